@@ -1,0 +1,78 @@
+package column
+
+import (
+	"bytes"
+	"cmp"
+)
+
+// Compare orders two values that are not NULL as DuckDB's ORDER BY does without a collation: NaN
+// is the greatest number, the zeros are equal, and a NULL inside a nested value comes last.
+// TIME WITH TIME ZONE, BIT, BIGNUM and VARIANT are right only as to equality: see Type.Ordered.
+func Compare(t *Type, a, b int64) int {
+	switch t.Layout {
+	case LayoutUint64:
+		return cmp.Compare(uint64(a), uint64(b))
+	case LayoutFloat32, LayoutFloat64:
+		return cmp.Compare(-FloatOf(b), -FloatOf(a)) // cmp puts NaN first
+	case LayoutInt128, LayoutUint128:
+		lowA, highA := Halves(a)
+		lowB, highB := Halves(b)
+		if t.Layout == LayoutUint128 {
+			return cmp.Or(cmp.Compare(uint64(highA), uint64(highB)), cmp.Compare(lowA, lowB))
+		}
+		return cmp.Or(cmp.Compare(highA, highB), cmp.Compare(lowA, lowB))
+	case LayoutInterval:
+		x, y := NormalInterval(a), NormalInterval(b)
+		return cmp.Or(cmp.Compare(x[0], y[0]), cmp.Compare(x[1], y[1]), cmp.Compare(x[2], y[2]))
+	case LayoutBytes:
+		return bytes.Compare(Bytes(a), Bytes(b))
+	case LayoutList, LayoutArray, LayoutStruct:
+		return compareItems(t, Items(a), Items(b))
+	default:
+		return cmp.Compare(a, b)
+	}
+}
+
+func compareItems(t *Type, a, b Vector) int {
+	for i := range min(len(a.Words), len(b.Words)) {
+		switch nullA, nullB := a.IsNull(i), b.IsNull(i); {
+		case nullA && nullB:
+		case nullA:
+			return 1
+		case nullB:
+			return -1
+		default:
+			if order := Compare(t.Item(i), a.Words[i], b.Words[i]); order != 0 {
+				return order
+			}
+		}
+	}
+	return cmp.Compare(len(a.Words), len(b.Words))
+}
+
+// Ordered reports whether Compare gives DuckDB's order for this type.
+func (t *Type) Ordered() bool {
+	for _, field := range t.Fields {
+		if !field.Type.Ordered() {
+			return false
+		}
+	}
+	return t.ID != "TIME WITH TIME ZONE" && t.ID != "BIT" && t.ID != "BIGNUM" && t.ID != "VARIANT"
+}
+
+// NormalInterval returns the months, days and microseconds by which DuckDB compares an INTERVAL.
+func NormalInterval(word int64) [3]int64 {
+	const microsPerDay, daysPerMonth = 24 * 60 * 60 * 1_000_000, 30
+	months, days, micros := IntervalOf(word)
+	carriedDays, micros := floorDivide(micros, microsPerDay)
+	carriedMonths, restDays := floorDivide(int64(days)+carriedDays, daysPerMonth)
+	return [3]int64{int64(months) + carriedMonths, restDays, micros}
+}
+
+func floorDivide(a, b int64) (quotient, rest int64) {
+	quotient, rest = a/b, a%b
+	if rest < 0 {
+		return quotient - 1, rest + b
+	}
+	return quotient, rest
+}

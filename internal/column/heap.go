@@ -1,0 +1,170 @@
+package column
+
+import (
+	"unsafe"
+
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+)
+
+const (
+	// MaxLength is the most bytes in a string, or items in a list.
+	MaxLength = 1<<32 - 1
+
+	firstBlockWords   = 128
+	largestBlockWords = 1 << 18
+)
+
+// Heap makes boxes, and frees them all at once. It serves one goroutine at a time.
+type Heap struct {
+	arena   *mem.Arena
+	purpose string
+	mark    int64
+	blocks  [][]int64
+	next    int     // the first block that is not in use
+	room    []int64 // the rest of the last block in use
+}
+
+// NewHeap returns a heap whose boxes live until its next Reset.
+func NewHeap(arena *mem.Arena, purpose string) *Heap {
+	return &Heap{arena: arena, purpose: purpose}
+}
+
+// NewLastingHeap returns a heap whose boxes live until the arena closes. The items of its nested
+// boxes must be lasting too, as they are after Keep.
+func NewLastingHeap(arena *mem.Arena, purpose string) *Heap {
+	return &Heap{arena: arena, purpose: purpose, mark: lastingBit}
+}
+
+func (h *Heap) box(length, bytes int, code uint32) int64 {
+	if length > MaxLength {
+		fault.Raise(fault.OutOfRange, "a string or list of length %d is past the limit of %d", length, MaxLength)
+	}
+	words := (headerBytes + bytes + 7) / 8
+	// One word stays free, so that the content of an empty box still points into the block.
+	if words >= len(h.room) {
+		h.advance(words + 1)
+	}
+	start := unsafe.Pointer(&h.room[0])
+	h.room = h.room[words:]
+	*(*header)(start) = header{uint32(length), code}
+	return int64(uintptr(start)) | h.mark
+}
+
+func (h *Heap) advance(words int) {
+	if h.next == len(h.blocks) {
+		h.blocks = append(h.blocks, nil)
+	}
+	if block := h.blocks[h.next]; len(block) < words {
+		usual := min(firstBlockWords<<min(h.next, 16), largestBlockWords)
+		h.blocks[h.next] = nil
+		mem.Free(h.arena, block)
+		block = mem.Make[int64](h.arena, max(words, usual), h.purpose)
+		h.blocks[h.next] = block[:cap(block)]
+	}
+	h.room = h.blocks[h.next]
+	h.next++
+}
+
+// NewBytes returns a box of n bytes and its content, for the caller to fill.
+func (h *Heap) NewBytes(n int) (int64, []byte) {
+	word := h.box(n, n, 0)
+	return word, Bytes(word)
+}
+
+// PutBytes returns a box with a copy of content.
+func (h *Heap) PutBytes(content []byte) int64 {
+	word, room := h.NewBytes(len(content))
+	copy(room, content)
+	return word
+}
+
+// PutText returns a box with a copy of text.
+func (h *Heap) PutText(text string) int64 {
+	word, room := h.NewBytes(len(text))
+	copy(room, text)
+	return word
+}
+
+// PutHalves returns a box of 16 bytes.
+func (h *Heap) PutHalves(low uint64, high int64) int64 {
+	word := h.box(16, 16, 0)
+	*(*[2]int64)(headerOf(word).content(0)) = [2]int64{int64(low), high}
+	return word
+}
+
+// PutInterval returns the box of an INTERVAL.
+func (h *Heap) PutInterval(months, days int32, micros int64) int64 {
+	return h.PutHalves(uint64(uint32(months))|uint64(uint32(days))<<32, micros)
+}
+
+// NewItems returns a nested box of n items and its content. The caller fills every word, and
+// every null flag if it asked for them.
+func (h *Heap) NewItems(n int, withNulls bool) (int64, Vector) {
+	bytes, code := 8*n, uint32(0)
+	if withNulls {
+		bytes, code = 9*n, 1
+	}
+	word := h.box(n, bytes, code)
+	return word, Items(word)
+}
+
+// Keep returns a value that is not NULL in a form that lives as long as this heap's boxes do.
+func (h *Heap) Keep(t *Type, word int64) int64 {
+	switch {
+	case !t.Boxed() || Lasting(word):
+		return word
+	case !t.Nested():
+		return h.PutBytes(Bytes(word))
+	}
+	source := Items(word)
+	kept, items := h.NewItems(len(source.Words), len(source.Nulls) > 0)
+	copy(items.Words, source.Words)
+	copy(items.Nulls, source.Nulls)
+	if t.Layout != LayoutStruct {
+		h.KeepAll(t.Item(0), items.Words)
+		return kept
+	}
+	for i := range items.Words {
+		h.KeepAll(t.Item(i), items.Words[i:i+1])
+	}
+	return kept
+}
+
+// KeepAll applies Keep to words in place.
+func (h *Heap) KeepAll(t *Type, words []int64) {
+	if !t.Boxed() {
+		return
+	}
+	for i, word := range words {
+		if word != 0 && !Lasting(word) {
+			words[i] = h.Keep(t, word)
+		}
+	}
+}
+
+// Size returns the bytes of the blocks in use.
+func (h *Heap) Size() int {
+	words := 0
+	for _, block := range h.blocks[:h.next] {
+		words += len(block)
+	}
+	return 8 * (words - len(h.room))
+}
+
+// Reset ends the life of all boxes, unless they are lasting, and keeps their memory for new ones.
+func (h *Heap) Reset() {
+	if h.mark == 0 {
+		h.next, h.room = 0, nil
+	}
+}
+
+// Free is Reset, but returns the memory to the arena.
+func (h *Heap) Free() {
+	if h.mark == 0 {
+		for _, block := range h.blocks {
+			mem.Free(h.arena, block)
+		}
+		h.blocks, h.next, h.room = nil, 0, nil
+	}
+}

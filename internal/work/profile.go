@@ -1,0 +1,41 @@
+package work
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// Measurement is one row of quiver_profile.
+type Measurement struct {
+	// Kind is "input", "index", "variable", "epoch", "choice" or "counter".
+	Kind string
+	// Name tells measurements of one kind apart, and Detail says what was chosen and why.
+	Name, Detail string
+	Rows         int64
+	Time         time.Duration
+	Bytes        int64
+}
+
+// Profile collects the measurements of a run. A nil Profile drops them.
+type Profile struct {
+	mutex        sync.Mutex
+	measurements []Measurement
+}
+
+// Add records a measurement.
+func (p *Profile) Add(m Measurement) {
+	if p == nil {
+		return
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.measurements = append(p.measurements, m)
+}
+
+// Measurements returns all that was recorded, in order.
+func (p *Profile) Measurements() []Measurement {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.measurements)
+}

@@ -1,0 +1,103 @@
+package wcojop
+
+import "github.com/quiver-duckdb/quiver/internal/agg"
+
+// Query is a join and what is wanted of it. It holds no data and is never changed.
+type Query struct {
+	Atoms []Atom
+	// Variables names each variable, for explanations.
+	Variables   []string
+	Comparisons []Comparison
+
+	// The result has a column for each output, then one for each aggregate.
+	Form       Form
+	Outputs    []Output
+	Aggregates []Aggregate
+
+	Algorithm Algorithm
+	// Order lists the variables to bind first; the planner places the rest.
+	Order []int
+}
+
+// Atom is one use of an input. Atoms that use an input alike share their index.
+type Atom struct {
+	Name  string
+	Input int
+	Role  Role
+	// Terms may name a variable twice, which makes the two columns equal.
+	Terms []Term
+}
+
+// Role is the way in which an atom joins. Every variable is held by at least one Inner atom.
+type Role uint8
+
+// The roles.
+const (
+	Inner    Role = iota
+	Semi          // a row needs a match, and counts once
+	Anti          // a row must have no match
+	Optional      // LEFT JOIN: a row with no match stays, with NULL for this atom's columns
+)
+
+// Term says that a column of an atom holds a variable. All columns of a variable, and of variables
+// that are compared, have the same type, or are all integers that fit a BIGINT. They are compared
+// without a collation.
+type Term struct {
+	Column, Variable int
+	// KeepNulls makes NULL a value that equals itself. Otherwise the atom's rows with NULL here
+	// match nothing.
+	KeepNulls bool
+}
+
+// Comparison is a condition between two variables, which NULL does not meet.
+type Comparison struct {
+	Left, Right int
+	Operator    Operator
+}
+
+// Operator is the kind of a Comparison. Less and LessOrEqual need a type that is Ordered.
+type Operator uint8
+
+// The operators.
+const (
+	Less Operator = iota
+	LessOrEqual
+	NotEqual
+)
+
+// Form is the way in which the rows of the join are returned.
+type Form uint8
+
+// The forms.
+const (
+	// Rows returns every row, as often as it occurs. It takes no aggregates.
+	Rows Form = iota
+	// Partial returns rows that each stand for one or more rows of the join with these very outputs,
+	// and the aggregates of those rows. The same outputs may come again. An empty join has no rows.
+	Partial
+	// Groups is GROUP BY: each combination of outputs comes once, and with no outputs there is
+	// exactly one row. The outputs must be of Exact types.
+	Groups
+)
+
+// Output is a column of an Inner or Optional atom.
+type Output struct {
+	Atom, Column int
+}
+
+// Aggregate is count(*), or a function of one column of an Inner or Optional atom.
+type Aggregate struct {
+	// Function is nil for count(*), which is a BIGINT. Otherwise it must be Mergeable.
+	Function *agg.Function
+	Argument Output
+}
+
+// Algorithm is the kind of index that the join runs on.
+type Algorithm uint8
+
+// The algorithms.
+const (
+	Auto Algorithm = iota
+	HashTrie
+	Leapfrog
+)
