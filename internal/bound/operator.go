@@ -1,0 +1,245 @@
+package bound
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
+
+var bigint = column.Of(column.BigInt)
+
+func (d *decoder) operator(n *node) *Operator {
+	o := &Operator{Kind: Kind(textOf(n, "type")), Children: each(n, "children", d.operator)}
+	d.scope = nil
+	for _, child := range o.Children {
+		d.scope = append(d.scope, child.bindings...)
+	}
+	table := n.GetInt("table_index")
+	switch o.Kind {
+	case Get:
+		d.scan(o, n)
+	case DummyScan:
+		o.produce(table, column.Of(column.Integer))
+	case Values:
+		o.Rows = each(n, "expressions", func(row *node) []*expr.Expr {
+			var values []*expr.Expr
+			for _, value := range row.GetArray() {
+				values = append(values, d.expression(value))
+			}
+			return values
+		})
+		o.produce(table, each(n, "expr_types", typeOf)...)
+	case EmptyResult:
+		o.produce(table, each(n, "return_types", typeOf)...)
+	case Projection:
+		o.Expressions = d.expressions(n, "expressions")
+		o.produce(table, typesOf(o.Expressions)...)
+	case GroupBy:
+		d.groupBy(o, n)
+	case Join, "LOGICAL_ANY_JOIN", "LOGICAL_CROSS_PRODUCT":
+		o.Kind = Join
+		d.join(o, n)
+	case "LOGICAL_DELIM_JOIN", "LOGICAL_ASOF_JOIN", "LOGICAL_POSITIONAL_JOIN":
+		d.join(o, n)
+	case Union, Except, Intersect:
+		o.All = !n.Exists("setop_all") || n.GetBool("setop_all")
+		o.produce(table, o.child(0).Types...)
+	case CTE:
+		o.Table, o.Name, o.Materialized = table, textOf(n, "ctename"), textOf(n, "materialize") == "CTE_MATERIALIZE_ALWAYS"
+		o.pass(o.child(1))
+	case RecursiveCTE:
+		d.recursion(o, n)
+	case CTERef:
+		o.Table, o.Recurring, o.ColumnNames = n.GetInt("cte_index"), n.GetBool("is_recurring"), textsOf(n, "bound_columns")
+		o.produce(table, each(n, "chunk_types", typeOf)...)
+	default:
+		if len(o.Children) == 0 {
+			o.produce(table, each(n, "chunk_types", typeOf)...)
+		} else {
+			d.passing(o, n)
+		}
+	}
+	return o
+}
+
+// passing decodes the operators that return their child's columns.
+func (d *decoder) passing(o *Operator, n *node) {
+	o.pass(o.child(0))
+	switch o.Kind {
+	case Filter:
+		o.Expressions = d.expressions(n, "expressions")
+		o.keep(intsOf(n, "projection_map"))
+	case Window:
+		o.Windows = each(n, "expressions", d.window)
+		var types []*column.Type
+		for _, call := range o.Windows {
+			types = append(types, call.Type)
+		}
+		o.produce(n.GetInt("window_index"), types...)
+	case Unnest:
+		o.Expressions = d.expressions(n, "expressions")
+		o.produce(n.GetInt("unnest_index"), each(n, "expressions", func(e *node) *column.Type { return typeOf(e.Get("return_type")) })...)
+	case Distinct:
+		o.Keys, o.Orders = d.expressions(n, "distinct_targets"), d.orders(n.Get("order_by"), "orders")
+	case OrderBy:
+		o.Orders = d.orders(n, "orders")
+		o.keep(intsOf(n, "projections"))
+	case Limit:
+		o.Limit, o.Offset = d.limit(n.Get("limit_val")), d.limit(n.Get("offset_val"))
+		form := textOf(n, "limit_val", "type")
+		o.Percent = form == "CONSTANT_PERCENTAGE" || form == "EXPRESSION_PERCENTAGE"
+	case Sample:
+		if !n.GetBool("sample_options", "repeatable") {
+			d.unrepeatable("a sample without a seed")
+		}
+	default:
+	}
+}
+
+func (d *decoder) limit(n *node) *expr.Expr {
+	switch textOf(n, "type") {
+	case "CONSTANT_VALUE":
+		return expr.NewConstant(column.Value{Word: n.GetInt64("constant_integer")}, bigint)
+	case "CONSTANT_PERCENTAGE":
+		return expr.NewConstant(column.Value{Word: column.FloatWord(floatOf(n.Get("constant_percentage")))}, column.Of(column.Double))
+	default:
+		return d.expression(n.Get("expression"))
+	}
+}
+
+func (d *decoder) scan(o *Operator, n *node) {
+	all := each(n, "returned_types", typeOf)
+	scan := &Scan{
+		Function: d.function(n), Parameters: each(n, "parameters", constantOf), Names: textsOf(n, "names"),
+		Inputs: len(n.GetArray("input_table_types")), Passed: intsOf(n, "projected_input"), Ordinality: -1,
+	}
+	if n.Exists("ordinality_idx") {
+		scan.Ordinality = n.GetInt("ordinality_idx")
+	}
+	var types []*column.Type
+	for _, index := range n.GetArray("column_indexes") {
+		if position := index.GetUint64("index"); position < uint64(len(all)) {
+			scan.Columns, types = append(scan.Columns, int(position)), append(types, all[position])
+		} else {
+			scan.Columns, types = append(scan.Columns, -1), append(types, bigint)
+		}
+	}
+	o.Scan = scan
+	o.produce(n.GetInt("table_index"), types...)
+	for _, position := range scan.Passed {
+		o.Types, o.bindings = append(o.Types, o.child(0).Types[position]), append(o.bindings, o.child(0).bindings[position])
+	}
+}
+
+func (d *decoder) groupBy(o *Operator, n *node) {
+	o.Keys, o.Aggregates = d.expressions(n, "groups"), each(n, "expressions", d.aggregate)
+	sets, calls := n.GetArray("grouping_sets"), len(n.GetArray("grouping_functions"))
+	o.GroupingSets = len(sets) > 1 || calls > 0 || len(sets) == 1 && len(sets[0].GetArray()) != len(o.Keys)
+	var types []*column.Type
+	for _, aggregate := range o.Aggregates {
+		types = append(types, aggregate.Type)
+	}
+	o.produce(n.GetInt("group_index"), typesOf(o.Keys)...)
+	o.produce(n.GetInt("aggregate_index"), types...)
+	o.produce(n.GetInt("groupings_index"), slices.Repeat([]*column.Type{bigint}, calls)...)
+}
+
+func (d *decoder) join(o *Operator, n *node) {
+	left, right, both := o.child(0), o.child(1), d.scope
+	o.JoinType, o.Correlated = Inner, len(n.GetArray("mark_types"))
+	if n.Exists("join_type") {
+		o.JoinType = JoinType(textOf(n, "join_type"))
+	}
+	for _, condition := range n.GetArray("conditions") {
+		if !condition.Exists("right") {
+			d.scope = both
+			o.Residuals = append(o.Residuals, d.expression(condition.Get("left")))
+			continue
+		}
+		decoded := Condition{Comparison: syntax[textOf(condition, "comparison")]}
+		d.scope = left.bindings
+		decoded.Left = d.expression(condition.Get("left"))
+		d.scope = right.bindings
+		decoded.Right = d.expression(condition.Get("right"))
+		o.Conditions = append(o.Conditions, decoded)
+	}
+	d.scope = both
+	for _, key := range []string{"condition", "predicate"} {
+		if n.Exists(key) {
+			o.Residuals = append(o.Residuals, d.expression(n.Get(key)).Conjuncts()...)
+		}
+	}
+
+	o.pass(left)
+	switch o.JoinType {
+	case Semi, Anti:
+	case Mark:
+		o.produce(n.GetInt("mark_index"), column.Of(column.Boolean))
+	default:
+		o.pass(right)
+	}
+	leftKept, rightKept := intsOf(n, "left_projection_map"), intsOf(n, "right_projection_map")
+	if leftKept == nil && rightKept == nil {
+		return
+	}
+	if o.JoinType == Semi || o.JoinType == Anti || o.JoinType == Mark {
+		rightKept = nil
+	}
+	o.keep(append(chosen(leftKept, 0, len(left.Types)), chosen(rightKept, len(left.Types), len(o.Types))...))
+}
+
+// chosen returns the positions from first up to end that a projection map picks, or all without one.
+func chosen(picks []int, first, end int) []int {
+	var positions []int
+	for _, pick := range picks {
+		positions = append(positions, first+pick)
+	}
+	for position := first; picks == nil && position < end; position++ {
+		positions = append(positions, position)
+	}
+	return positions
+}
+
+func (d *decoder) recursion(o *Operator, n *node) {
+	o.Table, o.Name = n.GetInt("table_index"), textOf(n, "ctename")
+	o.All, o.Recurring = n.GetBool("union_all"), n.GetBool("ref_recurring")
+	o.Keys, o.Aggregates = d.expressions(n, "key_targets"), each(n, "payload_aggregates", d.aggregate)
+	types, payloads := slices.Clone(o.child(0).Types), o.Aggregates
+	for position := range types {
+		isKey := slices.ContainsFunc(o.Keys, func(key *expr.Expr) bool { return slices.Contains(key.Columns(), position) })
+		if !isKey && len(payloads) > 0 {
+			types[position], payloads = payloads[0].Type, payloads[1:]
+		}
+	}
+	o.produce(o.Table, types...)
+}
+
+func (o *Operator) child(i int) *Operator {
+	if i >= len(o.Children) {
+		malformed(string(o.Kind))
+	}
+	return o.Children[i]
+}
+
+func (o *Operator) produce(table int, types ...*column.Type) {
+	o.Types = append(o.Types, types...)
+	for position := range types {
+		o.bindings = append(o.bindings, binding{table, position})
+	}
+}
+
+func (o *Operator) pass(child *Operator) {
+	o.Types, o.bindings = append(o.Types, child.Types...), append(o.bindings, child.bindings...)
+}
+
+func (o *Operator) keep(positions []int) {
+	if positions == nil {
+		return
+	}
+	types, bindings := o.Types, o.bindings
+	o.Kept, o.Types, o.bindings = positions, nil, nil
+	for _, position := range positions {
+		o.Types, o.bindings = append(o.Types, types[position]), append(o.bindings, bindings[position])
+	}
+}
