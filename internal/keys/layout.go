@@ -1,0 +1,208 @@
+// Package keys maps SQL values to small dense numbers, for joins, groups and keyed state.
+//
+// An Encoder turns values of any type into key words, which are equal exactly when the values are
+// not distinct. Table, Set and Index take tuples of key words, one column.Vector a key column, and
+// treat NULL as a value. Each watches the ranges of its keys, and addresses an array directly while
+// they are dense.
+package keys
+
+import (
+	"math"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+)
+
+var colliding atomic.Bool
+
+// ForceCollisions makes every hash of the indexes built from now on the same, and keeps hash tables
+// from turning into arrays. Tests use it to prove that no false match counts.
+func ForceCollisions(on bool) { colliding.Store(on) }
+
+// Multiplier returns the factor of multiplicative hashing: 2^64 over the golden ratio.
+func Multiplier() uint64 {
+	if colliding.Load() {
+		return 0
+	}
+	return 0x9E3779B97F4A7C15
+}
+
+// Extent is the range of the words of a column.
+type Extent struct {
+	Low, High int64
+	HasNull   bool
+}
+
+// NoExtent is the extent of no values.
+var NoExtent = Extent{Low: math.MaxInt64, High: math.MinInt64}
+
+// Cover widens the extent to hold the values of v.
+func (e *Extent) Cover(v column.Vector) {
+	low, high := e.Low, e.High
+	if len(v.Nulls) == 0 {
+		for _, word := range v.Words {
+			low, high = min(low, word), max(high, word)
+		}
+	}
+	for i, null := range v.Nulls {
+		if null {
+			e.HasNull = true
+		} else {
+			low, high = min(low, v.Words[i]), max(high, v.Words[i])
+		}
+	}
+	e.Low, e.High = low, high
+}
+
+// Union returns the extent that holds both.
+func (e Extent) Union(other Extent) Extent {
+	return Extent{min(e.Low, other.Low), max(e.High, other.High), e.HasNull || other.HasNull}
+}
+
+// Span returns how many words lie in the extent, or the greatest uint64 for all of them.
+func (e Extent) Span() uint64 {
+	if e.Low > e.High {
+		return 0
+	}
+	return min(uint64(e.High-e.Low), math.MaxUint64-1) + 1
+}
+
+// padded leaves room on each side where e has outgrown before, so that a key that keeps growing
+// causes only a logarithmic number of rebuilds.
+func (e Extent) padded(before Extent) Extent {
+	if before.Span() == 0 {
+		return e
+	}
+	e = e.Union(before)
+	room := int64(e.Span()/4 + 1)
+	if e.Low < before.Low && e.Low-room < e.Low {
+		e.Low -= room
+	}
+	if e.High > before.High && e.High+2*room > e.High {
+		e.High += 2 * room
+	}
+	return e
+}
+
+// A grid numbers all tuples within some extents from 0 up to size, the first column slowest.
+type grid struct {
+	extents []Extent
+	// size is 0 if the tuples are too many to number.
+	size uint64
+}
+
+// offGrid is the code of a tuple outside the extents.
+const offGrid = math.MaxUint64
+
+func newGrid(extents []Extent) grid {
+	g := grid{extents: extents, size: 1}
+	for _, e := range extents {
+		carry, size := bits.Mul64(g.size, e.places())
+		if carry != 0 || size > math.MaxInt64 {
+			return grid{extents: extents}
+		}
+		g.size = size
+	}
+	return g
+}
+
+// places counts a place for NULL after the words. No column has none.
+func (e Extent) places() uint64 {
+	if span := e.Span(); e.HasNull && span < math.MaxUint64 {
+		return span + 1
+	}
+	return max(e.Span(), 1)
+}
+
+// number fills codes for the rows of keys that start at from, and reports whether all are on the grid.
+func (g *grid) number(keys []column.Vector, from int, codes []uint64) bool {
+	if len(keys) == 0 {
+		clear(codes)
+	}
+	inside := true
+	for col, e := range g.extents {
+		v := &keys[col]
+		words, span, places := v.Words[from:][:len(codes)], e.Span(), e.places()
+		switch {
+		case len(v.Nulls) > 0 || !inside:
+			if col == 0 {
+				clear(codes)
+			}
+			inside = e.numberWithCare(v.Slice(from, from+len(codes)), codes) && inside
+		case col == 0:
+			for i, word := range words {
+				code := uint64(word - e.Low)
+				if code >= span {
+					code, inside = offGrid, false
+				}
+				codes[i] = code
+			}
+		default:
+			for i, word := range words {
+				place := uint64(word - e.Low)
+				code := codes[i]*places + place
+				if place >= span {
+					code, inside = offGrid, false
+				}
+				codes[i] = code
+			}
+		}
+	}
+	return inside
+}
+
+func (e Extent) numberWithCare(v column.Vector, codes []uint64) bool {
+	inside, span, places := true, e.Span(), e.places()
+	for i, word := range v.Words {
+		place := uint64(word - e.Low)
+		fits := place < span
+		if v.IsNull(i) {
+			place, fits = span, e.HasNull
+		}
+		if fits && codes[i] != offGrid {
+			codes[i] = codes[i]*places + place
+		} else {
+			codes[i], inside = offGrid, false
+		}
+	}
+	return inside
+}
+
+// spell writes the tuple with this code to a row of table.
+func (g *grid) spell(code uint64, table *column.Table, row int) {
+	for col := len(g.extents) - 1; col >= 0; col-- {
+		e := g.extents[col]
+		place := code % e.places()
+		code /= e.places()
+		if place == e.Span() {
+			table.Columns[col].Words[row], table.Nulls(col)[row] = 0, true
+		} else {
+			table.Columns[col].Words[row] = e.Low + int64(place)
+		}
+	}
+}
+
+// Scratch is the room that one goroutine needs to look keys up.
+type Scratch struct {
+	codes []uint64
+	slots []int32
+}
+
+// stride is how many rows are coded at once: few enough to stay in the first-level cache.
+const stride = 1024
+
+func (s *Scratch) room(rows int) []uint64 {
+	rows = min(rows, stride)
+	if cap(s.codes) < rows {
+		s.codes = make([]uint64, min(2*rows, stride))
+	}
+	return s.codes[:rows]
+}
+
+func (s *Scratch) slotRoom(rows int) []int32 {
+	if cap(s.slots) < rows {
+		s.slots = make([]int32, 2*rows)
+	}
+	return s.slots[:rows]
+}
