@@ -1,0 +1,108 @@
+package survey
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// Future is an answer that has been asked for. Calling it sends all the questions that are queued
+// by then in one round, so a planner first asks everything and then starts to look.
+type Future[T any] func() (T, error)
+
+type request struct {
+	question binder.Question
+	answer   *binder.Answer
+}
+
+func (s *Survey) enqueue(kind binder.Kind, query *ast.Node) *request {
+	r := &request{question: binder.Question{Kind: kind, Query: query}}
+	s.queued = append(s.queued, r)
+	return r
+}
+
+func (s *Survey) await(r *request) binder.Answer {
+	if r.answer == nil {
+		round := s.queued
+		s.queued = nil
+		questions := make([]binder.Question, len(round))
+		for i, queued := range round {
+			questions[i] = queued.question
+		}
+		answers := s.Host.Ask(questions...)
+		for i, queued := range round {
+			queued.answer = &answers[i]
+		}
+	}
+	return *r.answer
+}
+
+// Ask queues a question. Its future fails, with an Unsupported error, if DuckDB cannot bind the
+// query apart; the answer then holds the Failure.
+func (s *Survey) Ask(kind binder.Kind, query *ast.Node) Future[binder.Answer] {
+	r := s.enqueue(kind, query)
+	return func() (binder.Answer, error) {
+		answer := s.await(r)
+		if answer.Failure != nil {
+			return answer, unbound(answer.Failure)
+		}
+		return answer, nil
+	}
+}
+
+func unbound(failure *binder.Failure) error {
+	message, _, _ := strings.Cut(failure.Message, "\n")
+	if failure.Type == "binder" {
+		return fault.Unsupported("a query that does not stand alone, as when it refers to a column of an enclosing query (%s)", message)
+	}
+	return fault.Unsupported("a query that cannot be bound on its own (%s)", message)
+}
+
+// Shape asks for the columns of a query node, or of a table reference with its column aliases. The
+// future fails unless the node is closed: it reads no lateral or outer column, and no CTE from
+// that CTE's own step. The shape of a leaf takes no round beyond the first.
+func (s *Survey) Shape(node *ast.Node) Future[*binder.Shape] {
+	if known := s.shapes[node]; known != nil {
+		return known
+	}
+	future := sync.OnceValues(s.askShape(node))
+	s.shapes[node] = future
+	return future
+}
+
+func (s *Survey) askShape(node *ast.Node) func() (*binder.Shape, error) {
+	if l := s.leaves[node]; l != nil {
+		s.probe()
+		return func() (*binder.Shape, error) { return renamedShape(s.leafShape(l), node), nil }
+	}
+	skeleton, err := s.Skeleton(AsQuery(node), nil)
+	if err != nil {
+		return func() (*binder.Shape, error) { return nil, err }
+	}
+	future := s.Ask(binder.ShapeApart, skeleton)
+	return func() (*binder.Shape, error) {
+		answer, err := future()
+		return answer.Shape, err
+	}
+}
+
+// renamedShape keeps the ID, so Host.Table of the result still needs the aliases: see StandIn.
+func renamedShape(shape *binder.Shape, table *ast.Node) *binder.Shape {
+	return &binder.Shape{ID: shape.ID, Columns: Rename(shape.Columns, table.ColumnAliases())}
+}
+
+// StandIn returns an empty table of the shape that goes by the names of a table reference.
+func (s *Survey) StandIn(shape *binder.Shape, table *ast.Node) *ast.Node {
+	return s.Host.Table(shape).As(Alias(table)).WithColumnAliases(table.ColumnAliases()...)
+}
+
+// AsQuery returns a query node as it is, and SELECT * FROM a table reference.
+func AsQuery(node *ast.Node) *ast.Node {
+	if node.IsQuery() {
+		return node
+	}
+	return ast.Select(node, ast.Star())
+}

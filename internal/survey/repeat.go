@@ -1,0 +1,135 @@
+package survey
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// VolatileFunctions are the built-in functions that DuckDB marks as volatile. The catalog cannot be
+// read while binding, so a test holds this list equal to it.
+var VolatileFunctions = []string{
+	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "currval", "error",
+	"gen_random_uuid", "nextval", "random", "setseed", "setval", "sleep_ms", "stats", "uuid", "uuidv4", "uuidv7",
+	"vector_type", "write_log",
+}
+
+// Volatile reports whether a built-in function may give another result for the same arguments.
+func Volatile(name string) bool { return slices.Contains(VolatileFunctions, ast.Fold(name)) }
+
+// Repeats asks whether a closed query node or table reference gives the same rows each time that it
+// is read in one statement. Like a Future, the result waits for the answer: nil, or an Unsupported
+// error that says what is in the way. For a leaf without a sample, it can share the first round.
+func (s *Survey) Repeats(node *ast.Node) func() error {
+	stored := func(cte *CTE) bool { return cte.Materialization() == ast.MaterializeAlways }
+	outside, err := s.outsideCTEs(node, nil, func(cte *CTE) bool { return !stored(cte) })
+	if err != nil {
+		return func() error { return err }
+	}
+	parts, storedNames := []*ast.Node{node}, []string(nil)
+	for _, cte := range outside {
+		if stored(cte) {
+			storedNames = append(storedNames, cte.Name)
+		} else {
+			parts = append(parts, cte.Query())
+		}
+	}
+	var checks []func() error
+	computes := false
+	ast.List(parts...).Walk(func(n *ast.Node) bool {
+		l := s.leaves[n]
+		if l != nil {
+			checks = append(checks, s.leafRepeats(l))
+		}
+		computes = computes || n.Get("sample") != nil || n.Class() == ast.ClassFunction || n.Class() == ast.ClassWindow
+		return l == nil
+	})
+	if computes {
+		skeleton, err := s.Skeleton(AsQuery(node), nil)
+		if err != nil {
+			return func() error { return err }
+		}
+		checks = append(checks, s.planRepeats("a subquery", skeleton, storedNames))
+	}
+	return func() error {
+		for _, check := range checks {
+			if err := check(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (s *Survey) leafRepeats(l *leaf) func() error {
+	if l.repeats != nil {
+		return l.repeats
+	}
+	s.probe()
+	function := l.source.Get("function")
+	volatile := function.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassFunction && Volatile(n.Name()) })
+	switch {
+	case volatile:
+		l.repeats = func() error { return mayChange(function.Name(), "has a volatile argument") }
+	case IsFile(l.source) || readsOnlyArguments(function):
+		l.repeats = func() error { return nil }
+	default:
+		l.repeats = s.planRepeats(Alias(l.source), l.probe, nil)
+	}
+	return l.repeats
+}
+
+// planRepeats looks through a bound plan, in which views and macros are expanded, but not into the
+// CTEs that are stored.
+func (s *Survey) planRepeats(name string, query *ast.Node, stored []string) func() error {
+	future := s.Ask(binder.PlanApart, query)
+	return sync.OnceValue(func() error {
+		answer, err := future()
+		if err != nil {
+			return mayChange(name, "cannot be seen into")
+		}
+		plan, err := ast.Decode(string(answer.Plan))
+		if err != nil {
+			return err
+		}
+		var visit func(n *ast.Node) bool
+		visit = func(n *ast.Node) bool {
+			if children := n.List("children"); len(children) == 2 && slices.Contains(stored, n.Text("ctename")) &&
+				n.Type() == "LOGICAL_MATERIALIZED_CTE" {
+				children[1].Walk(visit)
+				return false
+			}
+			if cause := instability(n); cause != "" && err == nil {
+				err = mayChange(name, cause)
+			}
+			return err == nil
+		}
+		plan.Walk(visit)
+		return err
+	})
+}
+
+// instability says why one node of a bound plan may not repeat, or returns "".
+func instability(n *ast.Node) string {
+	if sample := n.Get("sample_options"); sample != nil && !sample.Flag("repeatable") {
+		return "takes a sample without a seed"
+	}
+	path := n.Get("qname").Texts("path")
+	if len(path) == 0 {
+		return ""
+	}
+	if function := path[len(path)-1]; Volatile(function) {
+		return "calls " + function + "()"
+	} else if strings.HasPrefix(function, "quiver_internal") && function != binder.ShapeFunction {
+		return "cannot be seen into"
+	}
+	return ""
+}
+
+func mayChange(name, cause string) error {
+	return fault.Unsupported("%s %s, so its rows may change between reads; a CTE written AS MATERIALIZED would lift this", name, cause)
+}
