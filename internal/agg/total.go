@@ -1,0 +1,193 @@
+package agg
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/wide"
+)
+
+func (f *Function) bindTotal() {
+	t, average := f.Arguments[0], f.Name == "avg"
+	f.Mergeable = true
+	switch {
+	case t.Floating() && f.Result.ID == column.Double:
+		f.newStates = func(arena *mem.Arena) States {
+			return &floatTotals{slotted: slotsIn[floatTotal](arena), average: average, product: f.Name == "product"}
+		}
+	case f.Name == "product" || !isInteger(t) && t.ID != column.Decimal && t.ID != column.Boolean:
+	case average && f.Result.ID == column.Double, !average && f.Result.Layout == column.LayoutInt128:
+		f.newStates = func(arena *mem.Arena) States { return &totals{slotsIn[total](arena), t, average} }
+	}
+}
+
+func isInteger(t *column.Type) bool {
+	_, _, fitsWord := t.IntegerRange()
+	return fitsWord || t.ID == column.UBigInt || t.ID == column.HugeInt
+}
+
+type total struct {
+	sum  wide.Int
+	rows int64
+}
+
+// totals is sum or avg of integers or decimals.
+type totals struct {
+	slotted[total]
+	t       *column.Type
+	average bool
+}
+
+func (t *totals) Update(slots []int32, arguments []column.Vector) {
+	states, argument := t.states, arguments[0]
+	words := argument.Words[:len(slots)]
+	if len(argument.Nulls) == 0 && !t.t.Boxed() && t.t.Layout != column.LayoutUint64 {
+		for i, word := range words {
+			state := &states[slots[i]]
+			low, carry := bits.Add64(state.sum.Low, uint64(word), 0)
+			*state = total{wide.Int{Low: low, High: state.sum.High + word>>63 + int64(carry)}, state.rows + 1}
+		}
+		return
+	}
+	for i, word := range words {
+		if !argument.IsNull(i) {
+			state := &states[slots[i]]
+			*state = total{checked(state.sum.Add(wide.Read(t.t, word))), state.rows + 1}
+		}
+	}
+}
+
+func checked(sum wide.Int, fits bool) wide.Int {
+	if !fits {
+		fault.Raise(fault.OutOfRange, "Overflow in HUGEINT addition: the sum does not fit")
+	}
+	return sum
+}
+
+func (t *totals) Merge(slots []int32, source States, sourceSlots []int32, times []int64) {
+	from := sameKind[*totals](source).states
+	for i, slot := range slots {
+		state, more, repeats := &t.states[slot], from[sourceSlots[i]], timesOf(times, i)
+		if repeats != 1 {
+			more.sum = checked(more.sum.Mul(wide.Of(repeats)))
+		}
+		*state = total{checked(state.sum.Add(more.sum)), mergeRows(t.average, state.rows, more.rows, repeats)}
+	}
+}
+
+// mergeRows counts only for an average. A sum needs to know no more than that it has a row.
+func mergeRows(average bool, rows, more, times int64) int64 {
+	if average {
+		return addCount(rows, more, times)
+	}
+	return min(rows|more, 1)
+}
+
+func (t *totals) Final(slots []int32, out *column.Buffer, heap *column.Heap) column.Vector {
+	r := newResults(out, len(slots))
+	for i, slot := range slots {
+		switch state := t.states[slot]; {
+		case state.rows == 0:
+			r.setNull(i)
+		case t.average:
+			r.Words[i] = column.FloatWord(t.mean(state))
+		default:
+			r.Words[i] = state.sum.Box(heap)
+		}
+	}
+	return r.Vector
+}
+
+// mean rounds as DuckDB does, which divides all but its narrowest sums in an 80-bit long double.
+func (t *totals) mean(state total) float64 {
+	const exactInDouble, longDoubleBits = 1 << 53, 64
+	scale := wide.Pow10(t.t.Scale).Float()
+	sum, divisor := state.sum.Float(), float64(state.rows)*scale
+	quotient := sum / divisor
+	if t.t.Layout == column.LayoutInt16 || t.t.Layout == column.LayoutInt8 {
+		return quotient
+	}
+	if math.Abs(sum) < exactInDouble && divisor < exactInDouble {
+		// Rounding twice differs from rounding once only very near the middle of two doubles.
+		slack := math.FMA(-quotient, divisor, sum) / divisor
+		if quotient+slack*1.01 == quotient {
+			return quotient
+		}
+	}
+	long := func() *big.Float { return new(big.Float).SetPrec(longDoubleBits) }
+	exact, _ := long().Quo(long().SetInt(state.sum.Big()), long().Mul(long().SetInt64(state.rows), big.NewFloat(scale))).Float64()
+	return exact
+}
+
+type floatTotal struct {
+	value float64
+	rows  int64
+}
+
+// floatTotals is sum, avg or product of doubles.
+type floatTotals struct {
+	slotted[floatTotal]
+	average, product bool
+}
+
+func (t *floatTotals) Update(slots []int32, arguments []column.Vector) {
+	states, argument := t.states, arguments[0]
+	words := argument.Words[:len(slots)]
+	if len(argument.Nulls) == 0 && !t.product {
+		for i, word := range words {
+			state := &states[slots[i]]
+			*state = floatTotal{state.value + column.FloatOf(word), state.rows + 1}
+		}
+		return
+	}
+	for i, word := range words {
+		if !argument.IsNull(i) {
+			state := &states[slots[i]]
+			*state = floatTotal{t.combine(state, column.FloatOf(word)), state.rows + 1}
+		}
+	}
+}
+
+func (t *floatTotals) combine(state *floatTotal, value float64) float64 {
+	switch {
+	case !t.product:
+		return state.value + value
+	case state.rows == 0:
+		return value
+	}
+	return state.value * value
+}
+
+func (t *floatTotals) Merge(slots []int32, source States, sourceSlots []int32, times []int64) {
+	from := sameKind[*floatTotals](source).states
+	for i, slot := range slots {
+		state, more, repeats := &t.states[slot], from[sourceSlots[i]], timesOf(times, i)
+		if more.rows == 0 {
+			continue
+		}
+		repeated := more.value * float64(repeats)
+		if t.product {
+			repeated = math.Pow(more.value, float64(repeats))
+		}
+		*state = floatTotal{t.combine(state, repeated), mergeRows(t.average, state.rows, more.rows, repeats)}
+	}
+}
+
+func (t *floatTotals) Final(slots []int32, out *column.Buffer, _ *column.Heap) column.Vector {
+	r := newResults(out, len(slots))
+	for i, slot := range slots {
+		switch state := t.states[slot]; {
+		case state.rows == 0:
+			r.setNull(i)
+		case t.average:
+			r.Words[i] = column.FloatWord(state.value / float64(state.rows))
+		default:
+			r.Words[i] = column.FloatWord(state.value)
+		}
+	}
+	return r.Vector
+}
