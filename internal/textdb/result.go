@@ -229,7 +229,7 @@ func readPlain(chunks []duckdb.DataChunk, types []duckdb.LogicalType) []Row {
 			data, validity := duckdb.VectorGetData(vector), duckdb.VectorGetValidity(vector)
 			text := plainTypes[duckdb.GetTypeId(logical)].text
 			for rowIdx := range count {
-				if duckdb.ValidityMaskValueIsValid(validity, duckdb.IdxT(rowIdx)) {
+				if validity == nil || duckdb.ValidityMaskValueIsValid(validity, duckdb.IdxT(rowIdx)) {
 					cells[rowIdx*width+colIdx].Text = text(data, rowIdx)
 				} else {
 					cells[rowIdx*width+colIdx].Null = true
