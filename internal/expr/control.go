@@ -1,0 +1,243 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// narrowing is the room for a frame that has some of the rows of another.
+type narrowing struct {
+	frame frame
+	rows  []int32
+}
+
+// of returns the frame with the given rows of f, which are ascending and at least one.
+func (n *narrowing) of(f *frame, positions []int32) *frame {
+	if len(positions) == f.count {
+		return f
+	}
+	n.frame = frame{f.columns, positions, len(positions)}
+	if f.rows != nil {
+		n.frame.rows = pick(n.rows, f.rows, positions)
+	}
+	return &n.frame
+}
+
+// pick returns, in room, the elements of source at ascending positions. Room may be source itself.
+func pick(room, source, positions []int32) []int32 {
+	room = room[:len(positions)]
+	for i, position := range positions {
+		room[i] = source[position]
+	}
+	return room
+}
+
+// without returns, in room, the elements of source that are not at the ascending positions.
+func without(room, source, positions []int32) []int32 {
+	if len(positions) == 0 {
+		return source
+	}
+	count, next := 0, 0
+	for i, element := range source {
+		dropped := int(column.BoolWord(positions[min(next, len(positions)-1)] == int32(i)))
+		room[count] = element
+		count, next = count+1-dropped, next+dropped
+	}
+	return room[:count]
+}
+
+// branching is the scratch of a node that puts its result together from parts of its frame.
+type branching struct {
+	narrowing
+	pending, taken []int32
+	out            column.Buffer
+}
+
+func (c compiler) branching() branching {
+	return branching{narrowing{rows: c.rows()}, c.rows(), c.rows(), c.buffer()}
+}
+
+func (b *branching) result(count int) column.Vector {
+	return column.Vector{Words: b.out.Words(count), Nulls: b.out.Nulls(count)}
+}
+
+// trimmed drops null flags of which none is set, so that the kernels above take their fast paths.
+func trimmed(v column.Vector) column.Vector {
+	if !slices.Contains(v.Nulls, true) {
+		v.Nulls = nil
+	}
+	return v
+}
+
+type caseNode struct {
+	conditions []selector
+	results    []node
+	otherwise  node
+	branching
+}
+
+func (c compiler) caseNode(e *Expr) node {
+	last := len(e.Args) - 1
+	n := &caseNode{otherwise: c.node(e.Args[last]), branching: c.branching()}
+	for pair := range slices.Chunk(e.Args[:last], 2) {
+		n.conditions, n.results = append(n.conditions, c.selector(pair[0])), append(n.results, c.node(pair[1]))
+	}
+	return n
+}
+
+func (n *caseNode) eval(f *frame) column.Vector {
+	pending, result := everyRow[:f.count], n.result(f.count)
+	for branch, condition := range n.conditions {
+		chosen := condition.choose(n.of(f, pending))
+		switch len(chosen) {
+		case 0:
+			continue
+		case f.count:
+			return n.results[branch].eval(f)
+		}
+		taken := pick(n.taken, pending, chosen)
+		scatter(result, taken, n.results[branch].eval(n.of(f, taken)))
+		if pending = without(n.pending, pending, chosen); len(pending) == 0 {
+			return trimmed(result)
+		}
+	}
+	if len(pending) == f.count {
+		return n.otherwise.eval(f)
+	}
+	scatter(result, pending, n.otherwise.eval(n.of(f, pending)))
+	return trimmed(result)
+}
+
+type coalesceNode struct {
+	args []node
+	branching
+}
+
+func (n *coalesceNode) eval(f *frame) column.Vector {
+	pending, result := everyRow[:f.count], n.result(f.count)
+	for _, arg := range n.args {
+		values := trimmed(arg.eval(n.of(f, pending)))
+		if len(values.Nulls) == 0 && len(pending) == f.count {
+			return values
+		}
+		scatter(result, pending, values)
+		count := 0
+		for i, null := range values.Nulls {
+			n.pending[count] = pending[i]
+			count += int(column.BoolWord(null))
+		}
+		if pending = n.pending[:count]; count == 0 {
+			return column.Vector{Words: result.Words}
+		}
+	}
+	return result
+}
+
+// tryNode evaluates a frame that fails again, row by row.
+type tryNode struct {
+	arg node
+	branching
+}
+
+func (n *tryNode) eval(f *frame) column.Vector {
+	if values, ok := n.attempt(f); ok {
+		return values
+	}
+	result := n.result(f.count)
+	for i := range f.count {
+		row := everyRow[i : i+1]
+		if values, ok := n.attempt(n.of(f, row)); ok {
+			scatter(result, row, values)
+		} else {
+			result.Words[i], result.Nulls[i] = 0, true
+		}
+	}
+	return result
+}
+
+func (n *tryNode) attempt(f *frame) (values column.Vector, ok bool) {
+	err := fault.Catch(func() { values = n.arg.eval(f) })
+	if err == nil {
+		return values, true
+	}
+	if class := fault.ClassOf(err); class != fault.InvalidInput && class != fault.OutOfRange && class != fault.Conversion {
+		fault.Check(err)
+	}
+	return values, false
+}
+
+// selector is a compiled condition.
+type selector interface {
+	// choose returns the rows of the frame for which the condition is true, in order.
+	choose(f *frame) []int32
+}
+
+// selector evaluates each part of an AND or an OR only on the rows that are still undecided.
+func (c compiler) selector(e *Expr) selector {
+	if !e.Is(And) && !e.Is(Or) {
+		return &truthSelector{c.node(e), c.rows()}
+	}
+	parts := make([]selector, len(e.Args))
+	for i, arg := range e.Args {
+		parts[i] = c.selector(arg)
+	}
+	if e.Is(And) {
+		return &allSelector{parts, narrowing{rows: c.rows()}, c.rows()}
+	}
+	return &anySelector{parts, narrowing{rows: c.rows()}, c.rows(), c.rows()}
+}
+
+type truthSelector struct {
+	truth node
+	rows  []int32
+}
+
+func (s *truthSelector) choose(f *frame) []int32 {
+	rows, count := s.rows, 0
+	// The word of a NULL is that of FALSE.
+	for i, truth := range s.truth.eval(f).Words {
+		rows[count] = int32(i)
+		count += int(truth)
+	}
+	return rows[:count]
+}
+
+type allSelector struct {
+	parts []selector
+	narrowing
+	passed []int32
+}
+
+func (s *allSelector) choose(f *frame) []int32 {
+	passed := s.parts[0].choose(f)
+	for _, part := range s.parts[1:] {
+		if len(passed) == 0 {
+			break
+		}
+		if chosen := part.choose(s.of(f, passed)); len(chosen) < len(passed) {
+			passed = pick(s.passed, passed, chosen)
+		}
+	}
+	return passed
+}
+
+type anySelector struct {
+	parts []selector
+	narrowing
+	failed, passed []int32
+}
+
+func (s *anySelector) choose(f *frame) []int32 {
+	all := everyRow[:f.count]
+	failed := all
+	for _, part := range s.parts {
+		chosen := part.choose(s.of(f, failed))
+		if len(chosen) == len(failed) {
+			return all
+		}
+		failed = without(s.failed, failed, chosen)
+	}
+	return without(s.passed, all, failed)
+}

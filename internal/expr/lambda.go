@@ -1,0 +1,174 @@
+package expr
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+)
+
+// lambdaForm is what a function does with its lambda.
+type lambdaForm uint8
+
+const (
+	transform lambdaForm = iota + 1
+	filter
+	reduce
+)
+
+var lambdaForms = map[string]lambdaForm{
+	"list_transform": transform, "array_transform": transform, "list_apply": transform, "array_apply": transform, "apply": transform,
+	"list_filter": filter, "array_filter": filter, "filter": filter,
+	"list_reduce": reduce, "array_reduce": reduce, "reduce": reduce,
+}
+
+// takesLambda reports whether e is a call with a list and a lambda that lambdaNode can evaluate.
+func (e *Expr) takesLambda() bool {
+	form := lambdaForms[e.Name]
+	if form == 0 || len(e.Args) < 2 || e.Args[0].Type.ID != column.List || e.Args[1].Kind != Lambda {
+		return false
+	}
+	if form != reduce {
+		return true
+	}
+	// An initial value is not told from a captured one but by the number of arguments.
+	lambda, read := e.Args[1], e.Args[1].Body.Columns()
+	captures := 0
+	if len(read) > 0 {
+		captures = max(read[len(read)-1]+1-lambda.Index, 0)
+	}
+	return len(e.Args) == 2+captures && lambda.Index == 2 && e.Type.Equal(e.Args[0].Type.Item(0)) && e.Type.Equal(lambda.Body.Type)
+}
+
+// lambdaNode applies a lambda to the items of many lists at once.
+type lambdaNode struct {
+	form       lambdaForm
+	list, body node
+	captures   []node
+	parameters int
+	compiler   compiler
+	out        column.Buffer
+
+	// The body's frame has a row for each item.
+	captured []column.Vector
+	inner    frame
+	gathered []column.Buffer
+	// items are those of all lists; owners and positions say where each comes from.
+	items, results column.Vector
+	owners         []int32
+	positions      []int64
+}
+
+func (c compiler) lambdaNode(e *Expr) node {
+	lambda, inner := e.Args[1], c
+	inner.capacity = column.BatchRows
+	n := &lambdaNode{
+		form: lambdaForms[e.Name], list: c.node(e.Args[0]), body: inner.node(lambda.Body), captures: c.nodes(e.Args[2:]),
+		parameters: lambda.Index, compiler: c, out: c.buffer(), captured: make([]column.Vector, len(e.Args)-2),
+	}
+	n.inner.columns = make([]column.Vector, n.parameters+len(n.captures))
+	for range n.captures {
+		n.gathered = append(n.gathered, inner.buffer())
+	}
+	return n
+}
+
+func (n *lambdaNode) eval(f *frame) column.Vector {
+	lists := n.list.eval(f)
+	for i, capture := range n.captures {
+		n.captured[i] = capture.eval(f)
+	}
+	if n.form == reduce {
+		return n.reduceAll(lists)
+	}
+	n.flatten(lists)
+	n.apply()
+	result, from := column.Vector{Words: n.out.Words(f.count), Nulls: lists.Nulls}, 0
+	for i, list := range lists.Words {
+		if result.Words[i] = 0; list != 0 {
+			to := from + len(column.Items(list).Words)
+			result.Words[i], from = n.collect(from, to), to
+		}
+	}
+	return result
+}
+
+func (n *lambdaNode) flatten(lists column.Vector) {
+	count, arena := 0, n.compiler.arena
+	for _, list := range lists.Words {
+		if list != 0 {
+			count += len(column.Items(list).Words)
+		}
+	}
+	for _, v := range []*column.Vector{&n.items, &n.results} {
+		v.Words, v.Nulls = mem.Resize(arena, v.Words, count, purpose), mem.Resize(arena, v.Nulls, count, purpose)
+	}
+	n.owners, n.positions = mem.Resize(arena, n.owners, count, purpose), mem.Resize(arena, n.positions, count, purpose)
+	next := 0
+	for owner, list := range lists.Words {
+		if list == 0 {
+			continue
+		}
+		items := column.Items(list)
+		for i, item := range items.Words {
+			n.items.Words[next], n.items.Nulls[next], n.owners[next], n.positions[next] = item, items.IsNull(i), int32(owner), int64(i+1)
+			next++
+		}
+	}
+}
+
+func (n *lambdaNode) apply() {
+	for from := 0; from < len(n.owners); from += column.BatchRows {
+		to := min(from+column.BatchRows, len(n.owners))
+		n.inner.columns[0] = column.Vector{Words: n.positions[from:to]}
+		n.inner.columns[n.parameters-1] = trimmed(n.items.Slice(from, to))
+		n.enter(n.owners[from:to])
+		scatter(n.results.Slice(from, to), everyRow[:to-from], n.body.eval(&n.inner))
+	}
+}
+
+// enter gives the body's frame the captured values of the given rows.
+func (n *lambdaNode) enter(owners []int32) {
+	n.inner.count = len(owners)
+	for i, values := range n.captured {
+		n.inner.columns[n.parameters+i] = n.gathered[i].Gather(values, owners)
+	}
+}
+
+// collect returns the list that comes of a range of the items.
+func (n *lambdaNode) collect(from, to int) int64 {
+	values := n.results.Slice(from, to)
+	if n.form == filter {
+		items, kept := n.items.Slice(from, to), 0
+		for i, truth := range values.Words {
+			items.Words[kept], items.Nulls[kept] = items.Words[i], items.Nulls[i]
+			kept += int(truth)
+		}
+		values = items.Slice(0, kept)
+	}
+	values = trimmed(values)
+	list, items := n.compiler.heap.NewItems(len(values.Words), len(values.Nulls) > 0)
+	copy(items.Words, values.Words)
+	copy(items.Nulls, values.Nulls)
+	return list
+}
+
+func (n *lambdaNode) reduceAll(lists column.Vector) column.Vector {
+	result := column.Vector{Words: n.out.Words(len(lists.Words)), Nulls: n.out.Nulls(len(lists.Words))}
+	for i, list := range lists.Words {
+		if list == 0 {
+			result.Words[i], result.Nulls[i] = 0, true
+			continue
+		}
+		items, row := column.Items(list), everyRow[i:i+1]
+		if len(items.Words) == 0 {
+			fault.Raise(fault.InvalidInput, "Cannot perform list_reduce on an empty input list")
+		}
+		n.enter(row)
+		scatter(result, row, items.Slice(0, 1))
+		for next := 1; next < len(items.Words); next++ {
+			n.inner.columns[0], n.inner.columns[1] = items.Slice(next, next+1), trimmed(result.Slice(i, i+1))
+			scatter(result, row, n.body.eval(&n.inner))
+		}
+	}
+	return trimmed(result)
+}

@@ -1,0 +1,235 @@
+package scalar
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/wide"
+)
+
+const (
+	microsPerSecond = 1_000_000
+	secondsPerDay   = 24 * 60 * 60
+	microsPerDay    = secondsPerDay * microsPerSecond
+
+	// The negatives of these stand for -infinity.
+	infiniteDate      = math.MaxInt32
+	infiniteTimestamp = math.MaxInt64
+)
+
+var calendar = []definition{
+	{"+ add", of(column.Date, column.Integer), always(addDays(0, 1))},
+	{"+ add", of(column.Integer, column.Date), always(addDays(1, 1))},
+	{"- subtract", of(column.Date, column.Integer), always(addDays(0, -1))},
+	{"- subtract", of(column.Date, column.Date), always(total(func(c *Call, i int) int64 { return c.word(0, i) - c.word(1, i) }))},
+	{"- subtract", of(column.Timestamp, column.Timestamp), always(fallible(subtractTimestamps))},
+	{"+ add", of(anyType, column.Interval), bindAddInterval(0, 1)},
+	{"+ add", of(column.Interval, anyType), bindAddInterval(1, 1)},
+	{"- subtract", of(anyType, column.Interval), bindAddInterval(0, -1)},
+	{"- subtract", of(column.Interval), always(fallible(func(c *Call, i int) int64 { return intervalOf(c.word(0, i)).times(-1).box(c) }))},
+	{"* multiply", of(column.Interval, column.BigInt), always(scaleInterval(0))},
+	{"* multiply", of(column.BigInt, column.Interval), always(scaleInterval(1))},
+	{"to_years to_quarters to_months to_weeks to_days to_hours to_minutes to_microseconds", of(anyType), bindIntervalOfUnits},
+	{"to_seconds to_milliseconds", oneDouble, bindIntervalOfFraction},
+	{"make_date", of(column.BigInt, column.BigInt, column.BigInt), always(fallible(makeDate))},
+}
+
+func finiteDate(date int64) bool { return date != infiniteDate && date != -infiniteDate }
+
+func finiteTimestamp(timestamp int64) bool {
+	return timestamp != infiniteTimestamp && timestamp != -infiniteTimestamp
+}
+
+func floorDivide(a, b int64) int64 { return a/b + a%b>>63 }
+
+func civil(date int64) time.Time { return time.Unix(date*secondsPerDay, 0).UTC() }
+
+// dateFrom carries a month or day that is out of its range.
+func dateFrom(year int, month time.Month, day int) int64 {
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsPerDay
+}
+
+func dateOf(timestamp int64) int64 {
+	if !finiteTimestamp(timestamp) {
+		return timestamp / infiniteTimestamp * infiniteDate
+	}
+	return floorDivide(timestamp, microsPerDay)
+}
+
+func clockOf(timestamp int64) int64 { return timestamp - dateOf(timestamp)*microsPerDay }
+
+func timestampFrom(date, clock int64) (int64, bool) {
+	if !finiteDate(date) {
+		return date / infiniteDate * infiniteTimestamp, true
+	}
+	midnight, lost := multiply(date, microsPerDay)
+	return midnight + clock, lost == 0 && midnight < infiniteTimestamp-clock
+}
+
+func mustTimestamp(date, clock int64) int64 {
+	timestamp, fits := timestampFrom(date, clock)
+	if !fits {
+		fault.Raise(fault.Conversion, "Date and time not in timestamp range")
+	}
+	return timestamp
+}
+
+func checkedDate(date int64, class fault.Class) int64 {
+	if date <= -infiniteDate || date >= infiniteDate {
+		fault.Raise(class, "Date out of range")
+	}
+	return date
+}
+
+func temporalConversion(from, to *column.Type) conversion {
+	switch {
+	case from.ID == column.Date && to.ID == column.Timestamp:
+		return conversion{convert: func(_ *Call, date int64) (int64, bool) { return timestampFrom(date, 0) }}
+	case from.ID == column.Timestamp && to.ID == column.Date:
+		return conversion{total: true, convert: func(_ *Call, timestamp int64) (int64, bool) { return dateOf(timestamp), true }}
+	case from.ID == column.Timestamp && to.ID == column.Time:
+		return conversion{convert: func(_ *Call, timestamp int64) (int64, bool) { return clockOf(timestamp), finiteTimestamp(timestamp) }}
+	}
+	return conversion{}
+}
+
+// addDays takes the position of the date among the two arguments.
+func addDays(date int, sign int64) Overload {
+	return fallible(func(c *Call, i int) int64 {
+		if !finiteDate(c.word(date, i)) {
+			return c.word(date, i)
+		}
+		return checkedDate(c.word(date, i)+sign*c.word(1-date, i), fault.OutOfRange)
+	})
+}
+
+func makeDate(c *Call, i int) int64 {
+	year, month, day := c.word(0, i), c.word(1, i), c.word(2, i)
+	for _, part := range [...]int64{year, month, day} {
+		if part != int64(int32(part)) {
+			fault.Raise(fault.InvalidInput, "%d is out of range for a part of a date", part)
+		}
+	}
+	date := dateFrom(int(year), time.Month(month), int(day))
+	if y, m, d := civil(date).Date(); int64(y) != year || int64(m) != month || int64(d) != day {
+		fault.Raise(fault.Conversion, "Date out of range: %d-%d-%d", year, month, day)
+	}
+	return checkedDate(date, fault.Conversion)
+}
+
+// interval has room for months and days that overflow, which box then refuses.
+type interval struct{ months, days, micros int64 }
+
+var intervalUnits = map[string]interval{
+	"year": {months: 12}, "quarter": {months: 3}, "month": {months: 1}, "week": {days: 7}, "day": {days: 1},
+	"hour": {micros: 3600 * microsPerSecond}, "minute": {micros: 60 * microsPerSecond}, "second": {micros: microsPerSecond},
+	"millisecond": {micros: 1000}, "microsecond": {micros: 1},
+}
+
+func intervalOf(word int64) interval {
+	months, days, micros := column.IntervalOf(word)
+	return interval{int64(months), int64(days), micros}
+}
+
+func checkInterval(fits bool) {
+	if !fits {
+		fault.Raise(fault.OutOfRange, "Interval value out of range")
+	}
+}
+
+func (v interval) box(c *Call) int64 {
+	checkInterval(v.months == int64(int32(v.months)) && v.days == int64(int32(v.days)))
+	return c.Heap.PutInterval(int32(v.months), int32(v.days), v.micros)
+}
+
+// times multiplies an interval whose months and days are zero, or by a factor of 32 bits.
+func (v interval) times(factor int64) interval {
+	micros, lost := multiply(v.micros, factor)
+	checkInterval(lost == 0)
+	return interval{v.months * factor, v.days * factor, micros}
+}
+
+func scaleInterval(position int) Overload {
+	return fallible(func(c *Call, i int) int64 {
+		factor := c.word(1-position, i)
+		if factor != int64(int32(factor)) {
+			fault.Raise(fault.InvalidInput, "%d is out of range for the factor of an INTERVAL", factor)
+		}
+		return intervalOf(c.word(position, i)).times(factor).box(c)
+	})
+}
+
+func bindIntervalOfUnits(s *Signature) Overload {
+	unit := intervalUnits[canonicalPart(strings.TrimPrefix(s.Name, "to_"))]
+	return onlyIf(s.takes(column.Integer) || unit.micros != 0 && s.takes(column.BigInt),
+		fallible(func(c *Call, i int) int64 { return unit.times(c.word(0, i)).box(c) }))
+}
+
+func bindIntervalOfFraction(s *Signature) Overload {
+	unit := float64(intervalUnits[canonicalPart(strings.TrimPrefix(s.Name, "to_"))].micros)
+	return fallible(func(c *Call, i int) int64 {
+		micros := math.RoundToEven(c.float(0, i) * unit)
+		checkInterval(micros >= -1<<63 && micros < 1<<63)
+		return interval{micros: int64(micros)}.box(c)
+	})
+}
+
+// bindAddInterval takes the position of the argument to which the interval is added.
+func bindAddInterval(base int, sign int64) binding {
+	return func(s *Signature) Overload {
+		id := s.Args[base].ID
+		matches := id == column.Interval || id == column.Time || id == column.Date || id == column.Timestamp
+		return onlyIf(matches, fallible(func(c *Call, i int) int64 {
+			start, step := c.word(base, i), intervalOf(c.word(1-base, i))
+			switch id {
+			case column.Interval:
+				return addIntervals(intervalOf(start), step, sign).box(c)
+			case column.Time:
+				return (start + step.micros%microsPerDay*sign + microsPerDay) % microsPerDay
+			case column.Date:
+				start = mustTimestamp(start, 0)
+			default:
+			}
+			return advance(start, step.times(sign))
+		}))
+	}
+}
+
+func addIntervals(a, b interval, sign int64) interval {
+	step, _ := wide.Of(b.micros).Mul(wide.Of(sign))
+	sum, _ := wide.Of(a.micros).Add(step)
+	micros, fits := sum.Int64()
+	checkInterval(fits)
+	return interval{a.months + sign*b.months, a.days + sign*b.days, micros}
+}
+
+// advance adds the months first, keeping the day within the month that they lead to.
+func advance(timestamp int64, step interval) int64 {
+	if !finiteTimestamp(timestamp) {
+		return timestamp
+	}
+	date, clock := dateOf(timestamp), clockOf(timestamp)+step.micros%microsPerDay
+	if step.months != 0 {
+		year, month, day := civil(date).Date()
+		month += time.Month(step.months)
+		date = checkedDate(min(dateFrom(year, month, day), dateFrom(year, month+1, 0)), fault.Conversion)
+	}
+	date = checkedDate(date+step.days+step.micros/microsPerDay, fault.OutOfRange)
+	carry := floorDivide(clock, microsPerDay)
+	return mustTimestamp(date+carry, clock-carry*microsPerDay)
+}
+
+func subtractTimestamps(c *Call, i int) int64 {
+	a, b := c.word(0, i), c.word(1, i)
+	if !finiteTimestamp(a) || !finiteTimestamp(b) {
+		fault.Raise(fault.InvalidInput, "Cannot subtract infinite timestamps")
+	}
+	difference := a - b
+	if (a^b)&(a^difference) < 0 {
+		fault.Raise(fault.Conversion, "Timestamp difference is out of bounds")
+	}
+	return interval{days: difference / microsPerDay, micros: difference % microsPerDay}.box(c)
+}

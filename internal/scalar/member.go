@@ -1,0 +1,94 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+)
+
+var listSearches = []definition{
+	{"list_contains array_contains list_has array_has contains", of(column.List, anyType), bindContains},
+	{"list_position list_indexof array_position array_indexof", of(column.List, anyType), bindPosition},
+	{"list_has_any array_has_any &&", twoLists, bindOverlap(0, true)},
+	{"list_has_all array_has_all @>", twoLists, bindOverlap(0, false)},
+	{"<@", twoLists, bindOverlap(1, false)},
+}
+
+var twoLists = of(column.List, column.List)
+
+// indexOf returns the position of a value that is not NULL among items, or -1.
+func indexOf(t *column.Type, items column.Vector, value int64) int {
+	if len(items.Nulls) == 0 {
+		switch {
+		case plain(t):
+			return slices.Index(items.Words, value)
+		case t.Layout == column.LayoutBytes:
+			return indexOfText(items.Words, value)
+		}
+	}
+	for i, item := range items.Words {
+		if !items.IsNull(i) && equal(t, item, value) {
+			return i
+		}
+	}
+	return -1
+}
+
+// indexOfText tells strings apart by their codes where the dictionary has numbered both.
+func indexOfText(items []int64, value int64) int {
+	text, code := column.Text(value), column.Code(value)
+	for i, item := range items {
+		if other := column.Code(item); code != 0 && other != 0 && code != other {
+			continue
+		}
+		if column.Text(item) == text {
+			return i
+		}
+	}
+	return -1
+}
+
+func bindContains(s *Signature) Overload {
+	t := s.Args[1]
+	return onlyIf(alike(s.Args[0].Item(0), t), Overload{Total: true, Kernel: func(c *Call) {
+		out, lists, values := c.operands()
+		for i := range out {
+			out[i] = column.BoolWord(indexOf(t, column.Items(lists[i]), values[i]) >= 0)
+		}
+	}})
+}
+
+func bindPosition(s *Signature) Overload {
+	t := s.Args[1]
+	return onlyIf(alike(s.Args[0].Item(0), t), total(func(c *Call, i int) int64 {
+		position := -1
+		switch {
+		case c.isNull(0, i):
+		case c.isNull(1, i):
+			position = slices.Index(c.list(0, i).Nulls, true)
+		default:
+			position = indexOf(t, c.list(0, i), c.word(1, i))
+		}
+		if position < 0 {
+			return c.null(i)
+		}
+		return int64(position) + 1
+	}).seeingNulls())
+}
+
+// bindOverlap looks in the list at position haystack for each item of the other, until finding it
+// or missing it is decisive.
+func bindOverlap(haystack int, decisive bool) binding {
+	return func(s *Signature) Overload {
+		t := s.Args[0].Item(0)
+		return onlyIf(s.comparable(), total(func(c *Call, i int) int64 {
+			items, needles := c.list(haystack, i), c.list(1-haystack, i)
+			for position, needle := range needles.Words {
+				if !needles.IsNull(position) && indexOf(t, items, needle) >= 0 == decisive {
+					return column.BoolWord(decisive)
+				}
+			}
+			return column.BoolWord(!decisive)
+		}))
+	}
+}

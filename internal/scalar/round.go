@@ -1,0 +1,74 @@
+package scalar
+
+import (
+	"math"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/wide"
+)
+
+var rounding = []definition{
+	{"round", of(anyType), bindRounding(math.Round, halfAway)},
+	{"floor", of(anyType), bindRounding(math.Floor, down)},
+	{"ceil ceiling", of(anyType), bindRounding(math.Ceil, up)},
+	{"trunc", of(anyType), bindRounding(math.Trunc, towardZero)},
+	{"round", of(anyType, column.Integer), bindRoundingToDigits},
+}
+
+// direction says whether a quotient with this remainder, which is not zero, grows in magnitude.
+type direction func(rest, divisor wide.Int) bool
+
+func halfAway(rest, divisor wide.Int) bool { return rest.Abs().Cmp(divisor.Rsh(1)) >= 0 }
+func down(rest, _ wide.Int) bool           { return rest.Negative() }
+func up(rest, _ wide.Int) bool             { return !rest.Negative() }
+func towardZero(_, _ wide.Int) bool        { return false }
+
+func dropDigits(n wide.Int, digits int, grows direction) wide.Int {
+	divisor := wide.Pow10(digits)
+	quotient, rest := n.QuoRem(divisor)
+	if rest != (wide.Int{}) && grows(rest, divisor) {
+		quotient, _ = quotient.Add(wide.Of(rest.High>>63 | 1))
+	}
+	return quotient
+}
+
+func bindRounding(float func(float64) float64, grows direction) binding {
+	return func(s *Signature) Overload {
+		if s.Result.Floating() {
+			return floatFunc(float)
+		}
+		return roundExactly(s, grows)
+	}
+}
+
+// roundExactly rounds to the scale of the result.
+func roundExactly(s *Signature, grows direction) Overload {
+	from, to := s.Args[0], s.Result
+	return onlyIf(isExact(from) && isExact(to) && to.Scale <= from.Scale, total(func(c *Call, i int) int64 {
+		return dropDigits(wide.Read(from, c.word(0, i)), from.Scale-to.Scale, grows).Word(to, c.Heap)
+	}))
+}
+
+func bindRoundingToDigits(s *Signature) Overload {
+	const exactPowersOfTen = 22
+	if s.Literals[1] == nil {
+		return Overload{}
+	}
+	digits := int(s.Literals[1].Word)
+	if !s.Result.Floating() {
+		return onlyIf(digits >= 0, roundExactly(s, halfAway))
+	}
+	unit := math.Pow10(max(digits, -digits))
+	o := floatFunc(func(x float64) float64 {
+		result, otherwise := math.Round(x*unit)/unit, x
+		if digits < 0 {
+			result, otherwise = math.Round(x/unit)*unit, 0
+		}
+		if !isFinite(result) {
+			return otherwise
+		}
+		return result
+	})
+	o.Kernel = rounded(s.Result, o.Kernel)
+	return onlyIf(max(digits, -digits) <= exactPowersOfTen, o)
+}
