@@ -80,7 +80,9 @@ func bindFloatTest(test func(float64) bool) binding {
 func bindSign(s *Signature) Overload {
 	t := s.Args[0]
 	if t.Floating() {
-		return total(func(c *Call, i int) int64 { return column.BoolWord(c.float(0, i) > 0) - column.BoolWord(c.float(0, i) < 0) })
+		return total(func(c *Call, i int) int64 {
+			return column.BoolWord(c.float(0, i) > 0) - column.BoolWord(c.float(0, i) < 0)
+		})
 	}
 	return onlyIf(isExact(t), total(func(c *Call, i int) int64 { return int64(wide.Read(t, c.word(0, i)).Cmp(wide.Int{})) }))
 }

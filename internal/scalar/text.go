@@ -105,7 +105,9 @@ func toUpper(r rune) rune {
 
 // mapCase takes the range of the ASCII letters that change, and the mapping of all other characters.
 func mapCase(first, last rune, mapping func(rune) rune) Overload {
-	return total(func(c *Call, i int) int64 { return c.put(appendMapped(c.scratch(), c.text(0, i), first, last, mapping)) })
+	return total(func(c *Call, i int) int64 {
+		return c.put(appendMapped(c.scratch(), c.text(0, i), first, last, mapping))
+	})
 }
 
 func appendMapped(built []byte, text string, first, last rune, mapping func(rune) rune) []byte {
