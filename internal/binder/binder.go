@@ -17,6 +17,8 @@ type Host interface {
 	Ask(questions ...Question) []Answer
 	// Setting returns the text of one of the Settings.
 	Setting(name string) string
+	// MemoryLimit returns the bytes that quiver may use.
+	MemoryLimit() int64
 	// Table returns a table reference, with no alias, that has the columns of shape and no rows. In
 	// a bound plan it is a LOGICAL_GET of ShapeFunction whose last parameter is shape.ID.
 	Table(shape *Shape) *ast.Node
@@ -49,6 +51,8 @@ const (
 	ShapeApart
 	// PlanApart likewise, and returns the bound plan before optimization.
 	PlanApart
+	// OptimizedApart returns the plan after optimization.
+	OptimizedApart
 )
 
 // Answer is DuckDB's reply to a Question.

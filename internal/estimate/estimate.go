@@ -1,0 +1,109 @@
+// Package estimate learns from DuckDB's optimizer, while a statement is still being bound, how large
+// its inputs are. The answers guide auto, and never bear on a result.
+//
+// A serialized plan carries no estimates, but the optimizer's choices show them: it folds the
+// count(*) of a table or a Parquet file into a constant, and it puts the smaller side of a cross
+// product on the right.
+package estimate
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/survey"
+)
+
+// Count is a number of rows that has been asked for. Like a survey.Future, it waits for the answer.
+type Count func() (rows int64, known bool)
+
+// Verdict is the answer to Exceeds, which it waits for likewise.
+type Verdict func() (exceeds, known bool)
+
+// Estimator asks about the tables of one query, each once.
+type Estimator struct {
+	survey *survey.Survey
+	tables []*ast.Node
+	counts []Count
+}
+
+// New returns an Estimator whose questions share the survey's rounds.
+func New(s *survey.Survey) *Estimator { return &Estimator{survey: s} }
+
+// Rows asks for the size of a table reference. It is known for a table, a Parquet file, and a view
+// that only picks columns of those.
+func (e *Estimator) Rows(table *ast.Node) Count {
+	if at := slices.IndexFunc(e.tables, func(other *ast.Node) bool { return e.survey.SameSource(table, other) }); at >= 0 {
+		return e.counts[at]
+	}
+	if !e.survey.IsLeaf(table) || readsText(table) {
+		return func() (int64, bool) { return 0, false }
+	}
+	plan := e.optimize(ast.Select(table.With("sample", nil), ast.Builtin("count_star")))
+	count := sync.OnceValues(func() (int64, bool) {
+		folded := find(plan(), "LOGICAL_EXPRESSION_GET")
+		if len(folded.List("expressions")) != 1 || find(plan(), "LOGICAL_AGGREGATE_AND_GROUP_BY") != nil {
+			return 0, false
+		}
+		rows, err := strconv.ParseInt(find(folded.Get("expressions"), "VALUE_CONSTANT").Get("value").Text("value"), 10, 64)
+		return rows, err == nil
+	})
+	e.tables, e.counts = append(e.tables, table), append(e.counts, count)
+	return count
+}
+
+// readsText reports whether binding a table would sniff a file, only to learn nothing of its size.
+func readsText(table *ast.Node) bool {
+	function := ast.Fold(table.Get("function").Name())
+	return survey.IsFile(table) && ast.Fold(path.Ext(table.Name())) != ".parquet" ||
+		strings.HasPrefix(function, "read_") && function != "read_parquet"
+}
+
+// Exceeds asks whether DuckDB expects more than so many rows of a query, which must read leaves
+// only. It is not known for a nil query, nor for one that reads a file.
+func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
+	if query == nil {
+		return func() (bool, bool) { return false, false }
+	}
+	const yardstick = "generate_series"
+	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(1), ast.Integer(max(rows, 1))))
+	plan := e.optimize(ast.Select(ast.Join("INNER", ast.Derived(query), series, nil), ast.Integer(1)))
+	return func() (bool, bool) {
+		sides := find(plan(), "LOGICAL_CROSS_PRODUCT").List("children")
+		if len(sides) != 2 {
+			return false, find(plan(), "LOGICAL_EMPTY_RESULT") != nil
+		}
+		return sides[1].Contains(func(n *ast.Node) bool { return slices.Contains(n.Get("qname").Texts("path"), yardstick) }), true
+	}
+}
+
+// optimize asks for an optimized plan, which is nil if DuckDB cannot give it.
+func (e *Estimator) optimize(query *ast.Node) func() *ast.Node {
+	future := e.survey.Ask(binder.OptimizedApart, query)
+	return sync.OnceValue(func() *ast.Node {
+		answer, err := future()
+		if err != nil {
+			return nil
+		}
+		plan, err := ast.Decode(string(answer.Plan))
+		if err != nil {
+			return nil
+		}
+		return plan
+	})
+}
+
+// find returns the first node of a type, or nil.
+func find(plan *ast.Node, typ string) (found *ast.Node) {
+	plan.Walk(func(n *ast.Node) bool {
+		if found == nil && n.Type() == typ {
+			found = n
+		}
+		return found == nil
+	})
+	return found
+}

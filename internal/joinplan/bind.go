@@ -1,0 +1,280 @@
+package joinplan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/survey"
+)
+
+// inquiry has DuckDB bind resolved expressions, to learn their types, casts and collations and what
+// their names stand for. They are the select list of one query over the shapes of the relations.
+type inquiry struct {
+	*block
+	items  []*ast.Node
+	answer survey.Future[binder.Answer]
+	// calls has the aggregate of each item, or nil where that turned out to be a macro.
+	calls []*bound.Aggregate
+}
+
+// addAggregate asks about a call of an aggregate, and returns where its answer will be.
+func (q *inquiry) addAggregate(call *ast.Node) int { return position(&q.items, call, call.Equal) }
+
+// addScalar asks about an expression as the argument of count, which takes any type as it is.
+func (q *inquiry) addScalar(expression *ast.Node) int {
+	return q.addAggregate(ast.Builtin("count", expression))
+}
+
+// send queues the question, if there is one.
+func (q *inquiry) send() {
+	if len(q.items) == 0 {
+		return
+	}
+	var from *ast.Node
+	for _, r := range q.relationsOf(ast.List(q.items...)) {
+		from = crossJoin(from, q.survey.StandIn(r.shape, r.table).As(r.alias()))
+	}
+	q.answer = q.survey.Ask(binder.PlanApart, ast.Select(from, q.items...))
+}
+
+func crossJoin(left, right *ast.Node) *ast.Node {
+	if left == nil {
+		return right
+	}
+	return ast.Join("INNER", left, right, nil).With("is_implicit", nil)
+}
+
+// receive waits for the answer.
+func (q *inquiry) receive() error {
+	if q.answer == nil {
+		return nil
+	}
+	plan, err := decodePlan(q.answer)
+	if err != nil {
+		return err
+	}
+	root, others := plan.Root, 0
+	root.Walk(func(o *bound.Operator) {
+		if o.Kind != bound.Get && o.Kind != bound.Join && o.Kind != bound.DummyScan {
+			others++
+		}
+	})
+	if others != 2 || root.Kind != bound.Projection || len(root.Expressions) != len(q.items) || root.Children[0].Kind != bound.GroupBy {
+		return fault.Unsupported("a macro that holds a subquery or a window")
+	}
+	calls := root.Children[0].Aggregates
+	q.calls = make([]*bound.Aggregate, len(q.items))
+	for i, e := range root.Expressions {
+		if e.Kind == expr.Column && e.Index < len(calls) {
+			q.calls[i] = &calls[e.Index]
+		}
+	}
+	return nil
+}
+
+func decodePlan(future survey.Future[binder.Answer]) (*bound.Plan, error) {
+	answer, err := future()
+	if err != nil {
+		return nil, err
+	}
+	return bound.Decode(answer.Plan)
+}
+
+// scalar returns the answer to addScalar.
+func (q *inquiry) scalar(at int) *expr.Expr {
+	if q.calls[at] == nil || len(q.calls[at].Arguments) != 1 {
+		refuse("an expression that DuckDB binds in an unexpected way")
+	}
+	return q.calls[at].Arguments[0]
+}
+
+// operand is a resolved expression over one relation, whose use by DuckDB is to be reproduced.
+type operand struct {
+	node *ast.Node
+	// own is where the inquiry has the expression alone, or -1 for a field.
+	own int
+}
+
+func (q *inquiry) addOperand(node *ast.Node) operand {
+	if _, plain := q.plainField(node); plain {
+		return operand{node, -1}
+	}
+	return operand{node, q.addScalar(node)}
+}
+
+// written returns the part of used, the operand as DuckDB uses it, that the user wrote, and the
+// conversions that DuckDB put around it, outermost first. The part is nil if it cannot be found.
+func (q *inquiry) written(o operand, used *expr.Expr) (part *expr.Expr, conversions []*expr.Expr) {
+	for part = used; o.own < 0 && part.Kind != expr.Column || o.own >= 0 && !part.Same(q.scalar(o.own)); part = part.Args[0] {
+		if len(part.Args) != 1 {
+			return nil, nil
+		}
+		conversions = append(conversions, part)
+	}
+	return part, conversions
+}
+
+// converted returns the operand with the casts and collations that DuckDB applies to it.
+func (q *inquiry) converted(o operand, used *expr.Expr) (value, bool) {
+	part, conversions := q.written(o, used)
+	node := o.node
+	for _, conversion := range slices.Backward(conversions) {
+		switch name := typeName(conversion.Type); {
+		case conversion.Is(expr.Cast) && conversion.Type.ID == column.Varchar && conversion.Args[0].Type.ID == column.Varchar && name != nil:
+			if conversion.Args[0].Type.Alias != "" {
+				node = ast.Cast(node, name)
+			}
+		case conversion.Is(expr.Cast) && name != nil:
+			node = ast.Cast(node, name)
+		case collation(conversion):
+			node = ast.Builtin(conversion.Name, node)
+		default:
+			return value{}, false
+		}
+	}
+	return value{q.soleRelation(o.node), node, used.Type, canFail(used)}, part != nil
+}
+
+// collation reports whether a call is one by which DuckDB makes values comparable.
+func collation(e *expr.Expr) bool {
+	return e.Kind == expr.Call && (strings.HasPrefix(e.Name, "icu_collate_") || slices.Contains([]string{
+		"lower", "strip_accents", "nfc_normalize", "normalized_interval", "timetz_byte_comparable", "bitstring_byte_comparable",
+	}, e.Name))
+}
+
+// typeName returns a type as SQL spells it, without its collation, or nil if it has no such name.
+func typeName(t *column.Type) *ast.Node {
+	switch {
+	case t.Alias != "" || t.ID == column.Null:
+		return nil
+	case t.ID == column.Decimal:
+		return ast.TypeName("DECIMAL", ast.Integer(int64(t.Width)), ast.Integer(int64(t.Scale)))
+	case t.ID == column.List && typeName(t.Item(0)) != nil:
+		return ast.TypeName("list", typeName(t.Item(0)))
+	case column.Of(t.ID) == nil:
+		return nil
+	case t.ID == column.TimestampTZ:
+		return ast.TypeName("TIMESTAMPTZ")
+	case t.ID == "TIME WITH TIME ZONE":
+		return ast.TypeName("TIMETZ")
+	case t.ID == "TIMESTAMP_SEC":
+		return ast.TypeName("TIMESTAMP_S")
+	}
+	return ast.TypeName(string(t.ID))
+}
+
+// canFail reports whether an expression may raise an error on one row and not on another.
+func canFail(e *expr.Expr) bool {
+	for collation(e) {
+		e = e.Args[0]
+	}
+	return e.Rewrite(func(part *expr.Expr) *expr.Expr {
+		if part.Kind == expr.Call && len(part.Columns()) == 0 && part.CanFail() {
+			return expr.NewColumn(0, part.Type) // some value, whose own error no row would escape
+		}
+		return nil
+	}).CanFail()
+}
+
+func volatile(e *expr.Expr) (found bool) {
+	if e != nil {
+		e.Walk(func(part *expr.Expr) {
+			found = found || part.Kind == expr.Call && survey.Volatile(part.Name) || volatile(part.Body)
+		})
+	}
+	return found
+}
+
+// askConditions queues what has to be known of the conditions. The function that it returns waits
+// for the answer, and finds out which conditions are links and which are filters.
+func (b *block) askConditions() (classify func()) {
+	q := &inquiry{block: b}
+	conditions := slices.Clone(b.conditions)
+	for _, r := range b.relations {
+		conditions = append(conditions, r.on...)
+	}
+	var pending []func()
+	for _, c := range conditions {
+		if !b.classifyAsWritten(c) {
+			pending = append(pending, q.addCondition(c))
+		}
+	}
+	q.send()
+	return func() {
+		fault.Check(q.receive())
+		for _, finish := range pending {
+			finish()
+		}
+	}
+}
+
+var boolean = column.Of(column.Boolean)
+
+// classifyAsWritten settles the common conditions whose meaning the types of their fields decide.
+func (b *block) classifyAsWritten(c *condition) bool {
+	sole := b.soleRelation(c.node)
+	left, leftPlain := b.plainField(c.node.Get("left"))
+	right, _ := b.plainField(c.node.Get("right"))
+	stored := b.comparesAsStored(c.node)
+	againstInteger := c.node.Class() == ast.ClassComparison && leftPlain && integer(left.column().Type) &&
+		c.node.Get("right").Get("literal").Text("kind") == "INTEGER"
+	switch {
+	case stored && sole == nil:
+		c.link = &link{c.node.Type(), left.value(), right.value()}
+	case stored || againstInteger || c.hasSubquery:
+		c.filter = &value{relation: sole, node: c.node, typ: boolean}
+	default:
+		return false
+	}
+	return true
+}
+
+func (q *inquiry) addCondition(c *condition) (finish func()) {
+	whole, read := q.addScalar(c.node), q.relationsOf(c.node)
+	var sides []operand
+	if left, right := c.node.Get("left"), c.node.Get("right"); c.node.Class() == ast.ClassComparison &&
+		len(read) == 2 && q.soleRelation(left) != nil && q.soleRelation(right) != nil {
+		sides = []operand{q.addOperand(left), q.addOperand(right)}
+	}
+	return func() {
+		e := q.scalar(whole)
+		switch c.volatile = volatile(e); {
+		case c.volatile && !c.outermost:
+			refuse("a volatile function in an ON condition or in a subquery's WHERE")
+		case c.volatile || e.Type.ID != column.Boolean:
+		case len(read) <= 1:
+			c.filter = &value{q.soleRelation(c.node), c.node, boolean, canFail(e)}
+		case sides != nil && len(e.Args) == 2:
+			c.link = q.linkOf(c.node.Type(), sides, e.Args)
+		}
+	}
+}
+
+// linkOf returns a comparison of two operands as a link, or nil if the operator cannot make it.
+func (q *inquiry) linkOf(comparison string, sides []operand, used []*expr.Expr) *link {
+	// Integers of different widths need no cast, which leaves a column equal to itself in other links.
+	left, _ := q.written(sides[0], used[0])
+	right, _ := q.written(sides[1], used[1])
+	if left != nil && right != nil && integer(left.Type) && integer(right.Type) {
+		used = []*expr.Expr{left, right}
+	}
+	l := &link{comparison: comparison}
+	var leftKnown, rightKnown bool
+	l.left, leftKnown = q.converted(sides[0], used[0])
+	l.right, rightKnown = q.converted(sides[1], used[1])
+	if !leftKnown || !rightKnown || !equatable(l.left.typ) || l.left.typ.ID != l.right.typ.ID && !integer(l.left.typ) {
+		return nil
+	}
+	return l
+}
+
+// equatable reports whether values of a type are equal exactly when their parts are.
+func equatable(t *column.Type) bool {
+	return t.ID != "VARIANT" && t.ID != column.Null && all(t.Fields, func(f column.Field) bool { return equatable(f.Type) })
+}

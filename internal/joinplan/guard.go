@@ -1,0 +1,77 @@
+package joinplan
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+)
+
+// maxGuards bounds the generated SQL, in which each guard repeats the whole join.
+const maxGuards = 8
+
+const failingRows = "quiver_failing"
+
+// A filter or key that can fail is fed under TRY, because DuckDB might never have evaluated it on
+// the row in question. Its error must not vanish either. A guard finds the rows on which it fails,
+// and evaluates it again on those that the rest of the join keeps: there, any plan would have
+// raised the error. As a rule no row fails, and the guard costs one more scan of one table.
+
+// fallibleValues returns the filters and keys of a relation that can fail.
+func (g *graph) fallibleValues(r *relation) []value {
+	values := slices.Clone(r.filters)
+	for _, t := range g.termsOf(r) {
+		values = append(values, t.value)
+	}
+	return filter(values, func(v value) bool { return v.fallible })
+}
+
+func (g *graph) guardedRelations() []*relation {
+	guarded := filter(g.atoms(), func(r *relation) bool { return len(g.fallibleValues(r)) > 0 })
+	if len(guarded) > maxGuards {
+		refuse("keys or filters that can raise an error, on more than %d tables", maxGuards)
+	}
+	return guarded
+}
+
+// guard returns a condition that is true unless it raises the error of one of the relation's values.
+func (g *graph) guard(suspect *relation) *ast.Node {
+	var evaluated, kept []*ast.Node
+	for _, v := range g.fallibleValues(suspect) {
+		evaluated = append(evaluated, v.node)
+	}
+	for _, condition := range suspect.filters {
+		if condition.fallible {
+			kept = append(kept, ast.Or(condition.guarded(), fails(condition.node)))
+		} else {
+			kept = append(kept, g.rewrite(condition.node))
+		}
+	}
+	failing := ast.Select(g.source(suspect), ast.Star()).WithWhere(append(kept, fails(evaluated...))...)
+
+	// With no failing row, no other table is read.
+	anyFailing := ast.Exists(ast.Select(ast.Table(failingRows), ast.Integer(1)))
+	from := ast.Table(failingRows).As(suspect.alias())
+	for _, r := range g.innerRelations() {
+		if r != suspect {
+			rows := g.filtered(r, ast.Star())
+			from = crossJoin(from, ast.Derived(rows.WithWhere(rows.Where(), anyFailing)).As(r.alias()))
+		}
+	}
+	var conditions []*ast.Node
+	usable := func(v value) bool {
+		return v.relation == suspect && !v.fallible || v.relation != suspect && v.relation.inner()
+	}
+	for _, l := range g.links {
+		if usable(l.left) && usable(l.right) {
+			conditions = append(conditions, ast.Compare(l.comparison, l.left.guarded(), l.right.guarded()))
+		}
+	}
+	raise := ast.Select(from, ast.Builtin("max", ast.Builtin("hash", evaluated...))).WithWhere(conditions...).
+		WithCTEs(ast.NewCTE(failingRows, failing, ast.MaterializeAlways))
+	return ast.Compare(ast.Distinct, ast.Scalar(raise), ast.Integer(0))
+}
+
+// fails returns the condition that one of the expressions raises an error. A hash is never NULL.
+func fails(expressions ...*ast.Node) *ast.Node {
+	return ast.Operator(ast.IsNull, ast.Operator(ast.Try, ast.Builtin("hash", expressions...)))
+}

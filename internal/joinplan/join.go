@@ -1,0 +1,282 @@
+package joinplan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/wcojop"
+)
+
+// scanAlias is the operator's result in generated SQL.
+const scanAlias = "quiver_scan"
+
+// join is a planned SELECT. It becomes
+//
+//	SELECT * FROM (
+//	    <upper part> FROM (
+//	        SELECT <exposed columns> FROM <operator> <deferred joins> WHERE <residuals and guards>
+//	    )
+//	) AS _(<the names that the SELECT had>)
+type join struct {
+	*graph
+	reduction
+	names   []string
+	exposed []*entry
+	guarded []*relation
+
+	query   wcojop.Query
+	feeds   []*feed
+	feedOf  map[*relation]int
+	outputs []field
+}
+
+var algorithms = map[string]wcojop.Algorithm{"hash_trie": wcojop.HashTrie, "leapfrog": wcojop.Leapfrog}
+
+// plan decides, in one round, how the operator and DuckDB share a block.
+func (b *block) plan() *join {
+	upper := b.upper()
+	b.findAntiJoins(b.reads(upper.Items()...))
+	shape := b.survey.Shape(b.node)
+	classify := b.askConditions()
+	summary := b.askSummary(upper)
+
+	described, err := shape()
+	fault.Check(err)
+	classify()
+	j := &join{graph: connect(b)}
+	for _, c := range described.Columns {
+		j.names = append(j.names, c.Name)
+	}
+	j.reduction = summary.reduce(j.graph, upper)
+	j.guarded = j.guardedRelations()
+	j.feeds, j.feedOf = b.assignFeeds()
+
+	x := &exposure{block: b}
+	if j.needed != nil {
+		x.qualify(ast.List(j.needed...))
+		x.closed = true
+	}
+	j.reduction.upper = x.qualify(j.reduction.upper)
+	j.exposed = x.entries
+	j.describeAtoms()
+	j.describeResult()
+	return j
+}
+
+func (j *join) output(v value) wcojop.Output {
+	return wcojop.Output{Atom: slices.Index(j.atoms(), v.relation), Column: j.feedColumn(j.feeds[j.feedOf[v.relation]], v)}
+}
+
+func (j *join) describeAtoms() {
+	j.query = wcojop.Query{
+		Variables: make([]string, j.variables), Comparisons: j.comparisons, Form: j.form, Algorithm: algorithms[j.call.Algorithm],
+	}
+	for _, r := range j.atoms() {
+		atom := wcojop.Atom{Name: r.name, Input: j.feedOf[r], Role: r.role}
+		for _, t := range j.termsOf(r) {
+			atom.Terms = append(atom.Terms, wcojop.Term{Column: j.output(t.value).Column, Variable: t.variable, KeepNulls: t.keepNulls})
+			if name := &j.query.Variables[t.variable]; *name == "" && r.inner() {
+				*name = j.describeValue(t.value)
+			}
+		}
+		j.query.Atoms = append(j.query.Atoms, atom)
+	}
+}
+
+func (b *block) describeValue(v value) string {
+	var names []string
+	b.mapFields(v.node, func(f field) *ast.Node {
+		names = append(names, f.relation.name+"."+f.column().Name)
+		return f.reference()
+	})
+	if _, plain := b.plainField(v.node); plain {
+		return names[0]
+	}
+	return "f(" + strings.Join(slices.Compact(names), ", ") + ")"
+}
+
+// describeResult lists the fields that DuckDB reads above the operator, and the aggregates.
+func (j *join) describeResult() {
+	for _, e := range j.exposed {
+		j.scanned(e.field)
+	}
+	for _, c := range j.residuals {
+		j.mapFields(c.node, j.scanned)
+	}
+	for _, r := range j.relations {
+		if r.deferred {
+			j.onCondition(r)
+		}
+	}
+	for _, f := range j.outputs {
+		j.query.Outputs = append(j.query.Outputs, j.output(f.value()))
+	}
+	if len(j.outputs)+len(j.aggregates) == 0 && j.form != wcojop.Rows {
+		j.push(rowCount)
+	}
+	for _, p := range j.aggregates {
+		aggregate := wcojop.Aggregate{Function: p.function}
+		if p.function != nil {
+			aggregate.Argument = j.output(p.argument)
+		}
+		j.query.Aggregates = append(j.query.Aggregates, aggregate)
+	}
+	if len(j.outputs)+len(j.aggregates) == 0 {
+		// A result needs a column, and one that is fed anyway costs least.
+		filler := field{j.innerRelations()[0], 0}
+		for _, t := range slices.Backward(j.termsOf(filler.relation)) {
+			if f, plain := j.plainField(t.node); plain {
+				filler = f
+			}
+		}
+		j.scanned(filler)
+		j.query.Outputs = []wcojop.Output{j.output(filler.value())}
+	}
+}
+
+// scanned returns a field as it is read above the operator, and makes it an output if need be.
+func (j *join) scanned(f field) *ast.Node {
+	if f.relation.deferred {
+		return f.reference()
+	}
+	return ast.Column(scanAlias, outputName(position(&j.outputs, f, func(other field) bool { return other == f })))
+}
+
+func outputName(at int) string { return "c" + strconv.Itoa(at) }
+
+func (j *join) onCondition(r *relation) *ast.Node {
+	conditions := []*ast.Node{ast.Boolean(true)}
+	for _, c := range r.on {
+		conditions = append(conditions, j.mapFields(c.node, j.scanned))
+	}
+	return ast.And(conditions...)
+}
+
+// setOrder makes the operator bind first the variables of the columns that the user listed. A
+// column that nothing compares is no variable, and needs no place.
+func (j *join) setOrder(columns []string) {
+	for _, name := range columns {
+		f, ok := j.fieldNamed(splitName(name))
+		if !ok {
+			fault.Raise(fault.InvalidInput, "variable_order names %q, which is not a column of the join; its variables are %s",
+				name, strings.Join(j.query.Variables, ", "))
+		}
+		for _, t := range j.termsOf(f.relation) {
+			if t.node.Contains(f.reference().Equal) && !slices.Contains(j.query.Order, t.variable) {
+				j.query.Order = append(j.query.Order, t.variable)
+			}
+		}
+	}
+}
+
+// fieldNamed also finds the columns of tables that are in a subquery, which the scope does not hold.
+func (b *block) fieldNamed(path []string) (field, bool) {
+	if e := b.scope.plain(ast.Column(path...)); e != nil {
+		return e.field, true
+	}
+	for _, r := range b.relations {
+		if len(path) == 2 && ast.SameName(r.name, path[0]) {
+			if at := slices.IndexFunc(r.shape.Columns, columnNamed(path[1])); at >= 0 {
+				return field{r, at}, true
+			}
+		}
+	}
+	return field{}, false
+}
+
+// splitName returns the parts of a dotted name, which may be in double quotes.
+func splitName(name string) []string {
+	parts, quoted := []string{""}, false
+	for i := 0; i < len(name); i++ {
+		switch c := name[i]; {
+		case quoted && strings.HasPrefix(name[i:], `""`):
+			parts[len(parts)-1] += `"`
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '.' && !quoted:
+			parts = append(parts, "")
+		case c != ' ' || quoted:
+			parts[len(parts)-1] += name[i : i+1]
+		}
+	}
+	return parts
+}
+
+var joinTypes = map[wcojop.Role]string{wcojop.Optional: "LEFT", wcojop.Semi: "SEMI", wcojop.Anti: "ANTI"}
+
+// emit installs the operator and returns the query node that stands for the SELECT.
+func (j *join) emit() *ast.Node {
+	operation := binder.Operation{Plan: &j.query}
+	for _, f := range j.feeds {
+		operation.Inputs = append(operation.Inputs, j.input(f))
+	}
+	addColumn := func(c binder.Column, name string) {
+		c.Name = name
+		operation.Columns = append(operation.Columns, c)
+	}
+	for i, f := range j.outputs {
+		addColumn(f.column(), outputName(i))
+	}
+	var list []*ast.Node
+	for _, e := range j.exposed {
+		list = append(list, j.scanned(e.field).As(j.exposedName(e)))
+	}
+	for i, p := range j.aggregates {
+		addColumn(p.result, aggregateName(i))
+		list = append(list, ast.Column(scanAlias, aggregateName(i)))
+	}
+	if list == nil {
+		list = []*ast.Node{ast.Boolean(true).As("quiver_row")}
+	}
+
+	from := ast.Derived(j.survey.Host.Install(operation)).As(scanAlias)
+	for _, r := range j.relations {
+		if r.deferred {
+			from = ast.Join(joinTypes[r.role], from, j.source(r), j.onCondition(r))
+		}
+	}
+	var conditions []*ast.Node
+	for _, c := range j.residuals {
+		conditions = append(conditions, j.rewrite(j.mapFields(c.node, j.scanned)))
+	}
+	for _, r := range j.guarded {
+		conditions = append(conditions, j.guard(r))
+	}
+	rows := ast.Derived(ast.Select(from, list...).WithWhere(conditions...)).As(joinAlias)
+	upper := j.rewrite(j.reduction.upper).WithFrom(rows).With("cte_map", j.rewrite(j.node.Get("cte_map")))
+	return ast.Select(ast.Derived(upper).As("quiver_result").WithColumnAliases(j.names...), ast.Star())
+}
+
+// explain says what the operator does, and what DuckDB does after it.
+func (j *join) explain(why string) operator.Note {
+	var after []operator.Note
+	note := func(text string) { after = append(after, operator.Note{Text: text}) }
+	for _, r := range j.relations {
+		if r.deferred {
+			note("DuckDB joins " + r.name + " afterwards: its conditions are not just equalities with the inner tables")
+		}
+	}
+	if count := len(j.residuals) + len(j.unresolved); count > 0 {
+		note("DuckDB checks the remaining conditions (" + strconv.Itoa(count) + ") on the result")
+	}
+	for _, r := range j.guarded {
+		note("DuckDB looks for rows of " + r.name + " on which a key or filter raises an error")
+	}
+	switch {
+	case j.form == wcojop.Partial:
+		note("DuckDB finishes the aggregation from partial results")
+	case j.form == wcojop.Rows && summarizes(j.node):
+		note("DuckDB aggregates the rows: an aggregate needs each of them")
+	}
+	return operator.Note{Text: j.describe(j.node) + " runs in quiver: " + why, Below: append([]operator.Note{j.query.Explain()}, after...)}
+}
+
+func columnNamed(name string) func(binder.Column) bool {
+	return func(c binder.Column) bool { return ast.SameName(c.Name, name) }
+}

@@ -1,0 +1,255 @@
+package joinplan
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/survey"
+	"github.com/quiver-duckdb/quiver/wcojop"
+)
+
+// summary is what a SELECT wants of its join when it has GROUP BY, aggregates or DISTINCT, so that
+// the rows need not be listed.
+type summary struct {
+	*inquiry
+	upper *ast.Node
+	calls []*call
+	// whole is the bound plan of the SELECT, if only that can show what its functions are.
+	whole survey.Future[binder.Answer]
+	// subqueries are those outside WHERE. An aggregate in one that is not closed may be this SELECT's.
+	subqueries []survey.Future[*binder.Shape]
+}
+
+func grouped(node *ast.Node) bool {
+	return len(node.List("group_expressions")) > 0 || len(node.List("group_sets")) > 0 || groupsByAll(node)
+}
+
+func groupsByAll(node *ast.Node) bool { return node.Text("aggregate_handling") == "FORCE_AGGREGATES" }
+
+// distinct reports whether a SELECT has DISTINCT without ON.
+func distinct(node *ast.Node) bool {
+	modifier := node.Modifier(ast.ModifierDistinct)
+	return modifier != nil && len(modifier.List("distinct_on_targets")) == 0
+}
+
+// laterClauses returns the clauses of a SELECT that are evaluated after grouping, but for its list.
+func laterClauses(node *ast.Node) []*ast.Node {
+	return []*ast.Node{node.Get("having"), node.Get("qualify"), node.Get("modifiers")}
+}
+
+// walkResults visits the expressions in the select list and the later clauses, outside subqueries.
+func walkResults(node *ast.Node, visit func(*ast.Node) bool) {
+	for _, clause := range append(laterClauses(node), node.Get("select_list")) {
+		clause.Walk(func(n *ast.Node) bool { return visit(n) && !n.IsQuery() })
+	}
+}
+
+// summarizes reports whether a SELECT may need less than all the rows of its FROM clause.
+func summarizes(node *ast.Node) (found bool) {
+	walkResults(node, func(n *ast.Node) bool {
+		found = found || isAggregate(n)
+		return !found
+	})
+	return found || grouped(node) || distinct(node)
+}
+
+// askSummary queues what has to be known to avoid listing rows. It returns nil if they are needed.
+func (b *block) askSummary(upper *ast.Node) *summary {
+	if !summarizes(upper) {
+		return nil
+	}
+	s := &summary{inquiry: &inquiry{block: b}, upper: upper}
+	resolved, opaque := true, len(b.unresolved) > 0
+	walkResults(upper, func(n *ast.Node) bool {
+		switch {
+		case isAggregate(n):
+			c := &call{written: n, resolved: b.scope.resolve(n), at: -1}
+			s.calls, resolved = append(s.calls, c), resolved && c.resolved != nil
+			return false
+		case n.IsQuery():
+			s.subqueries, opaque = append(s.subqueries, b.survey.Shape(n)), true
+		case n.Class() == ast.ClassWindow || n.Class() == ast.ClassFunction && !n.Flag("is_operator"):
+			opaque = true
+		}
+		return true
+	})
+	if !resolved {
+		return nil
+	}
+	if opaque = opaque || upper.Get("group_expressions").Contains(func(n *ast.Node) bool {
+		return n.IsQuery() || n.Class() == ast.ClassFunction && !n.Flag("is_operator")
+	}); opaque {
+		skeleton, err := b.survey.Skeleton(b.node, nil)
+		if err != nil {
+			return nil
+		}
+		s.whole = b.survey.Ask(binder.PlanApart, skeleton)
+	}
+	for _, c := range s.calls {
+		c.ask(s.inquiry, opaque)
+	}
+	s.send()
+	return s
+}
+
+// understood reports whether the calls are all the aggregates of the SELECT, and nothing in it
+// depends on how often it is evaluated.
+func (s *summary) understood() bool {
+	if s.receive() != nil {
+		return false
+	}
+	var found []*bound.Aggregate
+	for _, c := range s.calls {
+		if !c.receive(s.inquiry) {
+			return false
+		}
+		position(&found, c.bound, func(other *bound.Aggregate) bool { return other == c.bound })
+	}
+	for _, shape := range s.subqueries {
+		if _, err := shape(); err != nil {
+			return false
+		}
+	}
+	if s.whole == nil {
+		return true
+	}
+	plan, err := decodePlan(s.whole)
+	if err != nil || slices.ContainsFunc(plan.Functions, survey.Volatile) && plan.Unrepeatable != "" {
+		return false
+	}
+	if !s.aggregates() {
+		hidden := false
+		plan.Root.Walk(func(o *bound.Operator) { hidden = hidden || o.Kind == bound.GroupBy || o.Kind == bound.Window })
+		return !hidden
+	}
+	o := plan.Root
+	for o.Kind != bound.GroupBy && len(o.Children) > 0 {
+		if o.Kind == bound.CTE {
+			o = o.Children[1]
+		} else {
+			o = o.Children[0]
+		}
+	}
+	return o.Kind == bound.GroupBy && len(o.Aggregates) == len(found)
+}
+
+// aggregates reports whether the SELECT aggregates, rather than only having DISTINCT.
+func (s *summary) aggregates() bool { return len(s.calls) > 0 || grouped(s.upper) }
+
+// reduction is the form of a join's result, with the upper SELECT that goes with it.
+type reduction struct {
+	form       wcojop.Form
+	upper      *ast.Node
+	aggregates []pushed
+	// needed, unless nil, holds all in the upper SELECT that can read a column as it is in the join.
+	needed []*ast.Node
+}
+
+// reduce chooses how much of the summary the operator computes.
+func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
+	rows := reduction{form: wcojop.Rows, upper: upper}
+	if s == nil || slices.ContainsFunc(g.residuals, func(c *condition) bool { return c.volatile }) || !s.understood() {
+		return rows
+	}
+	if len(g.residuals) == 0 && len(g.unresolved) == 0 && len(g.atoms()) == len(g.relations) {
+		if complete, ok := s.reduceFully(); ok {
+			return complete
+		}
+	}
+	partial := reduction{form: wcojop.Partial}
+	finishers := map[*ast.Node]*ast.Node{}
+	var kept, weighted []*ast.Node
+	for _, c := range s.calls {
+		finisher, weighs := c.finisher(s.inquiry, &partial)
+		if finisher == nil {
+			return rows
+		}
+		finishers[c.written], kept = finisher.As(c.written.Alias()), append(kept, finisher)
+		if weighs {
+			weighted = append(weighted, c.resolved)
+		}
+	}
+	// Weighing each row costs more than it saves if few rows stand for several.
+	if read := len(g.relationsOf(ast.List(weighted...))); read > 1 && (g.cyclic() || read == len(g.innerRelations())) {
+		return rows
+	}
+	partial.upper = upper.Replace(finishers)
+	if s.aggregates() {
+		partial.needed = append(kept, partial.upper.Get("select_list"), upper.Get("group_expressions"), upper.Where())
+	}
+	return partial
+}
+
+// reduceFully leaves DuckDB no grouping to do, which is possible if the keys are columns that the
+// operator can tell apart and it can compute every aggregate.
+func (s *summary) reduceFully() (reduction, bool) {
+	complete := reduction{form: wcojop.Groups}
+	results := map[*ast.Node]*ast.Node{}
+	for _, c := range s.calls {
+		whole, ok := c.whole(s.inquiry)
+		if !ok {
+			return reduction{}, false
+		}
+		results[c.written] = complete.push(whole).As(c.written.Alias())
+	}
+	keys, ok := s.keys()
+	upper := s.upper.Replace(results)
+	read := []*ast.Node{upper.Get("select_list")}
+	if !s.aggregates() {
+		read = append(read, laterClauses(upper)...)
+	}
+	isKey := func(e *entry) bool { return slices.Contains(keys, e) }
+	if !ok || !all(s.reads(read...), isKey) || upper.Contains(func(n *ast.Node) bool { return n.Type() == "GROUPING_FUNCTION" }) {
+		return reduction{}, false
+	}
+	if s.aggregates() {
+		upper = upper.WithGroupBy().WithHaving(nil).WithWhere(upper.Get("having"))
+	} else {
+		upper = upper.With("modifiers", ast.List(filter(upper.List("modifiers"), func(modifier *ast.Node) bool {
+			return modifier.Type() != ast.ModifierDistinct
+		})...))
+	}
+	complete.upper, complete.needed = upper, []*ast.Node{}
+	for _, key := range keys {
+		complete.needed = append(complete.needed, s.scope.reference(key))
+	}
+	return complete, true
+}
+
+// keys returns the columns that the SELECT groups by, if it groups by nothing else.
+func (s *summary) keys() (keys []*entry, ok bool) {
+	list, written, sets := s.upper.SelectList(), s.upper.List("group_expressions"), s.upper.List("group_sets")
+	if len(sets) > 1 || len(sets) == 1 && len(sets[0].Items()) != len(written) {
+		return nil, false
+	}
+	if groupsByAll(s.upper) || !s.aggregates() {
+		written = filter(list, func(item *ast.Node) bool { return !item.Contains(isAggregate) })
+	}
+	for _, key := range written {
+		e := s.scope.plain(key)
+		if e == nil && !slices.Contains(list, key) {
+			e = s.scope.plain(selected(list, key))
+		}
+		if e == nil || !e.field.column().Type.Exact() || s.collated(e.field.column().Type) {
+			return nil, false
+		}
+		keys = append(keys, e)
+	}
+	return keys, true
+}
+
+// selected returns the select item that a key of GROUP BY names by position or alias, or nil.
+func selected(list []*ast.Node, key *ast.Node) *ast.Node {
+	literal := key.Get("literal")
+	if at, err := strconv.Atoi(literal.Text("text")); err == nil && literal.Text("kind") == "INTEGER" && 1 <= at && at <= len(list) {
+		return list[at-1]
+	}
+	named := filter(list, func(item *ast.Node) bool { return item.Alias() != "" && ast.SameName(item.Alias(), key.Name()) })
+	if key.Class() == ast.ClassColumn && len(key.Path()) == 1 && len(named) == 1 {
+		return named[0]
+	}
+	return nil
+}
