@@ -149,10 +149,12 @@ type order struct {
 	// integers says that flip turns the ranks into integers of which the greater is preferred.
 	integers bool
 	flip     uint64
+	// lastOfEquals is how DuckDB chooses between 1 month and 30 days.
+	lastOfEquals bool
 }
 
 func newOrder(t *column.Type, least bool) order {
-	return order{t, least, !t.Boxed() && !t.Floating(), orderingMask(t, least)}
+	return order{t: t, least: least, integers: !t.Boxed() && !t.Floating(), flip: orderingMask(t, least)}
 }
 
 func (o *order) prefers(a, b int64) bool {
@@ -167,7 +169,8 @@ func (o *order) prefers(a, b int64) bool {
 			return x > y
 		}
 	}
-	return column.Compare(o.t, a, b) > 0
+	comparison := column.Compare(o.t, a, b)
+	return comparison > 0 || comparison == 0 && o.lastOfEquals
 }
 
 // ranked keeps the first row with the best last argument: arg_min and arg_max, and also min and max

@@ -16,7 +16,9 @@ func (f *Function) bindExtreme() {
 	f.Mergeable, f.Idempotent = true, true
 	if t.Boxed() || t.Floating() {
 		f.newStates = func(arena *mem.Arena) States {
-			return &ranked{cells: newCells(arena, t), order: newOrder(t, least), skipsNullValues: true}
+			by := newOrder(t, least)
+			by.lastOfEquals = t.ID == column.Interval
+			return &ranked{cells: newCells(arena, t), order: by, skipsNullValues: true}
 		}
 		return
 	}

@@ -84,6 +84,12 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 			upper = expr.LessOrEqual
 		}
 		return expr.AllOf(expr.NewPredicate(lower, args[0], args[1]), expr.NewPredicate(upper, args[0], args[2]))
+	case "invoke":
+		// The binder applies a collation to the fields of a struct through a lambda.
+		if len(args) != 2 || args[0].Kind != expr.Lambda {
+			return expr.NewCall(name, t, args...)
+		}
+		return args[0].Body.Substitute(args[1:])
 	case "list_sort", "array_sort", "list_reverse_sort", "array_reverse_sort":
 		// The order depends on settings and on the arguments, and the binder has resolved both.
 		return expr.NewCall("list_sort", t, args[0], expr.NewBool(textOf(data, "order_type") == "DESCENDING"),

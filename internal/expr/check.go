@@ -59,7 +59,7 @@ func (e *Expr) CanFail() bool {
 	case slices.ContainsFunc(e.Args, (*Expr).CanFail):
 		return true
 	case e.isControl():
-		return lambdaForms[e.Name] == reduce
+		return false
 	}
 	overload, _ := e.overload()
 	return !overload.Total

@@ -1,47 +1,26 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
-// lambdaForm is what a function does with its lambda.
-type lambdaForm uint8
-
-const (
-	transform lambdaForm = iota + 1
-	filter
-	reduce
+var (
+	transforms = []string{"list_transform", "array_transform", "list_apply", "array_apply", "apply"}
+	filters    = []string{"list_filter", "array_filter", "filter"}
 )
-
-var lambdaForms = map[string]lambdaForm{
-	"list_transform": transform, "array_transform": transform, "list_apply": transform, "array_apply": transform, "apply": transform,
-	"list_filter": filter, "array_filter": filter, "filter": filter,
-	"list_reduce": reduce, "array_reduce": reduce, "reduce": reduce,
-}
 
 // takesLambda reports whether e is a call with a list and a lambda that lambdaNode can evaluate.
 func (e *Expr) takesLambda() bool {
-	form := lambdaForms[e.Name]
-	if form == 0 || len(e.Args) < 2 || e.Args[0].Type.ID != column.List || e.Args[1].Kind != Lambda {
-		return false
-	}
-	if form != reduce {
-		return true
-	}
-	// An initial value is not told from a captured one but by the number of arguments.
-	lambda, read := e.Args[1], e.Args[1].Body.Columns()
-	captures := 0
-	if len(read) > 0 {
-		captures = max(read[len(read)-1]+1-lambda.Index, 0)
-	}
-	return len(e.Args) == 2+captures && lambda.Index == 2 && e.Type.Equal(e.Args[0].Type.Item(0)) && e.Type.Equal(lambda.Body.Type)
+	return len(e.Args) >= 2 && e.Args[1].Kind == Lambda && e.Args[0].Type.ID == column.List &&
+		(slices.Contains(transforms, e.Name) || slices.Contains(filters, e.Name))
 }
 
 // lambdaNode applies a lambda to the items of many lists at once.
 type lambdaNode struct {
-	form       lambdaForm
+	filters    bool
 	list, body node
 	captures   []node
 	parameters int
@@ -62,7 +41,7 @@ func (c compiler) lambdaNode(e *Expr) node {
 	lambda, inner := e.Args[1], c
 	inner.capacity = column.BatchRows
 	n := &lambdaNode{
-		form: lambdaForms[e.Name], list: c.node(e.Args[0]), body: inner.node(lambda.Body), captures: c.nodes(e.Args[2:]),
+		filters: slices.Contains(filters, e.Name), list: c.node(e.Args[0]), body: inner.node(lambda.Body), captures: c.nodes(e.Args[2:]),
 		parameters: lambda.Index, compiler: c, out: c.buffer(), captured: make([]column.Vector, len(e.Args)-2),
 	}
 	n.inner.columns = make([]column.Vector, n.parameters+len(n.captures))
@@ -76,9 +55,6 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 	lists := n.list.eval(f)
 	for i, capture := range n.captures {
 		n.captured[i] = capture.eval(f)
-	}
-	if n.form == reduce {
-		return n.reduceAll(lists)
 	}
 	n.flatten(lists)
 	n.apply()
@@ -121,23 +97,18 @@ func (n *lambdaNode) apply() {
 		to := min(from+column.BatchRows, len(n.owners))
 		n.inner.columns[0] = column.Vector{Words: n.positions[from:to]}
 		n.inner.columns[n.parameters-1] = trimmed(n.items.Slice(from, to))
-		n.enter(n.owners[from:to])
+		for i, values := range n.captured {
+			n.inner.columns[n.parameters+i] = n.gathered[i].Gather(values, n.owners[from:to])
+		}
+		n.inner.count = to - from
 		scatter(n.results.Slice(from, to), everyRow[:to-from], n.body.eval(&n.inner))
-	}
-}
-
-// enter gives the body's frame the captured values of the given rows.
-func (n *lambdaNode) enter(owners []int32) {
-	n.inner.count = len(owners)
-	for i, values := range n.captured {
-		n.inner.columns[n.parameters+i] = n.gathered[i].Gather(values, owners)
 	}
 }
 
 // collect returns the list that comes of a range of the items.
 func (n *lambdaNode) collect(from, to int) int64 {
 	values := n.results.Slice(from, to)
-	if n.form == filter {
+	if n.filters {
 		items, kept := n.items.Slice(from, to), 0
 		for i, truth := range values.Words {
 			items.Words[kept], items.Nulls[kept] = items.Words[i], items.Nulls[i]
@@ -150,25 +121,4 @@ func (n *lambdaNode) collect(from, to int) int64 {
 	copy(items.Words, values.Words)
 	copy(items.Nulls, values.Nulls)
 	return list
-}
-
-func (n *lambdaNode) reduceAll(lists column.Vector) column.Vector {
-	result := column.Vector{Words: n.out.Words(len(lists.Words)), Nulls: n.out.Nulls(len(lists.Words))}
-	for i, list := range lists.Words {
-		if list == 0 {
-			result.Words[i], result.Nulls[i] = 0, true
-			continue
-		}
-		items, row := column.Items(list), everyRow[i:i+1]
-		if len(items.Words) == 0 {
-			fault.Raise(fault.InvalidInput, "Cannot perform list_reduce on an empty input list")
-		}
-		n.enter(row)
-		scatter(result, row, items.Slice(0, 1))
-		for next := 1; next < len(items.Words); next++ {
-			n.inner.columns[0], n.inner.columns[1] = items.Slice(next, next+1), trimmed(result.Slice(i, i+1))
-			scatter(result, row, n.body.eval(&n.inner))
-		}
-	}
-	return trimmed(result)
 }

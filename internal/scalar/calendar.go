@@ -34,6 +34,7 @@ var calendar = []definition{
 	{"* multiply", of(column.BigInt, column.Interval), always(scaleInterval(1))},
 	{"to_years to_quarters to_months to_weeks to_days to_hours to_minutes to_microseconds", of(anyType), bindIntervalOfUnits},
 	{"to_seconds to_milliseconds", oneDouble, bindIntervalOfFraction},
+	{"normalized_interval", of(column.Interval), always(total(normalizeInterval))},
 	{"make_date", of(column.BigInt, column.BigInt, column.BigInt), always(fallible(makeDate))},
 }
 
@@ -215,7 +216,7 @@ func advance(timestamp int64, step interval) int64 {
 	if step.months != 0 {
 		year, month, day := civil(date).Date()
 		month += time.Month(step.months)
-		date = checkedDate(min(dateFrom(year, month, day), dateFrom(year, month+1, 0)), fault.Conversion)
+		date = checkedDate(min(dateFrom(year, month, day), dateFrom(year, month+1, 0)), fault.OutOfRange)
 	}
 	date = checkedDate(date+step.days+step.micros/microsPerDay, fault.OutOfRange)
 	carry := floorDivide(clock, microsPerDay)
@@ -227,9 +228,18 @@ func subtractTimestamps(c *Call, i int) int64 {
 	if !finiteTimestamp(a) || !finiteTimestamp(b) {
 		fault.Raise(fault.InvalidInput, "Cannot subtract infinite timestamps")
 	}
-	difference := a - b
-	if (a^b)&(a^difference) < 0 {
-		fault.Raise(fault.Conversion, "Timestamp difference is out of bounds")
-	}
-	return interval{days: difference / microsPerDay, micros: difference % microsPerDay}.box(c)
+	difference, _ := wide.Of(a).Sub(wide.Of(b))
+	days, micros := difference.QuoRem(wide.Of(microsPerDay))
+	return interval{days: int64(days.Low), micros: int64(micros.Low)}.box(c)
+}
+
+// normalizeInterval gives the form in which DuckDB compares intervals. What a part cannot hold goes
+// to the next smaller one.
+func normalizeInterval(c *Call, i int) int64 {
+	const daysPerMonth = 30
+	clamp := func(n int64) int64 { return min(max(n, math.MinInt32), math.MaxInt32) }
+	normal := column.NormalInterval(c.word(0, i))
+	months := clamp(normal[0])
+	days := normal[1] + (normal[0]-months)*daysPerMonth
+	return interval{months, clamp(days), normal[2] + (days-clamp(days))*microsPerDay}.box(c)
 }

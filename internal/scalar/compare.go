@@ -158,7 +158,7 @@ func bindExtreme(sign int) binding {
 			}
 			return c.word(best, i)
 		})
-		matches := s.comparable() && t.Ordered() && !collated(t)
+		matches := s.comparable() && t.Ordered() && survivesSorting(t)
 		return onlyIf(matches, Overload{Total: true, SeesNulls: true, Assumes: collationOf(t), Kernel: func(c *Call) {
 			if len(c.Args) != 2 || t.Floating() || !inWord(t) || len(c.Args[0].Nulls)+len(c.Args[1].Nulls) > 0 {
 				general.kernel(c)
@@ -181,6 +181,12 @@ func holds(t *column.Type, test func(*column.Type) bool) bool {
 		}
 	}
 	return test(t)
+}
+
+// survivesSorting reports whether a type needs no collation and comes back unchanged from the sort
+// keys on which DuckDB compares all but its most common types.
+func survivesSorting(t *column.Type) bool {
+	return t.ID == column.Double || !collated(t) && !holds(t, func(part *column.Type) bool { return part.Floating() || part.ID == column.Interval })
 }
 
 func collated(t *column.Type) bool {

@@ -11,12 +11,10 @@ import (
 var dateParts = []definition{
 	{
 		"year quarter month week weekofyear day dayofmonth dayofweek weekday isodow dayofyear isoyear hour minute second",
-		of(anyType), func(s *Signature) Overload { return extractPart(s, s.Name, 0) },
+		of(anyType), bindPart,
 	},
-	{"date_part datepart", of(column.Varchar, anyType), func(s *Signature) Overload {
-		name, _ := s.literalText(0)
-		return extractPart(s, name, 1)
-	}},
+	{"epoch", of(anyType), bindEpoch},
+	{"strftime", of(anyType, column.Varchar), bindDateFormat},
 	{"dayname", of(anyType), bindOfMoment(func(c *Call, t time.Time) int64 { return c.Heap.PutText(t.Weekday().String()) })},
 	{"monthname", of(anyType), bindOfMoment(func(c *Call, t time.Time) int64 { return c.Heap.PutText(t.Month().String()) })},
 	{"last_day", of(anyType), bindOfMoment(func(_ *Call, t time.Time) int64 {
@@ -27,7 +25,7 @@ var dateParts = []definition{
 }
 
 var partAliases = map[string]string{
-	"weekofyear": "week", "dayofmonth": "day", "dow": "dayofweek", "weekday": "dayofweek", "doy": "dayofyear",
+	"weekofyear": "week", "dayofmonth": "day", "weekday": "dayofweek",
 	"years": "year", "quarters": "quarter", "months": "month", "weeks": "week", "days": "day", "hours": "hour",
 	"minutes": "minute", "seconds": "second", "milliseconds": "millisecond", "microseconds": "microsecond",
 }
@@ -61,32 +59,41 @@ func split(t *column.Type, word int64) (date, clock int64) {
 	return dateOf(word), clockOf(word)
 }
 
-// ofMoment applies f to a DATE or TIMESTAMP, to the second. The infinities give NULL.
-func ofMoment(s *Signature, arg int, f func(*Call, time.Time) int64) Overload {
-	t := s.Args[arg]
-	return onlyIf(isMoment(t), fallible(func(c *Call, i int) int64 {
-		date, clock := split(t, c.word(arg, i))
-		if !finiteDate(date) {
+// bindOfMoment applies f to a DATE or TIMESTAMP, to the second. The infinities give NULL.
+func bindOfMoment(f func(*Call, time.Time) int64) binding {
+	return func(s *Signature) Overload {
+		t := s.Args[0]
+		return onlyIf(isMoment(t), fallible(func(c *Call, i int) int64 {
+			date, clock := split(t, c.word(0, i))
+			if !finiteDate(date) {
+				return c.null(i)
+			}
+			return f(c, momentOf(date, clock))
+		}))
+	}
+}
+
+func momentOf(date, clock int64) time.Time {
+	return time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC()
+}
+
+func bindPart(s *Signature) Overload {
+	part := parts[canonicalPart(s.Name)]
+	o := bindOfMoment(func(_ *Call, t time.Time) int64 { return int64(part(t)) })(s)
+	o.Total = true
+	return o
+}
+
+func bindEpoch(s *Signature) Overload {
+	if s.Args[0].ID != column.Timestamp {
+		return bindOfMoment(func(_ *Call, t time.Time) int64 { return column.FloatWord(float64(t.Unix())) })(s)
+	}
+	return total(func(c *Call, i int) int64 {
+		if !finiteTimestamp(c.word(0, i)) {
 			return c.null(i)
 		}
-		return f(c, time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC())
-	}))
-}
-
-func bindOfMoment(f func(*Call, time.Time) int64) binding {
-	return func(s *Signature) Overload { return ofMoment(s, 0, f) }
-}
-
-func extractPart(s *Signature, name string, arg int) Overload {
-	part, floating := parts[canonicalPart(name)], s.Result.Floating()
-	o := ofMoment(s, arg, func(_ *Call, t time.Time) int64 {
-		if floating {
-			return column.FloatWord(float64(part(t)))
-		}
-		return int64(part(t))
+		return column.FloatWord(float64(c.word(0, i)) / microsPerSecond)
 	})
-	o.Total = true
-	return onlyIf(part != nil, o)
 }
 
 // literalUnit returns the unit that the first argument names.
@@ -112,7 +119,7 @@ func bindTruncation(s *Signature) Overload {
 			months := floorDivide(monthsSinceYearZero(date), unit.months) * unit.months
 			date, clock = dateFrom(0, time.Month(months+1), 1), 0
 		case unit.days != 0:
-			date, clock = floorDivide(date-firstMonday, unit.days)*unit.days+firstMonday, 0
+			date, clock = checkedDate(floorDivide(date-firstMonday, unit.days)*unit.days+firstMonday, fault.OutOfRange), 0
 		default:
 			clock -= clock % unit.micros
 		}
@@ -126,8 +133,10 @@ func bindDifference(s *Signature) Overload {
 	t := s.Args[1]
 	ordinal := func(date, clock int64) int64 {
 		switch {
+		case unit.months == 12:
+			return int64(civil(date).Year())
 		case unit.months != 0:
-			return floorDivide(monthsSinceYearZero(date), unit.months)
+			return monthsSinceYearZero(date) / unit.months
 		case unit.days != 0:
 			return date
 		}

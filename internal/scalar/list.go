@@ -68,9 +68,15 @@ func joinLists(c *Call, lists []int64) int64 {
 		}
 	}
 	result, room := c.Heap.NewItems(length, flags > 0)
+	clear(room.Nulls)
+	filled := 0
 	for _, list := range lists {
 		if list != 0 {
-			room = copyItems(room, column.Items(list))
+			items := column.Items(list)
+			if len(items.Nulls) > 0 {
+				copy(room.Nulls[filled:], items.Nulls)
+			}
+			filled += copy(room.Words[filled:], items.Words)
 		}
 	}
 	return result
@@ -78,8 +84,8 @@ func joinLists(c *Call, lists []int64) int64 {
 
 func bindConcatenation(skipsNulls bool) binding {
 	return func(s *Signature) Overload {
+		lists := make([]int64, len(s.Args))
 		o := total(func(c *Call, i int) int64 {
-			lists := c.scratchWords(len(c.Args))
 			for arg := range lists {
 				lists[arg] = c.word(arg, i)
 			}

@@ -26,7 +26,7 @@ var mathematics = []definition{
 	{"sign", of(anyType), bindSign},
 	{"gcd greatest_common_divisor", of(column.BigInt, column.BigInt), always(fallible(greatestCommonDivisor))},
 	{"lcm least_common_multiple", of(column.BigInt, column.BigInt), always(fallible(leastCommonMultiple))},
-	{"factorial !__postfix", of(column.Integer), always(fallible(factorial))},
+	{"factorial", of(column.Integer), always(fallible(factorial))},
 	{"pow power ** ^", twoDoubles, bindLibm("pow")},
 	{"atan2", twoDoubles, bindLibm("")},
 	{"ln", oneDouble, bindLibm("log")},

@@ -50,12 +50,12 @@ func indexOfText(items []int64, value int64) int {
 
 func bindContains(s *Signature) Overload {
 	t := s.Args[1]
-	return onlyIf(alike(s.Args[0].Item(0), t), Overload{Total: true, Kernel: func(c *Call) {
-		out, lists, values := c.operands()
-		for i := range out {
-			out[i] = column.BoolWord(indexOf(t, column.Items(lists[i]), values[i]) >= 0)
+	return onlyIf(alike(s.Args[0].Item(0), t), total(func(c *Call, i int) int64 {
+		if c.isNull(0, i) || c.isNull(1, i) && len(c.list(0, i).Words) > 0 {
+			return c.null(i)
 		}
-	}})
+		return column.BoolWord(!c.isNull(1, i) && indexOf(t, c.list(0, i), c.word(1, i)) >= 0)
+	}).seeingNulls())
 }
 
 func bindPosition(s *Signature) Overload {

@@ -3,6 +3,7 @@ package scalar
 import (
 	"errors"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,6 +65,9 @@ func parseFloat(text string, to *column.Type) (int64, bool) {
 	if !ok || strings.ContainsAny(text, "xX") {
 		return 0, false
 	}
+	if strings.HasPrefix(text, "+-") {
+		text = text[1:]
+	}
 	unsigned, negative := cutSign(text)
 	if strings.EqualFold(unsigned, "nan") {
 		return column.FloatWord(math.NaN()) | column.BoolWord(negative)<<63, true
@@ -90,7 +94,7 @@ func cutDigits(text string) (digits, rest string) {
 // parseExact reads an integer or a DECIMAL, rounding any further digits half away from zero.
 func parseExact(text string, to *column.Type, limits bounds) (wide.Int, bool) {
 	text = strings.TrimLeft(text, asciiSpace)
-	if to.ID != column.Decimal && !to.Boxed() && len(text) > 2 && text[0] == '0' {
+	if to.ID != column.Decimal && len(text) > 2 && text[0] == '0' {
 		switch text[1] {
 		case 'x', 'X':
 			return parseInBase(text[2:], 16, decimalDigits+"abcdefABCDEF")
@@ -143,8 +147,12 @@ func leadingDigits(digits string, count int, negative bool) (wide.Int, bool) {
 
 func parseInBase(text string, base int, digits string) (wide.Int, bool) {
 	text, ok := withoutSeparators(text, digits)
-	n, err := strconv.ParseUint(text, base, 64)
-	return wide.Int{Low: n}, ok && err == nil
+	n, valid := new(big.Int).SetString(text, base)
+	if !ok || !valid || !strings.Contains(digits, text[:1]) || n.BitLen() >= 128 {
+		return wide.Int{}, false
+	}
+	low := new(big.Int).And(n, new(big.Int).SetUint64(math.MaxUint64))
+	return wide.Int{Low: low.Uint64(), High: n.Rsh(n, 64).Int64()}, true
 }
 
 // castLiteral reads the usual spellings of the literals whose full grammar is left to DuckDB.

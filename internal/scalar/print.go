@@ -16,15 +16,15 @@ import (
 )
 
 var printableIDs = of(
-	column.Null, column.Boolean, column.Float, column.Double, column.Varchar, column.Enum, column.UUID,
+	column.Null, column.Boolean, column.Double, column.Varchar, column.Enum, column.UUID,
 	column.Date, column.Time, column.Timestamp, column.Interval,
 )
 
 // printable reports whether appendValue knows a type.
 func printable(t *column.Type) bool {
 	return !holds(t, func(part *column.Type) bool {
-		return part.Alias != "" || !isExact(part) && !isSequence(part) && !isRecord(part) && !slices.Contains(printableIDs, part.ID)
-	}) && !holds(t, func(part *column.Type) bool { return part.ID == column.Array })
+		return part.Alias != "" || !isExact(part) && part.ID != column.List && !isRecord(part) && !slices.Contains(printableIDs, part.ID)
+	})
 }
 
 // appendValue appends a value as its cast to VARCHAR spells it.
@@ -34,8 +34,8 @@ func appendValue(text []byte, t *column.Type, word int64) []byte {
 		return append(text, column.Bytes(word)...)
 	case column.Boolean:
 		return strconv.AppendBool(text, word != 0)
-	case column.Float, column.Double:
-		return appendFloat(text, column.FloatOf(word), floatBits(t))
+	case column.Double:
+		return appendDouble(text, column.FloatOf(word))
 	case column.Enum:
 		return append(text, t.Labels[word]...)
 	case column.UUID:
@@ -75,7 +75,7 @@ func appendDecimal(text []byte, n wide.Int, t *column.Type) []byte {
 	return slices.Insert(text, len(text)-t.Scale, '.')
 }
 
-func appendFloat(text []byte, x float64, bits int) []byte {
+func appendDouble(text []byte, x float64) []byte {
 	if math.Signbit(x) {
 		text, x = append(text, '-'), math.Abs(x)
 	}
@@ -84,12 +84,12 @@ func appendFloat(text []byte, x float64, bits int) []byte {
 		return append(text, "nan"...)
 	case math.IsInf(x, 0):
 		return append(text, "inf"...)
-	case x != 0 && (x < 1e-4 && (bits == 64 || float32(x) != 1e-4) || x >= 1e16):
-		return strconv.AppendFloat(text, x, 'e', -1, bits)
+	case x != 0 && (x < 1e-4 || x >= 1e16):
+		return strconv.AppendFloat(text, x, 'e', -1, 64)
 	case x == math.Trunc(x):
-		return append(strconv.AppendFloat(text, x, 'f', -1, bits), ".0"...)
+		return append(strconv.AppendFloat(text, x, 'f', -1, 64), ".0"...)
 	}
-	return strconv.AppendFloat(text, x, 'f', -1, bits)
+	return strconv.AppendFloat(text, x, 'f', -1, 64)
 }
 
 func appendDate(text []byte, date int64) []byte {
@@ -167,7 +167,7 @@ func appendItems(text []byte, t *column.Type, items column.Vector) []byte {
 
 func needsQuotes(item []byte) bool {
 	return len(item) == 0 || len(bytes.Trim(item, asciiSpace)) != len(item) || bytes.EqualFold(item, []byte("null")) ||
-		bytes.ContainsAny(item, `"'(),:=[]{}`)
+		bytes.ContainsAny(item, `"'(),:=[]{}\`)
 }
 
 var quoteEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`)

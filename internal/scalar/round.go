@@ -60,12 +60,22 @@ func bindRoundingToDigits(s *Signature) Overload {
 	}
 	unit := math.Pow10(max(digits, -digits))
 	o := floatFunc(func(x float64) float64 {
-		result, otherwise := math.Round(x*unit)/unit, x
+		scaled := x * unit
+		lost := math.FMA(x, unit, -scaled)
 		if digits < 0 {
-			result, otherwise = math.Round(x/unit)*unit, 0
+			scaled = x / unit
+			lost = math.FMA(-scaled, unit, x)
+		}
+		whole := math.Round(scaled)
+		if math.Abs(whole-scaled) == 0.5 && lost != 0 && lost < 0 != (x < 0) {
+			whole = math.Trunc(scaled) // only the scaling made it a tie
+		}
+		result := whole / unit
+		if digits < 0 {
+			result = whole * unit
 		}
 		if !isFinite(result) {
-			return otherwise
+			return x
 		}
 		return result
 	})

@@ -55,7 +55,6 @@ type Call struct {
 	Arena *mem.Arena
 
 	bytes []byte
-	items []int64
 }
 
 type definition struct {
@@ -78,7 +77,7 @@ var library = func() map[string][]definition {
 	byName := map[string][]definition{}
 	for _, d := range slices.Concat(
 		arithmetic, bitwise, mathematics, rounding, comparisons, casts, hashes, calendar, dateParts,
-		texts, searches, patterns, lists, listSearches, slicing, structs,
+		texts, formats, searches, patterns, lists, listSearches, slicing, structs,
 	) {
 		for name := range strings.FieldsSeq(d.names) {
 			byName[name] = append(byName[name], d)
@@ -194,10 +193,4 @@ func (c *Call) scratch() []byte { return c.bytes[:0] }
 func (c *Call) put(built []byte) int64 {
 	c.bytes = built
 	return c.Heap.PutBytes(built)
-}
-
-// scratchWords returns room for n words, which lasts until the next call.
-func (c *Call) scratchWords(n int) []int64 {
-	c.items = mem.Resize(c.Arena, c.items, n, "the items of a list")
-	return c.items
 }

@@ -52,7 +52,7 @@ func splitText(c *Call, i int) int64 {
 		return c.null(i)
 	}
 	text := c.text(0, i)
-	if c.isNull(1, i) || text == "" {
+	if c.isNull(1, i) {
 		result, items := c.Heap.NewItems(1, false)
 		items.Words[0] = c.word(0, i)
 		return result

@@ -183,10 +183,16 @@ func (a Int) Word(t *column.Type, heap *column.Heap) int64 {
 	return int64(a.Low)
 }
 
-// Float returns a as DuckDB converts it, which rounds each half and then their sum.
+// Float returns the double that is nearest to a.
 func (a Int) Float() float64 {
-	if a.High == -1 {
-		return -float64(math.MaxUint64-a.Low) - 1
+	if n, ok := a.Int64(); ok {
+		return float64(n)
 	}
-	return float64(a.Low) + float64(float64(a.High)*(1<<64))
+	magnitude := a.Abs()
+	excess := uint(bits.Len64(uint64(magnitude.High)))
+	leading := uint64(magnitude.High)<<(64-excess) | magnitude.Low>>excess
+	if magnitude.Low<<(64-excess) != 0 {
+		leading |= 1 // breaks what would look like a tie
+	}
+	return math.Copysign(math.Ldexp(float64(leading), int(excess)), float64(a.High))
 }

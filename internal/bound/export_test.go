@@ -1,0 +1,4 @@
+package bound
+
+// AllVolatile lets the tests compare the list with DuckDB's.
+var AllVolatile = volatile
