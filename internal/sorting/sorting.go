@@ -1,0 +1,143 @@
+// Package sorting orders rows as ORDER BY does.
+package sorting
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/radix"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+const (
+	purpose = "sorting rows"
+	// fewRows are sorted faster by comparing them than by radix.
+	fewRows = 32
+	// A record of the radix sort is a digit of a key above the position of a row.
+	digitBits, positionBits = 32, 32
+	comparisonsPerCheck     = 1 << 14
+)
+
+// Key is one term of an order. Its type must be Ordered, and is compared without a collation.
+type Key struct {
+	Values                 column.Vector
+	Type                   *column.Type
+	Descending, NullsFirst bool
+}
+
+// Compare orders two rows by their keys.
+func Compare(keys []Key, a, b int32) int {
+	for i := range keys {
+		key := &keys[i]
+		nullA, nullB := key.Values.IsNull(int(a)), key.Values.IsNull(int(b))
+		order, reversed := int(column.BoolWord(nullA)-column.BoolWord(nullB)), key.NullsFirst
+		if !nullA && !nullB {
+			order, reversed = column.Compare(key.Type, key.Values.Words[a], key.Values.Words[b]), key.Descending
+		}
+		switch {
+		case order != 0 && reversed:
+			return -order
+		case order != 0:
+			return order
+		}
+	}
+	return 0
+}
+
+// Sorter keeps its scratch from one sort to the next. It serves one goroutine.
+type Sorter struct {
+	run            *work.Run
+	rows           []int32
+	ranks, records []uint64
+}
+
+// NewSorter returns a sorter that uses the memory and threads of run.
+func NewSorter(run *work.Run) *Sorter { return &Sorter{run: run} }
+
+// Sort returns the numbers of count rows in the order of the keys, which last until the next call.
+// Equal rows keep their order.
+func (s *Sorter) Sort(keys []Key, count int) []int32 {
+	s.rows = mem.Resize(s.run.Arena, s.rows, count, purpose)
+	for i := range s.rows {
+		s.rows[i] = int32(i)
+	}
+	if count <= fewRows || slices.ContainsFunc(keys, func(key Key) bool { return key.Type.Boxed() }) {
+		s.compareAll(keys)
+		return s.rows
+	}
+	s.ranks, s.records = mem.Resize(s.run.Arena, s.ranks, count, purpose), mem.Resize(s.run.Arena, s.records, count, purpose)
+	for _, key := range slices.Backward(keys) {
+		s.sortByValue(key)
+		if len(key.Values.Nulls) > 0 {
+			for row := range s.ranks {
+				s.ranks[row] = uint64(column.BoolWord(key.Values.Nulls[row] != key.NullsFirst))
+			}
+			s.sortByDigit(0, 1)
+		}
+	}
+	return s.rows
+}
+
+func (s *Sorter) compareAll(keys []Key) {
+	comparisons := 0
+	slices.SortFunc(s.rows, func(a, b int32) int {
+		if comparisons++; comparisons%comparisonsPerCheck == 0 {
+			s.run.Check()
+		}
+		return cmp.Or(Compare(keys, a, b), cmp.Compare(a, b))
+	})
+}
+
+func (s *Sorter) sortByValue(key Key) {
+	least, greatest := uint64(math.MaxUint64), uint64(0)
+	reverse := -uint64(column.BoolWord(key.Descending))
+	for row, word := range key.Values.Words[:len(s.ranks)] {
+		rank := rankOf(key.Type, word) ^ reverse
+		s.ranks[row], least, greatest = rank, min(least, rank), max(greatest, rank)
+	}
+	for row := range s.ranks {
+		s.ranks[row] -= least
+	}
+	width := bits.Len64(greatest - least)
+	for shift := 0; shift < width; shift += digitBits {
+		s.sortByDigit(shift, min(width-shift, digitBits))
+	}
+}
+
+// rankOf maps the words of a type that is not boxed to numbers in the same order.
+func rankOf(t *column.Type, word int64) uint64 {
+	const sign = 1 << 63
+	switch f := column.FloatOf(word); {
+	case t.Layout == column.LayoutUint64:
+		return uint64(word)
+	case !t.Floating():
+		return uint64(word) ^ sign
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^uint64(word)
+	}
+	return uint64(word) | sign
+}
+
+func (s *Sorter) sortByDigit(shift, width int) {
+	for i, row := range s.rows {
+		s.records[i] = s.ranks[row]>>shift<<positionBits | uint64(row)
+	}
+	radix.Sort(s.run, s.records, positionBits, positionBits+width)
+	for i, record := range s.records {
+		s.rows[i] = int32(record)
+	}
+}
+
+// Free returns the scratch.
+func (s *Sorter) Free() {
+	mem.Free(s.run.Arena, s.rows)
+	mem.Free(s.run.Arena, s.ranks)
+	mem.Free(s.run.Arena, s.records)
+	*s = Sorter{run: s.run}
+}
