@@ -1,0 +1,160 @@
+package cabi
+
+// Loader registers functions with the database that is loading the extension.
+type Loader struct {
+	*Context
+	extension uintptr
+}
+
+// Parameter is a parameter of a function.
+type Parameter struct {
+	Name string
+	Type Type
+	// Default is 0 if the argument is required.
+	Default Value
+	// Variadic makes a last parameter take any number of arguments.
+	Variadic bool
+}
+
+// Signature is the name and the parameters of a function.
+type Signature struct {
+	Name       string
+	Parameters []Parameter
+}
+
+// family is the host functions that all kinds of SQL function have.
+type family struct {
+	create, destroy, setName, getSignature, register *function
+}
+
+func declareFamily(kind string) family {
+	prefix := kind + "_function_"
+	return family{
+		create: declare(prefix + "create"), destroy: declare(prefix + "destroy"),
+		setName: declare(prefix + "set_name"), getSignature: declare(prefix + "get_signature"),
+		register: declare("extension_register_" + kind + "_function"),
+	}
+}
+
+var (
+	signatureAddParameter  = declare("function_signature_add_parameter")
+	signatureSetReturnType = declare("function_signature_set_return_type")
+
+	macroFamily        = declareFamily("macro")
+	macroSetBody       = declare("macro_function_set_body")
+	macroGetDocs       = declare("macro_function_get_docs")
+	docsSetDescription = declare("function_docs_set_description")
+	docsAddExample     = declare("function_docs_add_example")
+)
+
+// begin starts the definition of a function. Returns is 0 for those that return a table.
+func (l *Loader) begin(kind family, signature Signature, returns Type, options ...uintptr) uintptr {
+	const standard, variadic = 1, 2
+	function := l.own(kind.create.get(append([]uintptr{l.factory()}, options...)...), kind.destroy)
+	kind.setName.do(function, uintptr(str(signature.Name)))
+	declared := kind.getSignature.get(function)
+	for _, p := range signature.Parameters {
+		passing := uintptr(standard)
+		if p.Variadic {
+			passing = variadic
+		}
+		signatureAddParameter.do(declared, uintptr(str(p.Name)), uintptr(p.Type), uintptr(p.Default), passing)
+	}
+	if returns != 0 {
+		signatureSetReturnType.do(declared, uintptr(returns))
+	}
+	return function
+}
+
+// makeOpaque tells the optimizer to call a function every time, also with NULL arguments.
+func makeOpaque(setProperty *function, handle uintptr) {
+	const stability, volatile, nullHandling, special = 65536, 65537, 65792, 65793
+	setProperty.do(handle, stability, volatile)
+	setProperty.do(handle, nullHandling, special)
+}
+
+// Macro is a table macro. A parameter of type Any is untyped.
+type Macro struct {
+	Signature
+	Body string
+	// Description and Example appear in duckdb_functions().
+	Description, Example string
+}
+
+// AddMacro registers a table macro.
+func (l *Loader) AddMacro(macro Macro) {
+	const tableMacro = 1
+	function := l.begin(macroFamily, macro.Signature, 0, tableMacro)
+	macroSetBody.do(function, uintptr(str(macro.Body)))
+	if macro.Description != "" {
+		docs := macroGetDocs.get(function)
+		docsSetDescription.do(docs, uintptr(str(macro.Description)))
+		docsAddExample.do(docs, 0, uintptr(str(macro.Example)))
+	}
+	macroFamily.register.do(l.extension, function)
+}
+
+// Option is a VARCHAR setting of the whole database, which is empty until it is set.
+type Option struct {
+	Name, Description string
+	// Update is told of each new value, and raises a fault to refuse it.
+	Update func(context *Context, value string)
+}
+
+var (
+	optionCreate           = declare("custom_option_create")
+	optionDestroy          = declare("custom_option_destroy")
+	optionRegister         = declare("extension_register_custom_option")
+	optionSetDefault       = declare("custom_option_set_default_value")
+	optionSetDescription   = declare("custom_option_set_description")
+	optionSetName          = declare("custom_option_set_name")
+	optionSetSupportsScope = declare("custom_option_set_supports_scope")
+	optionSetUpdate        = declare("custom_option_set_update_callback")
+	optionSetUserData      = declare("custom_option_set_user_data")
+	optionUpdateGetData    = declare("custom_option_update_get_user_data")
+	optionUpdateGetValue   = declare("custom_option_update_get_value")
+)
+
+// AddOption registers a setting.
+func (l *Loader) AddOption(option Option) {
+	const sessionScope = 2
+	handle := l.own(optionCreate.get(l.factory()), optionDestroy)
+	optionSetName.do(handle, uintptr(str(option.Name)))
+	optionSetDescription.do(handle, uintptr(str(option.Description)))
+	optionSetDefault.do(handle, uintptr(l.NewText("")))
+	optionSetSupportsScope.do(handle, sessionScope, flag(false))
+	optionSetUpdate.do(handle, onOptionUpdate.address())
+	attach(optionSetUserData, handle, option)
+	optionRegister.do(l.extension, handle)
+}
+
+func optionUpdate(call *callback) {
+	text := ""
+	if value := call.ownValue(optionUpdateGetValue.get(call.info)); !value.IsNull() {
+		text = value.String()
+	}
+	lent[Option](optionUpdateGetData.get(call.info)).Update(&call.Context, text)
+}
+
+// Binding is a call of a Sink or a Table function that DuckDB is binding.
+type Binding struct {
+	*Context
+	info uintptr
+}
+
+var (
+	bindGetArgumentType  = declare("function_bind_get_arg_type")
+	bindGetArgumentValue = declare("function_bind_get_arg_value")
+	bindGetUserData      = declare("function_bind_get_user_data")
+	bindSetData          = declare("function_bind_set_bind_data")
+)
+
+// Type returns the type of an argument.
+func (b Binding) Type(index int) Type {
+	return b.ownType(bindGetArgumentType.get(b.info, uintptr(index)))
+}
+
+// Value returns an argument, which must be constant.
+func (b Binding) Value(index int) Value {
+	return b.ownValue(bindGetArgumentValue.get(b.info, uintptr(index)))
+}

@@ -1,0 +1,96 @@
+package extension
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"strconv"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+)
+
+const memoryLimitSetting = "quiver_memory_limit"
+
+// database is what the calls on one DuckDB instance share.
+type database struct {
+	budget mem.Budget
+
+	mutex sync.Mutex
+	jobs  map[int64]*job
+}
+
+func newDatabase() *database { return &database{jobs: map[int64]*job{}} }
+
+func (db *database) defineSettings(loader *cabi.Loader) {
+	loader.AddOption(cabi.Option{
+		Name:        memoryLimitSetting,
+		Description: "The most memory that quiver's operators may use, such as '4GB'. By default half of memory_limit",
+		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(context, value)) },
+	})
+}
+
+// refreshLimit follows changes of memory_limit, of which the host does not tell. It returns the limit.
+func (db *database) refreshLimit(context *cabi.Context) int64 {
+	limit := memoryLimit(context, context.Setting(memoryLimitSetting))
+	db.budget.SetLimit(limit)
+	return limit
+}
+
+// memoryLimit returns the bytes that a value of quiver_memory_limit stands for, or 0 for no limit.
+func memoryLimit(context *cabi.Context, value string) int64 {
+	const most = 1 << 62
+	if value == "" {
+		hostLimit, _ := humanize.ParseBytes(context.Setting("memory_limit")) // 0 if there is none
+		return int64(min(hostLimit/2, most))
+	}
+	bytes, err := humanize.ParseBytes(value)
+	if err != nil || bytes == 0 {
+		fault.Raise(fault.InvalidInput, "%s must be a size such as '500MB' or '4GiB', not '%s'", memoryLimitSetting, value)
+	}
+	return int64(min(bytes, most))
+}
+
+func threadsOf(context *cabi.Context) int {
+	threads, err := strconv.Atoi(context.Setting("threads"))
+	fault.Check(err)
+	return threads
+}
+
+// newToken returns a number that nobody can guess, by which generated SQL names its job.
+func newToken() int64 {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // never fails
+	return int64(binary.NativeEndian.Uint64(random[:])>>2 | 1<<62)
+}
+
+// acquire returns the job of a token with one more hold on it, which the caller releases.
+func (db *database) acquire(token cabi.Value) *job {
+	if token.IsNull() {
+		refuse()
+	}
+	number := token.Integer()
+	db.mutex.Lock()
+	defer db.mutex.Unlock()
+	j := db.jobs[number]
+	if j == nil {
+		refuse()
+	}
+	j.holds++
+	return j
+}
+
+func refuse() {
+	fault.Raise(fault.InvalidInput, "this function is internal to quiver, and serves only the calls that quiver generates")
+}
+
+// element returns the item that an argument of an internal function numbers.
+func element[T any](items []T, index cabi.Value) T {
+	if index.IsNull() || uint64(index.Integer()) >= uint64(len(items)) {
+		refuse()
+	}
+	return items[index.Integer()]
+}

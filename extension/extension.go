@@ -1,0 +1,30 @@
+// Package extension is quiver's SQL functions, and the life of one call of them.
+//
+// A Go program that embeds DuckDB calls Register. The loadable file is built from the folder library.
+//
+// A call has two halves. While DuckDB binds the user's statement, a job runs the planner and puts
+// its questions to DuckDB in stages, each a query that binds and then expands into the next
+// (job.go, stage.go, host.go). The last stage is the rewritten query. While DuckDB runs that, feeds
+// collect the inputs of each operation, and a scan returns its result (operation.go, feed.go, scan.go).
+package extension
+
+import (
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+)
+
+var register = sync.OnceValue(func() error { return cabi.RegisterStatically(Define) })
+
+// Register builds quiver into every DuckDB database that this program opens from now on; no LOAD is
+// needed. The program must embed DuckDB 2.0 by importing github.com/duckdb/duckdb-go/v2. Register
+// may be called again.
+func Register() error { return register() }
+
+// Define adds quiver's functions and settings to a database that is loading the extension.
+func Define(loader *cabi.Loader) {
+	db := newDatabase()
+	db.defineSettings(loader)
+	db.defineInternalFunctions(loader)
+	definePublicFunctions(loader)
+}

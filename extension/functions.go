@@ -1,0 +1,182 @@
+package extension
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// The options of the public functions.
+const (
+	optionMode          = "mode"
+	optionAlgorithm     = "algorithm"
+	optionVariableOrder = "variable_order"
+	optionMaxEpochs     = "max_epochs"
+)
+
+var allOptions = []string{optionMode, optionAlgorithm, optionVariableOrder, optionMaxEpochs}
+
+// function is a public function: a table macro that hands its arguments to a job.
+type function struct {
+	name, description, example string
+	options                    []string
+	joins, recursions          bool
+	// takesPattern says that the first argument is a pattern and not SQL.
+	takesPattern bool
+	// finish turns the plan of the query into the plan of the call, if they differ.
+	finish func(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome
+	// around is the body of the macro, with %s for the call, if it is more than the call.
+	around string
+}
+
+const exampleJoin = "$$SELECT count(*) FROM edge ab, edge bc, edge ac " +
+	"WHERE ab.dst = bc.src AND bc.dst = ac.dst AND ab.src = ac.src$$"
+
+var functions = []function{
+	{
+		name:        "wcoj_join",
+		description: "Returns the result of a query, running its cyclic and many-to-many joins as worst-case optimal joins",
+		example:     "FROM wcoj_join(" + exampleJoin + ")",
+		options:     []string{optionMode, optionAlgorithm, optionVariableOrder}, joins: true,
+	},
+	{
+		name:        "recursive_keyed",
+		description: "Returns the result of a query, running its recursive CTEs, with or without USING KEY, on quiver's runtime",
+		example: "FROM recursive_keyed($$WITH RECURSIVE reached(node) AS " +
+			"(SELECT 1 UNION SELECT dst FROM reached JOIN edge ON src = node) FROM reached$$)",
+		options: []string{optionMode, optionMaxEpochs}, recursions: true,
+	},
+	{
+		name:        "wcoj_match",
+		description: "Returns the matches of a pattern over tables and views, with one column for each variable",
+		example:     "FROM wcoj_match('edge(a, b), edge(b, c), edge(a, c), a < b')",
+		options:     allOptions, joins: true, takesPattern: true,
+	},
+	{
+		name:        "quiver_explain",
+		description: "Returns quiver's plan for a query without running it, and says what stays in DuckDB and why",
+		example:     "FROM quiver_explain(" + exampleJoin + ")",
+		options:     allOptions, joins: true, recursions: true, finish: explain,
+	},
+	{
+		name:        "quiver_profile",
+		description: "Runs a query, and returns the rows, time and memory of each input, variable and epoch, and the choices made",
+		example:     "FROM quiver_profile(" + exampleJoin + ")",
+		options:     allOptions, joins: true, recursions: true, finish: profile,
+	},
+	{
+		name:        "quiver_verify",
+		description: "Runs a query both through quiver and natively, and returns whether the results are equal",
+		example:     "FROM quiver_verify(" + exampleJoin + ")",
+		options:     allOptions, joins: true, recursions: true, around: verification,
+	},
+}
+
+// verification counts each distinct row on both sides. Rows of different types are distinct.
+const verification = `
+SELECT missing_rows = 0 AND extra_rows = 0 AS equal, * FROM (
+  SELECT coalesce(sum(native), 0)::BIGINT AS native_rows, coalesce(sum(quiver), 0)::BIGINT AS quiver_rows,
+         coalesce(sum(greatest(native - quiver, 0)), 0)::BIGINT AS missing_rows,
+         coalesce(sum(greatest(quiver - native, 0)), 0)::BIGINT AS extra_rows
+  FROM (
+    SELECT count(*) FILTER (is_native) AS native, count(*) FILTER (NOT is_native) AS quiver
+    FROM (SELECT false AS is_native, typeof(quiver_internal_row) AS row_type, quiver_internal_row AS whole_row
+          FROM (%s) quiver_internal_row
+          UNION ALL
+          SELECT true, typeof(quiver_internal_row), quiver_internal_row
+          FROM system.main.query(sql) quiver_internal_row)
+    GROUP BY row_type, whole_row))`
+
+// definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
+func definePublicFunctions(loader *cabi.Loader) {
+	untyped, auto, null := loader.NewType(cabi.Any), loader.NewText("auto"), loader.NewNull(loader.NewType(cabi.Varchar))
+	defaults := map[string]cabi.Value{optionMode: auto, optionAlgorithm: auto, optionVariableOrder: null, optionMaxEpochs: null}
+	for index, f := range functions {
+		source, tree := "sql", "system.main.json_serialize_sql(sql::VARCHAR, skip_default := true)"
+		if f.takesPattern {
+			source, tree = "pattern", "''"
+		}
+		parameters := []cabi.Parameter{{Name: source, Type: untyped}}
+		for _, option := range f.options {
+			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[option]})
+		}
+		body := expansion(fmt.Sprintf("%s(%d, %s, %s, %s)", startFunction, index, source, tree, strings.Join(f.options, ", ")))
+		if f.around != "" {
+			body = fmt.Sprintf(f.around, body)
+		}
+		loader.AddMacro(cabi.Macro{
+			Signature: cabi.Signature{Name: f.name, Parameters: parameters},
+			Body:      body, Description: f.description, Example: f.example,
+		})
+	}
+}
+
+// call returns the call that the options describe, as yet without its query.
+func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
+	call := binder.Call{Joins: f.joins, Recursions: f.recursions, Algorithm: "auto", MaxEpochs: -1}
+	if len(options) != len(f.options) {
+		refuse()
+	}
+	for i, value := range options {
+		switch name := f.options[i]; {
+		case name == optionMode:
+			modes := []string{binder.Auto: "auto", binder.Force: "force", binder.Native: "native"}
+			call.Mode = binder.Mode(f.choice(name, value, modes))
+		case name == optionAlgorithm:
+			algorithms := []string{"auto", "hash_trie", "leapfrog"}
+			call.Algorithm = algorithms[f.choice(name, value, algorithms)]
+		case value.IsNull():
+		case name == optionVariableOrder:
+			call.VariableOrder = f.variableOrder(scope, value)
+		default:
+			call.MaxEpochs = f.maxEpochs(value)
+		}
+	}
+	if call.MaxEpochs >= 0 {
+		if call.Mode == binder.Native {
+			fault.Raise(fault.InvalidInput, "%s: %s cannot be enforced with mode := 'native'", f.name, optionMaxEpochs)
+		}
+		call.Mode = binder.Force
+	}
+	return call
+}
+
+func (f *function) choice(option string, value cabi.Value, choices []string) int {
+	index := slices.Index(choices, strings.ToLower(value.String()))
+	if index < 0 {
+		f.reject(option, "one of '"+strings.Join(choices, "', '")+"'", value)
+	}
+	return index
+}
+
+func (f *function) variableOrder(scope *cabi.Scope, list cabi.Value) []string {
+	const wanted = "a list of columns such as ['a.src', 'a.dst']"
+	if list.Type(scope).ID() != cabi.List {
+		f.reject(optionVariableOrder, wanted, list)
+	}
+	var order []string
+	for _, item := range list.Items(scope) {
+		if item.IsNull() || item.Type(scope).ID() != cabi.Varchar {
+			f.reject(optionVariableOrder, wanted, list)
+		}
+		order = append(order, item.String())
+	}
+	return order
+}
+
+func (f *function) maxEpochs(value cabi.Value) int64 {
+	epochs, err := strconv.ParseInt(value.String(), 10, 64)
+	if err != nil || epochs < 0 {
+		f.reject(optionMaxEpochs, "a whole number that is not negative", value)
+	}
+	return epochs
+}
+
+func (f *function) reject(option, wanted string, value cabi.Value) {
+	fault.Raise(fault.InvalidInput, "%s: %s must be %s, not %s", f.name, option, wanted, value)
+}

@@ -1,0 +1,143 @@
+package extension
+
+import (
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/pattern"
+	"github.com/quiver-duckdb/quiver/internal/rewrite"
+	"github.com/quiver-duckdb/quiver/internal/transfer"
+)
+
+// planner is a variable so that tests can drive the host with operators of their own.
+var planner = rewrite.Plan
+
+// runPlanner is the goroutine of a job.
+func (j *job) runPlanner(call binder.Call) {
+	last := &round{done: true}
+	last.err = fault.Catch(func() { last.outcome = j.plan(call) })
+	j.rounds <- last
+}
+
+func (j *job) plan(call binder.Call) binder.Outcome {
+	native := verbatim(j.source)
+	if j.function.takesPattern {
+		var err error
+		call, err = pattern.Expand(j, j.source, call)
+		fault.Check(err)
+		native = call.Query
+	}
+	outcome := j.rewrite(call)
+	if !outcome.Query.Contains(j.isScan) {
+		outcome.Query = native
+	}
+	if j.function.finish != nil {
+		return j.function.finish(j, call, outcome)
+	}
+	return outcome
+}
+
+func (j *job) isScan(n *ast.Node) bool {
+	return n.Class() == ast.ClassFunction && n.Name() == scanFunction
+}
+
+// rewrite runs the planner, and makes of a refusal what the mode asks for.
+func (j *job) rewrite(call binder.Call) (outcome binder.Outcome) {
+	stays := func(reason string) binder.Outcome {
+		return binder.Outcome{Query: call.Query, Notes: []operator.Note{{Text: "DuckDB runs the whole query: " + reason}}}
+	}
+	if call.Mode == binder.Native {
+		return stays("the mode is 'native'")
+	}
+	err := fault.Catch(func() {
+		var err error
+		outcome, err = planner(j, call)
+		fault.Check(err)
+	})
+	if err != nil && fault.ClassOf(err) == fault.NotImplemented {
+		if call.Mode == binder.Auto {
+			return stays(err.Error())
+		}
+		j.validate(call)
+	}
+	fault.Check(err)
+	return outcome
+}
+
+// validate fails the statement with DuckDB's own error if the user's query is invalid.
+func (j *job) validate(call binder.Call) {
+	j.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query})
+}
+
+// Ask implements binder.Host.
+func (j *job) Ask(questions ...binder.Question) []binder.Answer {
+	if len(questions) == 0 {
+		return nil
+	}
+	j.rounds <- &round{questions: questions, answers: make([]binder.Answer, len(questions))}
+	select {
+	case answers := <-j.answers:
+		return answers
+	case <-j.closed:
+		fault.Raise(fault.Interrupt, "the statement was dropped")
+		return nil
+	}
+}
+
+// Setting implements binder.Host.
+func (j *job) Setting(name string) string { return j.settings[name] }
+
+// Table implements binder.Host.
+func (j *job) Table(shape *binder.Shape) *ast.Node {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.tables = append(j.tables, shape)
+	return from(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(len(j.tables)-1)), ast.Integer(int64(shape.ID))).From()
+}
+
+func (db *database) bindShape(binding cabi.TableBinding) cabi.Source {
+	j := db.acquire(binding.Value(0))
+	defer j.Release()
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	for _, c := range element(j.tables, binding.Value(1)).Columns {
+		binding.AddColumn(c.Name, j.hostType(binding.Context, c))
+	}
+	return noRows{nothing{}}
+}
+
+// hostType returns DuckDB's type for a column. The caller holds the mutex.
+func (j *job) hostType(context *cabi.Context, c binder.Column) cabi.Type {
+	if c.Origin != 0 {
+		return j.origins[c.Origin-1]
+	}
+	return transfer.Build(context, c.Type)
+}
+
+// bindProbe answers a question for a shape. Its last argument is the row of that query.
+func (db *database) bindProbe(binding cabi.Binding) cabi.Target {
+	j := db.acquire(binding.Value(0))
+	defer j.Release()
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	question := j.currentQuestion(binding.Value(1))
+	j.shapeCount++
+	shape := &binder.Shape{ID: j.shapeCount}
+	for _, field := range binding.Type(2).Parameters(&binding.Scope) {
+		origin := field.Value.AsType(&j.scope)
+		j.origins = append(j.origins, origin)
+		shape.Columns = append(shape.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(&binding.Scope, origin), Origin: len(j.origins)})
+	}
+	j.round.answers[question].Shape = shape
+	return neverRun{}
+}
+
+// neverRun is a bound probe.
+type neverRun struct{ nothing }
+
+func (neverRun) NewState() cabi.State {
+	refuse()
+	return nil
+}

@@ -1,0 +1,74 @@
+package extension
+
+import (
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+)
+
+// The functions that only generated SQL calls. All but the first take the token of a job.
+const (
+	startFunction    = "quiver_internal_start"    // begins a job, and returns its first stage
+	stepFunction     = "quiver_internal_step"     // takes the plans that a stage made, and returns the next
+	questionFunction = "quiver_internal_question" // returns a question that is bound apart
+	thenFunction     = "quiver_internal_then"     // binds an expression, drops it, and takes a step
+	holdFunction     = "quiver_internal_hold"     // keeps a job alive for as long as it is bound
+	probeFunction    = "quiver_internal_probe"    // learns the columns of a query
+	feedFunction     = "quiver_internal_feed"     // collects an input
+	scanFunction     = "quiver_internal_scan"     // runs an operation
+
+	// rowAlias names a subquery, and so stands for its whole row.
+	rowAlias = "quiver_internal_row"
+)
+
+func (db *database) defineInternalFunctions(loader *cabi.Loader) {
+	integer, anything := loader.NewType(cabi.BigInt), loader.NewType(cabi.Any)
+	json := loader.NewAlias(loader.NewType(cabi.Varchar), "JSON")
+	number := func(name string) cabi.Parameter { return cabi.Parameter{Name: name, Type: integer} }
+	token, row := number("token"), cabi.Parameter{Name: "row", Type: anything}
+	rest := cabi.Parameter{Name: "rest", Type: anything, Variadic: true}
+	signature := func(name string, parameters ...cabi.Parameter) cabi.Signature {
+		return cabi.Signature{Name: name, Parameters: parameters}
+	}
+
+	loader.AddScalar(cabi.Scalar{Signature: signature(startFunction, number("function"), rest), Returns: json, Exec: db.start})
+	loader.AddScalar(cabi.Scalar{Signature: signature(stepFunction, token, rest), Returns: json, Exec: db.step})
+	loader.AddScalar(cabi.Scalar{Signature: signature(questionFunction, token, number("question")), Returns: json, Exec: db.question})
+	loader.AddTable(cabi.Table{Signature: signature(holdFunction, token), Bind: db.bindHold})
+	loader.AddTable(cabi.Table{Signature: signature(binder.ShapeFunction, token, number("shape"), number("id")), Bind: db.bindShape})
+	loader.AddTable(cabi.Table{Signature: signature(scanFunction, token, number("operation")), Bind: db.bindScan})
+	loader.AddSink(cabi.Sink{Signature: signature(probeFunction, token, number("question"), row), Bind: db.bindProbe, Grouped: errGrouped})
+	loader.AddSink(cabi.Sink{Signature: signature(feedFunction, token, number("operation"), number("input"), row), Bind: db.bindFeed, Grouped: errGrouped})
+
+	// DuckDB binds the argument of a typed parameter to check its type, even if the body does not use it.
+	loader.AddMacro(cabi.Macro{
+		Signature: signature(thenFunction, cabi.Parameter{Name: "bound", Type: loader.NewType(cabi.Boolean)}, cabi.Parameter{Name: "token", Type: anything}),
+		Body:      expansion(stepFunction + "(token)"),
+	})
+}
+
+// expansion returns the SQL of a query that becomes the stage which a scalar function returns.
+func expansion(call string) string {
+	return "FROM system.main.query(system.main.json_deserialize_sql(system.main." + call + "))"
+}
+
+// from returns FROM function(arguments).
+func from(function string, arguments ...*ast.Node) *ast.Node {
+	return ast.Select(ast.TableFunction(ast.Builtin(function, arguments...)), ast.Star())
+}
+
+// overRows returns SELECT aggregate(arguments, row) FROM (query) row.
+func overRows(query *ast.Node, aggregate string, arguments ...*ast.Node) *ast.Node {
+	return ast.Select(ast.Derived(query).As(rowAlias), ast.Builtin(aggregate, append(arguments, ast.Column(rowAlias))...))
+}
+
+// noRows is a table that is bound for its columns or for its effect, and holds a job while it is.
+type noRows struct{ cabi.Releaser }
+
+func (noRows) Open(*cabi.Context, []int) (cabi.Scan, int) { return noRows{nothing{}}, 1 }
+func (noRows) NewReader() func(cabi.Chunk)                { return func(cabi.Chunk) {} }
+func (noRows) Progress() float64                          { return 1 }
+
+type nothing struct{}
+
+func (nothing) Release() {}

@@ -1,0 +1,106 @@
+package extension
+
+import (
+	"sync"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+)
+
+// claimTimeout is how long a new job waits for DuckDB to bind its first stage, which is the very
+// next thing that DuckDB does unless the statement fails.
+var claimTimeout = 30 * time.Second
+
+// job is one call of a public function, from its binding until DuckDB drops the statement's plan.
+type job struct {
+	db    *database
+	token int64
+	// holds counts the bound calls and running callbacks that need the job. The database's mutex guards it.
+	holds int
+	// unclaimed gives up the first hold if no stage takes it over.
+	unclaimed *time.Timer
+
+	function    *function
+	source      string
+	settings    map[string]string
+	memoryLimit int64
+	started     time.Time
+	// starting lets one operation at a time prepare its result, so that together they keep to the threads.
+	starting chan struct{}
+
+	// The planner's goroutine sends each round to the callback that waits for it, and then waits in turn.
+	rounds  chan *round
+	answers chan []binder.Answer
+	closed  chan struct{}
+
+	mutex      sync.Mutex
+	round      *round
+	scope      cabi.Scope
+	origins    []cabi.Type
+	shapeCount int
+	tables     []*binder.Shape
+	operations []*operation
+}
+
+func (db *database) newJob(context *cabi.Context, f *function, source string) *job {
+	j := &job{
+		db: db, token: newToken(), holds: 1,
+		function: f, source: source, settings: map[string]string{}, memoryLimit: db.refreshLimit(context), started: time.Now(),
+		starting: make(chan struct{}, 1),
+		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
+	}
+	for _, name := range binder.Settings {
+		j.settings[name] = context.Setting(name)
+	}
+	db.mutex.Lock()
+	defer db.mutex.Unlock()
+	db.jobs[j.token] = j
+	return j
+}
+
+func (j *job) tokenNode() *ast.Node { return ast.Integer(j.token) }
+
+// hold returns the job with one more hold on it.
+func (j *job) hold() *job {
+	j.db.mutex.Lock()
+	defer j.db.mutex.Unlock()
+	j.holds++
+	return j
+}
+
+// Release gives up one hold. The last ends the planner, if it is still waiting, and frees the job.
+func (j *job) Release() {
+	j.db.mutex.Lock()
+	j.holds--
+	last := j.holds == 0
+	if last {
+		delete(j.db.jobs, j.token)
+	}
+	j.db.mutex.Unlock()
+	if last {
+		close(j.closed)
+		j.scope.Close()
+	}
+}
+
+func (j *job) awaitClaim() {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.unclaimed = time.AfterFunc(claimTimeout, j.hold().Release)
+}
+
+// bindHold takes over the first hold, for the CTE that encloses all stages.
+func (db *database) bindHold(binding cabi.TableBinding) cabi.Source {
+	j := db.acquire(binding.Value(0))
+	defer j.Release()
+	j.mutex.Lock()
+	claimed := j.unclaimed != nil && j.unclaimed.Stop()
+	j.mutex.Unlock()
+	if claimed {
+		j.Release()
+	}
+	binding.AddColumn("held", binding.NewType(cabi.Boolean))
+	return noRows{j.hold()}
+}

@@ -1,0 +1,178 @@
+package extension
+
+import (
+	"strconv"
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// operation is an operator that the planner installed. The job's mutex guards its fields.
+type operation struct {
+	binder.Operation
+	profile *work.Profile
+	// rowTypes are the types of the rows of each input, from their first binding.
+	rowTypes []*column.Type
+	// latest is the instance that DuckDB is binding.
+	latest *instance
+	// sealed is set when the operation first runs, after which no honest call is bound.
+	sealed bool
+}
+
+// instance is one place of an operation in DuckDB's plan: a scan with a feed for each input. An
+// operation has several if DuckDB copies a part of the plan, which binds all its calls again.
+type instance struct {
+	*operation
+	job *job
+	// bound has a flag for each feed, and then one for the scan.
+	bound []bool
+
+	mutex sync.Mutex
+	holds int
+	// pending is the execution that is being fed, until a scan takes it.
+	pending *execution
+}
+
+// aliveColumn is the scan's first column. It is false in the rows that only let DuckDB check for
+// an interrupt.
+const aliveColumn = "alive"
+
+func scanColumn(index int) string { return "c" + strconv.Itoa(index) }
+
+// Install implements binder.Host. The query that it returns reads:
+//
+//	SELECT c0 AS name, ... FROM scan(token, operation), (SELECT feed(token, operation, 0, row) FROM (input) row), ...
+//	WHERE CASE WHEN fed0 AND ... THEN alive ELSE error(...) END
+//
+// The scan claims so many rows that DuckDB completes the feeds first.
+func (j *job) Install(installed binder.Operation) *ast.Node {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	number := ast.Integer(int64(len(j.operations)))
+	j.operations = append(j.operations, &operation{Operation: installed, rowTypes: make([]*column.Type, len(installed.Inputs))})
+
+	const scanAlias = "quiver_internal_result"
+	tables := from(scanFunction, j.tokenNode(), number).From().As(scanAlias)
+	condition := ast.Column(scanAlias, aliveColumn)
+	var fed []*ast.Node
+	for i, input := range installed.Inputs {
+		alias := "quiver_internal_input" + strconv.Itoa(i)
+		feed := overRows(input.Query, feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
+		feed = feed.WithSelectList(feed.SelectList()[0].As(alias))
+		// On the left, an input cannot mistake a column of the scan for a lateral reference.
+		tables = ast.Join("INNER", ast.Derived(feed).As(alias), tables, nil)
+		fed = append(fed, ast.Column(alias, alias))
+	}
+	if len(fed) > 0 {
+		condition = ast.Case(ast.And(fed...), condition, ast.Builtin("error", ast.String(errGrouped.Error())))
+	}
+	columns := make([]*ast.Node, len(installed.Columns))
+	for i, c := range installed.Columns {
+		columns[i] = ast.Column(scanAlias, scanColumn(i)).As(c.Name)
+	}
+	return ast.Select(tables, columns...).WithWhere(condition)
+}
+
+// place returns the instance that a call of the scan or of a feed belongs to. The calls of one
+// instance are bound one after the other, so the first that repeats begins a new one. The caller
+// holds the job's mutex.
+func (j *job) place(op *operation, call int) *instance {
+	if op.sealed {
+		refuse()
+	}
+	if op.latest == nil || op.latest.bound[call] {
+		op.latest = &instance{operation: op, job: j, bound: make([]bool, len(op.Inputs)+1)}
+	}
+	op.latest.bound[call] = true
+	return op.latest
+}
+
+// hold keeps the instance and its job alive for one bound call.
+func (in *instance) hold() *instance {
+	in.job.hold()
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	in.holds++
+	return in
+}
+
+// Release gives up a hold. The last frees inputs that no scan came for.
+func (in *instance) Release() {
+	defer in.job.Release()
+	in.mutex.Lock()
+	in.holds--
+	last, pending := in.holds == 0, in.pending
+	in.mutex.Unlock()
+	if last && pending != nil {
+		in.abandon(pending)
+	}
+}
+
+// current returns the pending execution, beginning one if need be. The caller holds the mutex.
+func (in *instance) current() *execution {
+	if in.pending == nil {
+		in.job.mutex.Lock()
+		in.sealed = true
+		in.job.mutex.Unlock()
+		in.pending = &execution{run: work.NewRun(&in.job.db.budget, 1), inputs: make([]*input, len(in.Inputs))}
+		in.pending.run.Profile = in.profile
+	}
+	return in.pending
+}
+
+// take hands the pending execution to a scan, which must close it.
+func (in *instance) take() *execution {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	taken := in.current()
+	in.pending = nil
+	return taken
+}
+
+// abandon frees an execution, unless a scan has taken it.
+func (in *instance) abandon(e *execution) {
+	in.mutex.Lock()
+	untaken := in.pending == e
+	if untaken {
+		in.pending = nil
+	}
+	in.mutex.Unlock()
+	if untaken {
+		e.close()
+	}
+}
+
+// execution is one run of an instance. A prepared statement has one for each time that it runs, and
+// a call inside a recursive CTE one for each epoch.
+type execution struct {
+	run *work.Run
+	// scope owns the host's values that boxes refer to.
+	scope  cabi.Scope
+	inputs []*input
+
+	// life is read-locked by callbacks while they use the run's memory.
+	life   sync.RWMutex
+	closed bool
+}
+
+// use calls f and returns true, unless the execution is closed.
+func (e *execution) use(f func()) bool {
+	e.life.RLock()
+	defer e.life.RUnlock()
+	if !e.closed {
+		f()
+	}
+	return !e.closed
+}
+
+func (e *execution) close() {
+	e.life.Lock()
+	defer e.life.Unlock()
+	e.closed = true
+	e.run.Close()
+	e.scope.Close()
+}

@@ -1,0 +1,237 @@
+package extension
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/transfer"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+const (
+	// claimedRows is the scan's estimate, which makes DuckDB put every feed before it.
+	claimedRows = 1 << 40
+	// heartbeat is how long a scan keeps one of DuckDB's threads before it returns, with rows or without.
+	heartbeat = 4 * time.Millisecond
+)
+
+var errIncomplete = fault.New(fault.InvalidInput, "DuckDB did not complete an input before quiver needed it; use mode := 'native'")
+
+func (db *database) bindScan(binding cabi.TableBinding) cabi.Source {
+	j := db.acquire(binding.Value(0))
+	defer j.Release()
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	op := element(j.operations, binding.Value(1))
+	binding.AddColumn(aliveColumn, binding.NewType(cabi.Boolean))
+	for i, c := range op.Columns {
+		binding.AddColumn(scanColumn(i), j.hostType(binding.Context, c))
+	}
+	binding.Estimate(claimedRows)
+	if !op.Plan.Ordered() {
+		binding.DropOrder()
+	}
+	return j.place(op, len(op.Inputs)).hold()
+}
+
+// Open implements cabi.Source.
+func (in *instance) Open(context *cabi.Context, columns []int) (cabi.Scan, int) {
+	in.job.db.refreshLimit(context)
+	s := &scan{instance: in, columns: columns, threads: threadsOf(context), ready: make(chan struct{})}
+	if in.Plan.Ordered() {
+		return s, 1
+	}
+	return s, s.threads
+}
+
+// scan returns the result of one execution.
+type scan struct {
+	instance *instance
+	// columns are those that DuckDB wants: 0 is the aliveColumn, and the operator's follow.
+	columns []int
+	threads int
+
+	// ready is closed once result or err is set.
+	ready  chan struct{}
+	result operator.Result
+	err    error
+
+	mutex     sync.Mutex
+	execution *execution
+	started   time.Time
+	// reading counts the readers that have not reached their end, and finished says that all did.
+	reading  int
+	finished bool
+}
+
+// join returns the execution for one more reader, starting it for the first, or nil if it is over.
+func (s *scan) join() *execution {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.finished {
+		return nil
+	}
+	if s.execution == nil {
+		s.execution, s.started = s.instance.take(), time.Now()
+		s.execution.run.Threads = s.threads
+		s.execution.run.Go(func() {
+			defer close(s.ready)
+			s.err = fault.Catch(s.start)
+		})
+	}
+	s.reading++
+	return s.execution
+}
+
+func (s *scan) start() {
+	run := s.execution.run
+	tables := make([]*column.Table, len(s.execution.inputs))
+	for i, input := range s.execution.inputs {
+		if input == nil || !input.complete.Load() {
+			fault.Check(errIncomplete)
+		}
+		tables[i] = input.table
+	}
+	select {
+	case s.instance.job.starting <- struct{}{}:
+		defer func() { <-s.instance.job.starting }()
+	case <-run.Closing():
+	}
+	run.Check()
+	result, err := s.instance.Plan.Start(run, tables)
+	fault.Check(err)
+	s.result = result
+}
+
+// leave frees the execution when its last reader is done, since the query may go on for long.
+func (s *scan) leave() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.reading--; s.reading == 0 {
+		s.finish()
+	}
+}
+
+// Release implements cabi.Scan.
+func (s *scan) Release() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.finish()
+}
+
+func (s *scan) finish() {
+	if !s.finished && s.execution != nil {
+		run := s.execution.run
+		_, peak := run.Arena.Usage()
+		run.Profile.Add(work.Measurement{Kind: "operator", Name: s.instance.Plan.Explain().Text, Time: time.Since(s.started), Bytes: peak})
+		s.execution.close()
+	}
+	s.finished = true
+}
+
+// Progress implements cabi.Scan.
+func (s *scan) Progress() float64 {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.finished {
+		return 1
+	}
+	select {
+	case <-s.ready:
+		if s.err == nil {
+			return s.result.Progress()
+		}
+	default:
+	}
+	return 0
+}
+
+// NewReader implements cabi.Scan.
+func (s *scan) NewReader() func(cabi.Chunk) { return (&reader{scan: s}).read }
+
+// reader is one thread's share of a scan.
+type reader struct {
+	scan      *scan
+	execution *execution
+	source    operator.Reader
+	writers   []*transfer.Writer
+	done      bool
+}
+
+func (r *reader) read(chunk cabi.Chunk) {
+	if r.execution == nil && !r.done {
+		r.execution = r.scan.join()
+		r.done = r.execution == nil
+	}
+	if r.done {
+		return
+	}
+	if !r.execution.use(func() { r.done = !r.fill(chunk) }) {
+		fault.Check(errIncomplete)
+	}
+	if r.done {
+		r.scan.leave()
+	}
+}
+
+// fill writes the next rows, or a heartbeat, and returns false at the end.
+func (r *reader) fill(chunk cabi.Chunk) bool {
+	for deadline := time.Now().Add(heartbeat); r.open() && time.Now().Before(deadline); {
+		batch, err := r.source.Next()
+		fault.Check(err)
+		if batch == nil {
+			return false
+		}
+		if batch.Rows > 0 {
+			r.write(chunk, batch)
+			return true
+		}
+	}
+	for i, col := range r.scan.columns {
+		vector := chunk.Vector(i)
+		if view := vector.Resize(1); col == 0 {
+			cabi.Values[bool](view)[0] = false
+		} else {
+			vector.SetNull(0)
+		}
+	}
+	return true
+}
+
+// open waits a heartbeat for the operator to start, and reports whether it has.
+func (r *reader) open() bool {
+	if r.source != nil {
+		return true
+	}
+	select {
+	case <-r.scan.ready:
+	case <-time.After(heartbeat):
+		return false
+	}
+	fault.Check(r.scan.err)
+	for _, c := range r.scan.instance.Columns {
+		r.writers = append(r.writers, transfer.NewWriter(c.Type, r.execution.run.Arena))
+	}
+	r.source = r.scan.result.NewReader()
+	return true
+}
+
+var allAlive = slices.Repeat([]bool{true}, column.BatchRows)
+
+func (r *reader) write(chunk cabi.Chunk, batch *column.Batch) {
+	if batch.Rows > column.BatchRows {
+		fault.Raise(fault.Bug, "a bug in quiver: a batch of %d rows", batch.Rows)
+	}
+	for i, col := range r.scan.columns {
+		if vector := chunk.Vector(i); col == 0 {
+			copy(cabi.Values[bool](vector.Resize(batch.Rows)), allAlive)
+		} else {
+			r.writers[col-1].Write(vector, batch.Columns[col-1].Slice(0, batch.Rows))
+		}
+	}
+}

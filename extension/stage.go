@@ -1,0 +1,218 @@
+package extension
+
+import (
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// round is what the planner waits for, or else what it came to.
+type round struct {
+	questions []binder.Question
+	answers   []binder.Answer
+	// probed and planned say that the stages for the questions in place and apart have been handed out.
+	probed, planned bool
+
+	done    bool
+	outcome binder.Outcome
+	err     error
+}
+
+// start is the scalar function behind every public function. Its arguments are the number of that
+// function, its first argument, the parse tree of that, and its options.
+func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
+	if len(arguments) < 3 {
+		refuse()
+	}
+	value := func(argument cabi.Vector) cabi.Value { return argument.Value(&context.Scope, 0) }
+	f := element(functions, value(arguments[0]))
+	source := value(arguments[1])
+	if source.IsNull() {
+		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
+	}
+	var options []cabi.Value
+	for _, argument := range arguments[3:] {
+		options = append(options, value(argument))
+	}
+	call := f.call(&context.Scope, options)
+	if !f.takesPattern {
+		var err error
+		call.Query, err = ast.ParseQuery(textOf(context, arguments[2]))
+		fault.Check(err)
+		if call.Mode == binder.Native && f.finish == nil {
+			return ast.Statement(verbatim(source.String()))
+		}
+	}
+
+	j := db.newJob(context, &f, source.String())
+	defer j.Release()
+	go j.runPlanner(call)
+	first := <-j.rounds
+	if first.done && len(j.operations) == 0 {
+		return ast.Statement(first.conclude(context))
+	}
+	j.setRound(first)
+	j.awaitClaim()
+	// A CTE stays bound for as long as anything inside its scope is being bound, and is then dropped
+	// from the plan, since nothing that remains refers to it.
+	hold := ast.NewCTE(holdFunction, from(holdFunction, j.tokenNode()), ast.MaterializeDefault)
+	return ast.Statement(j.probeStage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
+}
+
+// verbatim returns a query that expands into the user's own text.
+func verbatim(sql string) *ast.Node { return from("query", ast.String(sql)) }
+
+func textOf(context *cabi.Context, argument cabi.Vector) string {
+	if argument.Type(&context.Scope).ID() != cabi.Varchar {
+		refuse()
+	}
+	text, _ := argument.Text()
+	return text
+}
+
+func (j *job) setRound(r *round) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.round = r
+}
+
+// takeRound returns the current round, which no other step can then take.
+func (j *job) takeRound() *round {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	r := j.round
+	if r == nil {
+		refuse()
+	}
+	j.round = nil
+	return r
+}
+
+// step follows a stage. Its arguments are the token and the plans of the questions that were bound apart.
+func (db *database) step(context *cabi.Context, arguments []cabi.Vector) string {
+	j := db.acquire(arguments[0].Value(&context.Scope, 0))
+	defer j.Release()
+	r := j.takeRound()
+	if r.planned {
+		r.readPlans(context, arguments[1:])
+	}
+	for !r.done {
+		if stage := j.nextStage(r); stage != nil {
+			j.setRound(r)
+			return ast.Statement(stage)
+		}
+		j.answers <- r.answers
+		r = <-j.rounds
+	}
+	return ast.Statement(r.conclude(context))
+}
+
+// nextStage returns the stage for the questions that are left, or nil if there are none.
+func (j *job) nextStage(r *round) *ast.Node {
+	inPlace, apart := r.indexes(true), r.indexes(false)
+	if len(inPlace) > 0 && !r.probed {
+		return j.probeStage(r)
+	}
+	for _, i := range inPlace {
+		if r.answers[i].Shape == nil {
+			fault.Raise(fault.Binder, "%s: DuckDB could not bind a part of the query; run it alone to see why", j.function.name)
+		}
+	}
+	if len(apart) == 0 || r.planned {
+		return nil
+	}
+	r.planned = true
+	arguments := []*ast.Node{j.tokenNode()}
+	for _, i := range apart {
+		plan := ast.Builtin("json_serialize_plan", render(ast.Builtin(questionFunction, j.tokenNode(), ast.Integer(int64(i)))))
+		for _, option := range []string{"skip_null", "skip_empty", "skip_default"} {
+			plan = plan.WithNamedArgument(option, ast.Boolean(true))
+		}
+		arguments = append(arguments, plan)
+	}
+	return from("query", render(ast.Builtin(stepFunction, arguments...)))
+}
+
+func render(tree *ast.Node) *ast.Node { return ast.Builtin("json_deserialize_sql", tree) }
+
+// probeStage returns a stage that binds the given conditions, and the questions in place.
+func (j *job) probeStage(r *round, conditions ...*ast.Node) *ast.Node {
+	r.probed = true
+	for _, i := range r.indexes(true) {
+		conditions = append(conditions, ast.Scalar(j.probe(r, i)))
+	}
+	return from(thenFunction, ast.And(conditions...), j.tokenNode())
+}
+
+func (j *job) probe(r *round, question int) *ast.Node {
+	return overRows(r.questions[question].Query, probeFunction, j.tokenNode(), ast.Integer(int64(question)))
+}
+
+// indexes numbers the questions that are bound in place, or those that are bound apart.
+func (r *round) indexes(inPlace bool) []int {
+	var indexes []int
+	for i, question := range r.questions {
+		if (question.Kind == binder.ShapeInPlace) == inPlace {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// currentQuestion checks the number of a question. The caller holds the mutex.
+func (j *job) currentQuestion(number cabi.Value) int {
+	if j.round == nil {
+		refuse()
+	}
+	element(j.round.questions, number)
+	return int(number.Integer())
+}
+
+func (db *database) question(context *cabi.Context, arguments []cabi.Vector) string {
+	j := db.acquire(arguments[0].Value(&context.Scope, 0))
+	defer j.Release()
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	i := j.currentQuestion(arguments[1].Value(&context.Scope, 0))
+	if question := j.round.questions[i]; question.Kind == binder.PlanApart {
+		return ast.Statement(question.Query)
+	}
+	return ast.Statement(j.probe(j.round, i))
+}
+
+// readPlans takes the output of json_serialize_plan for each question that was bound apart.
+func (r *round) readPlans(context *cabi.Context, outputs []cabi.Vector) {
+	const before, after = `{"error":false,"plans":[`, `]}`
+	apart := r.indexes(false)
+	if len(outputs) != len(apart) {
+		refuse()
+	}
+	for i, answer := range apart {
+		output := textOf(context, outputs[i])
+		switch plan, ok := strings.CutPrefix(output, before); {
+		case r.answers[answer].Shape != nil: // the probe was bound, even if its plan has no serialized form
+		case ok:
+			r.answers[answer].Plan = []byte(strings.TrimSuffix(plan, after))
+		default:
+			failure, err := ast.Decode(output)
+			fault.Check(err)
+			r.answers[answer].Failure = &binder.Failure{Type: failure.Text("error_type"), Message: failure.Text("error_message")}
+		}
+	}
+}
+
+// conclude logs what the planner had to say, and returns the last stage.
+func (r *round) conclude(context *cabi.Context) *ast.Node {
+	const logType = "quiver"
+	fault.Check(r.err)
+	if len(r.outcome.Notes) > 0 {
+		context.Log(cabi.Info, logType, strings.Join(draw(r.outcome.Notes), "\n"))
+	}
+	for _, warning := range r.outcome.Warnings {
+		context.Log(cabi.Warning, logType, warning)
+	}
+	return r.outcome.Query
+}
