@@ -89,6 +89,9 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 // Setting implements binder.Host.
 func (j *job) Setting(name string) string { return j.settings[name] }
 
+// MemoryLimit implements binder.Host.
+func (j *job) MemoryLimit() int64 { return j.memoryLimit }
+
 // Table implements binder.Host.
 func (j *job) Table(shape *binder.Shape) *ast.Node {
 	j.mutex.Lock()
