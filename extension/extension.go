@@ -12,9 +12,14 @@ import (
 	"sync"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/cabi/libm"
+	"github.com/quiver-duckdb/quiver/internal/scalar"
 )
 
-var register = sync.OnceValue(func() error { return cabi.RegisterStatically(Define) })
+var (
+	register = sync.OnceValue(func() error { return cabi.RegisterStatically(Define) })
+	useLibm  = sync.OnceFunc(func() { scalar.UseLibm(libm.Find) })
+)
 
 // Register builds quiver into every DuckDB database that this program opens from now on; no LOAD is
 // needed. The program must embed DuckDB 2.0 by importing github.com/duckdb/duckdb-go/v2. Register
@@ -23,6 +28,7 @@ func Register() error { return register() }
 
 // Define adds quiver's functions and settings to a database that is loading the extension.
 func Define(loader *cabi.Loader) {
+	useLibm()
 	db := newDatabase()
 	db.defineSettings(loader)
 	db.defineInternalFunctions(loader)

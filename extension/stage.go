@@ -131,6 +131,9 @@ func (j *job) nextStage(r *round) *ast.Node {
 		for _, option := range []string{"skip_null", "skip_empty", "skip_default"} {
 			plan = plan.WithNamedArgument(option, ast.Boolean(true))
 		}
+		if r.questions[i].Kind == binder.OptimizedApart {
+			plan = plan.WithNamedArgument("optimize", ast.Boolean(true))
+		}
 		arguments = append(arguments, plan)
 	}
 	return from("query", render(ast.Builtin(stepFunction, arguments...)))
@@ -177,7 +180,7 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	i := j.currentQuestion(arguments[1].Value(&context.Scope, 0))
-	if question := j.round.questions[i]; question.Kind == binder.PlanApart {
+	if question := j.round.questions[i]; question.Kind != binder.ShapeApart {
 		return ast.Statement(question.Query)
 	}
 	return ast.Statement(j.probe(j.round, i))
