@@ -57,7 +57,7 @@ func (f *Function) bind() {
 	case f.Name == "count_star" || f.Name == "count":
 		f.Mergeable = true
 		f.newStates = func(arena *mem.Arena) States { return &counts{slotsIn[int64](arena)} }
-	case f.Name == "string_agg" && arity > 0, f.Name == "list" && arity == 1:
+	case f.Name == "string_agg" && arity > 0, (f.Name == "list" || f.Name == "mode") && arity == 1:
 		f.bindCollection()
 	case strings.HasPrefix(f.Name, "arg_m") && arity == 2:
 		f.bindArgExtreme()

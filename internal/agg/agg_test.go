@@ -25,6 +25,7 @@ var cases = []struct{ domains, calls string }{
 	{"i8 i16 i32 i64 u64 d4 d9 d18 f32 f64", "avg($a)"},
 	{"i128 d38", "sum($a % 10000000000000000000000000); avg($a % 10000000000000000000000000)"},
 	{"i8 i64 u64 i128", "bit_and($a); bit_or($a); bit_xor($a)"},
+	{"bool small text d18", "mode($a)"},
 	{"bool", "bool_and($a); bool_or($a); count_if($a); countif($a); count(*)"},
 	{"small", "product($a); mean($a); arbitrary($a); array_agg($a); min_by($a, $b); max_by($a, $b); argmin($a, $b); arg_min_null($a, $b); arg_max_null($a, $b)"},
 	{"text", "string_agg($a); string_agg($a, ' > '); group_concat($a, ''); listagg($a, NULL); min($a COLLATE NOCASE); max($a COLLATE NOCASE)"},

@@ -1,20 +1,30 @@
 package agg
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
 func (f *Function) bindCollection() {
-	joins := f.Name == "string_agg"
-	if joins && f.Arguments[0].ID != column.Varchar {
-		return
+	t, finish := f.Arguments[0], (*collections).list
+	switch f.Name {
+	case "string_agg":
+		if finish = (*collections).join; t.ID != column.Varchar {
+			return
+		}
+	case "mode":
+		if finish = (*collections).mode; !t.Ordered() || !t.Exact() || t.Collation != "" {
+			return
+		}
 	}
 	f.newStates = func(arena *mem.Arena) States {
 		return &collections{
-			slotted: slotsIn[chain](arena), t: f.Arguments[0], heap: column.NewHeap(arena, purpose),
-			joins: joins, separator: ",",
+			slotted: slotsIn[chain](arena), t: t, heap: column.NewHeap(arena, purpose),
+			finish: finish, keepsNulls: f.Name == "list", separator: ",",
 		}
 	}
 }
@@ -31,13 +41,14 @@ type link struct {
 	null bool
 }
 
-// collections is list or string_agg.
+// collections is list, string_agg or mode, which need all their rows.
 type collections struct {
 	slotted[chain]
-	links []link
-	t     *column.Type
-	heap  *column.Heap
-	joins bool
+	links      []link
+	t          *column.Type
+	heap       *column.Heap
+	finish     func(c *collections, state chain, heap *column.Heap) int64
+	keepsNulls bool
 	// separator is the second argument of string_agg, which DuckDB requires to be constant.
 	separator string
 }
@@ -87,7 +98,7 @@ func (c *collections) Update(slots []int32, arguments []column.Vector) {
 		}
 	}
 	for i, slot := range slots {
-		if null := arguments[0].IsNull(i); !null || !c.joins {
+		if null := arguments[0].IsNull(i); !null || c.keepsNulls {
 			c.add(slot, arguments[0].Words[i], null)
 		}
 	}
@@ -108,13 +119,10 @@ func (c *collections) Merge(slots []int32, source States, sourceSlots []int32, t
 func (c *collections) Final(slots []int32, out *column.Buffer, heap *column.Heap) column.Vector {
 	r := newResults(out, len(slots))
 	for i, slot := range slots {
-		switch state := c.states[slot]; {
-		case state.length == 0:
+		if state := c.states[slot]; state.length > 0 {
+			r.Words[i] = c.finish(c, state, heap)
+		} else {
 			r.setNull(i)
-		case c.joins:
-			r.Words[i] = c.join(state, heap)
-		default:
-			r.Words[i] = c.list(state, heap)
 		}
 	}
 	return r.Vector
@@ -142,6 +150,28 @@ func (c *collections) join(state chain, heap *column.Heap) int64 {
 		room = room[copy(room, column.Text(item.word)):]
 	})
 	return word
+}
+
+// mode returns the most frequent item, and of several the one that came first.
+func (c *collections) mode(state chain, heap *column.Heap) int64 {
+	items := column.Items(c.list(state, heap)).Words
+	_, scratch := heap.NewItems(len(items), false)
+	order := scratch.Words
+	for i := range order {
+		order[i] = int64(i)
+	}
+	compare := func(a, b int64) int { return column.Compare(c.t, items[a], items[b]) }
+	slices.SortFunc(order, func(a, b int64) int { return cmp.Or(compare(a, b), cmp.Compare(a, b)) })
+	best, most := order[0], 0
+	for start, end := 0, 0; start < len(order); start = end {
+		for end < len(order) && compare(order[start], order[end]) == 0 {
+			end++
+		}
+		if count := end - start; count > most || count == most && order[start] < best {
+			best, most = order[start], count
+		}
+	}
+	return items[best]
 }
 
 func (c *collections) Free() {

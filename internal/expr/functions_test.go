@@ -72,7 +72,7 @@ var cases = []struct{ domains, expressions string }{
 		$a[:small_a]; $a[2:]; $a[small_a:small_b:small_c]; list_reverse($a); array_pop_back($a); list_sort($a); list_reverse_sort($a);
 		list_sort($a, 'DESC', 'NULLS FIRST'); list_min($a); list_max($a); list_count($a); list_first($a); list_last($a); repeat($a, small_a);
 		array_to_string($a, '->'); list_filter($a, lambda x: x > $b[1]); list_transform($a, lambda x, i: {x: x, i: i + small_a})`},
-	{"ints", `list_sum($a); list_avg($a); list_bit_or($a); list_aggregate($a, 'max'); $a::BIGINT[]; $a::TINYINT[]; $a::VARCHAR[]; $a || []; list_concat($a, NULL);
+	{"ints", `list_sum($a); list_avg($a); list_bit_or($a); list_aggregate($a, 'max'); $a::BIGINT[]; $a::INTEGER[2]; TRY_CAST($a AS TINYINT[2]); $a::TINYINT[]; $a::VARCHAR[]; $a || []; list_concat($a, NULL);
 		list_transform($a, lambda x: x + i32_a); list_transform($a, lambda x: list_filter($b, lambda y: y > x - small_a::BIGINT));
 		[x * 2::BIGINT FOR x IN $a IF x > 0]; list_transform(range(small_a * 40), lambda x: x + id);
 		list_cat($a, $b) || array_concat($a, $b) || array_cat($a, $b) || list_pack(i32_a); [array_contains($a, 1), list_has($a, 2), array_has($a, 0)];

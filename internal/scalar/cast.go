@@ -236,7 +236,7 @@ func isRecord(t *column.Type) bool   { return t.ID == column.Struct || t.ID == "
 
 // nestedConversion casts item by item. In a TRY_CAST, an item that fails becomes NULL.
 func nestedConversion(from, to *column.Type, lenient bool) conversion {
-	sequences := isSequence(from) && (to.ID == column.List || to.ID == column.Array && from.Length == to.Length)
+	sequences := isSequence(from) && isSequence(to)
 	if !sequences && !sameFields(from, to) {
 		return conversion{}
 	}
@@ -247,11 +247,17 @@ func nestedConversion(from, to *column.Type, lenient bool) conversion {
 		}
 		whole.total, whole.unchanged = whole.total && parts[i].total, whole.unchanged && parts[i].unchanged
 	}
+	if to.ID == column.Array && from.Length != to.Length {
+		whole.total, whole.unchanged = false, false
+	}
 	if whole.unchanged {
 		return whole
 	}
 	whole.convert = func(c *Call, word int64) (int64, bool) {
 		source := column.Items(word)
+		if to.ID == column.Array && len(source.Words) != to.Length {
+			return 0, false
+		}
 		result, items := c.Heap.NewItems(len(source.Words), lenient || len(source.Nulls) > 0)
 		for i, item := range source.Words {
 			present := !source.IsNull(i)
