@@ -1,0 +1,210 @@
+package trie
+
+import (
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/intersect"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/radix"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// NewSorted builds the trie of a relation. Without withRows it only counts the rows of a tuple.
+func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
+	depth, count := len(columns), len(columns[0].IDs)
+	t := &Sorted{ids: make([][]int32, depth), starts: make([][]uint32, depth)}
+	sorted, rows := SortTuples(run, columns, withRows)
+	t.rows = rows
+
+	// heads[level] are the tuples that start a new prefix, or nil if all do; so do all below the last.
+	heads := make([][]int32, depth+1)
+	for level := range depth {
+		found := run.Select(count, Purpose, func(from int, room []int32) int { return newPrefixes(sorted[:level+1], from, room) })
+		if len(found) == count && level > 0 {
+			mem.Free(run.Arena, found)
+			break
+		}
+		heads[level] = found
+	}
+	for level := range depth {
+		t.ids[level] = sorted[level]
+		if heads[level] != nil {
+			t.ids[level] = work.Gather(run, sorted[level], heads[level], Purpose)
+			t.starts[level] = ranks(run, heads[level], heads[level+1], count)
+			mem.Free(run.Arena, sorted[level])
+			mem.Free(run.Arena, heads[level])
+		}
+	}
+	t.addressRoot(run, columns[0].Size)
+	if depth > 1 && t.starts[depth-1] != nil {
+		markRepeats(run, t.starts[depth-2], t.starts[depth-1])
+	}
+	return t
+}
+
+// newPrefixes lists the tuples from from on that differ from the one before them.
+func newPrefixes(columns [][]int32, from int, room []int32) int {
+	first := max(from, 1)
+	differences := room[first-from:]
+	for _, ids := range columns {
+		before := ids[first-1]
+		for i, id := range ids[first:][:len(differences)] {
+			differences[i] |= id ^ before
+			before = id
+		}
+	}
+	if from == 0 {
+		room[0] = 1
+	}
+	found := 0
+	for i, difference := range room {
+		room[found] = int32(from + i)
+		found += int(uint32(-difference) >> 31)
+	}
+	return found
+}
+
+// ranks returns where each head stands among the heads below, which hold it, and then their number.
+func ranks(run *work.Run, heads, below []int32, tuples int) []uint32 {
+	starts := mem.Make[uint32](run.Arena, len(heads)+1, Purpose)
+	starts[len(heads)] = uint32(tuples)
+	if below != nil {
+		starts[len(heads)] = uint32(len(below))
+	}
+	run.Ranges(len(heads), func(_, from, to int) {
+		if below == nil {
+			for i, head := range heads[from:to] {
+				starts[from+i] = uint32(head)
+			}
+			return
+		}
+		at := intersect.LowerBound(below, heads[from])
+		for i := from; i < to; i++ {
+			starts[i] = uint32(at)
+			if i+1 < to {
+				// The next head is at most as many places on as it is tuples on, and usually just that.
+				end := min(at+int(heads[i+1]-heads[i]), len(below)-1)
+				if below[end] != heads[i+1] {
+					end = at + intersect.LowerBound(below[at:end], heads[i+1])
+				}
+				at = end
+			}
+		}
+	})
+	return starts
+}
+
+// addressRoot spreads the starts of level 0 over all ids, so that an absent id has an empty child.
+func (t *Sorted) addressRoot(run *work.Run, size int) {
+	ids, packed := t.ids[0], t.starts[0]
+	starts, next := mem.Make[uint32](run.Arena, size+1, Purpose), int32(0)
+	for i, id := range ids {
+		for ; next <= id; next++ {
+			starts[next] = packed[i]
+		}
+	}
+	for ; len(ids) > 0 && int(next) <= size; next++ {
+		starts[next] = packed[len(ids)]
+	}
+	mem.Free(run.Arena, ids)
+	mem.Free(run.Arena, packed)
+	t.ids[0], t.starts[0] = nil, starts
+}
+
+func markRepeats(run *work.Run, nodeStarts, rowStarts []uint32) {
+	for i := range len(nodeStarts) - 1 {
+		if i%work.MorselRows == 0 {
+			run.Check()
+		}
+		if start, end := nodeStarts[i], nodeStarts[i+1]; rowStarts[end]-rowStarts[start] != end-start {
+			nodeStarts[i] |= repeatsBit
+		}
+	}
+}
+
+// SortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
+func SortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
+	count := len(columns[0].IDs)
+	records := mem.Make[uint64](run.Arena, count, Purpose)
+	defer mem.Free(run.Arena, records)
+	rowBits := 0
+	if withRows || fitting(columns, 64) < len(columns) {
+		rowBits = widthOf(count)
+	}
+	// Columns that do not fit one record are sorted in rounds, from the last; the sort is stable.
+	first, end := len(columns), len(columns)
+	for first > 0 {
+		first, end = first-fitting(columns[:first], 64-rowBits), first
+		high := pack(run, records, columns[first:end], rowBits, end < len(columns))
+		radix.Sort(run, records, rowBits, high)
+	}
+	if withRows || end < len(columns) {
+		rows = unpack(run, records, 0, rowBits)
+	}
+	sorted = make([][]int32, len(columns))
+	for level, shift := len(columns)-1, rowBits; level >= 0; level-- {
+		if level >= end {
+			sorted[level] = work.Gather(run, columns[level].IDs, rows, Purpose)
+			continue
+		}
+		width := widthOf(columns[level].Size)
+		sorted[level] = unpack(run, records, shift, width)
+		shift += width
+	}
+	return sorted, rows
+}
+
+func widthOf(size int) int { return bits.Len(uint(max(size, 1) - 1)) }
+
+// fitting returns how many of the last columns fit into so many bits.
+func fitting(columns []Column, room int) int {
+	for i := range columns {
+		if room -= widthOf(columns[len(columns)-1-i].Size); room < 0 {
+			return i
+		}
+	}
+	return len(columns)
+}
+
+// pack puts the columns above the row number in each record, and returns the bits used.
+func pack(run *work.Run, records []uint64, columns []Column, rowBits int, permuted bool) (used int) {
+	used = rowBits
+	for _, c := range columns {
+		used += widthOf(c.Size)
+	}
+	rowMask := uint64(1)<<rowBits - 1
+	run.Ranges(len(records), func(_, from, to int) {
+		part, shift := records[from:to], used
+		if rowBits > 0 {
+			for i := range part {
+				if part[i] &= rowMask; !permuted {
+					part[i] = uint64(from + i)
+				}
+			}
+		}
+		for _, c := range columns {
+			shift -= widthOf(c.Size)
+			if permuted {
+				for i, record := range part {
+					part[i] |= uint64(c.IDs[record&rowMask]) << (shift & 63)
+				}
+				continue
+			}
+			for i, id := range c.IDs[from:to] {
+				part[i] |= uint64(id) << (shift & 63)
+			}
+		}
+	})
+	return used
+}
+
+func unpack(run *work.Run, records []uint64, shift, width int) []int32 {
+	values := mem.Make[int32](run.Arena, len(records), Purpose)
+	run.Ranges(len(records), func(_, from, to int) {
+		part, mask := values[from:to], uint64(1)<<width-1
+		for i, record := range records[from:to] {
+			part[i] = int32(record >> (shift & 63) & mask)
+		}
+	})
+	return values
+}
