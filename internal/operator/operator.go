@@ -38,3 +38,9 @@ type Note struct {
 	Text  string
 	Below []Note
 }
+
+// Projector is a Plan that can save work when the host reads only some of its columns.
+type Projector interface {
+	// Project returns a plan with the same rows and just these columns, which may be none.
+	Project(columns []int) Plan
+}
