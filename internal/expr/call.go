@@ -25,12 +25,13 @@ type callNode struct {
 }
 
 func (c compiler) callNode(e *Expr) node {
+	e = NewCall(e.Name, e.Type, operandsOf(e)...)
 	overload, err := e.overload()
 	fault.Check(err)
 	if overload.Identity {
 		return c.node(e.Args[0])
 	}
-	args, out := operandsOf(e), c.buffer()
+	args, out := e.Args, c.buffer()
 	boxed := e.Type.Boxed() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Type.Boxed() })
 	return &callNode{
 		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, blind: overload.Total && !boxed, compiler: c,
