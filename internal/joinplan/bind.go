@@ -182,10 +182,11 @@ func canFail(e *expr.Expr) bool {
 	}).CanFail()
 }
 
+// volatile reports whether DuckDB would neither move an expression nor evaluate it under TRY.
 func volatile(e *expr.Expr) (found bool) {
 	if e != nil {
 		e.Walk(func(part *expr.Expr) {
-			found = found || part.Kind == expr.Call && survey.Volatile(part.Name) || volatile(part.Body)
+			found = found || part.Is("error") || part.Kind == expr.Call && bound.Volatile(part.Name) || volatile(part.Body)
 		})
 	}
 	return found

@@ -117,7 +117,7 @@ func (s *summary) understood() bool {
 		return true
 	}
 	plan, err := decodePlan(s.whole)
-	if err != nil || slices.ContainsFunc(plan.Functions, survey.Volatile) && plan.Unrepeatable != "" {
+	if err != nil || plan.Unrepeatable != "" {
 		return false
 	}
 	if !s.aggregates() {

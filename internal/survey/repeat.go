@@ -7,19 +7,9 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
-
-// VolatileFunctions are the built-in functions that DuckDB marks as volatile. The catalog cannot be
-// read while binding, so a test holds this list equal to it.
-var VolatileFunctions = []string{
-	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "currval", "error",
-	"gen_random_uuid", "nextval", "random", "setseed", "setval", "sleep_ms", "stats", "uuid", "uuidv4", "uuidv7",
-	"vector_type", "write_log",
-}
-
-// Volatile reports whether a built-in function may give another result for the same arguments.
-func Volatile(name string) bool { return slices.Contains(VolatileFunctions, ast.Fold(name)) }
 
 // Repeats asks whether a closed query node or table reference gives the same rows each time that it
 // is read in one statement. Like a Future, the result waits for the answer: nil, or an Unsupported
@@ -71,7 +61,7 @@ func (s *Survey) leafRepeats(l *leaf) func() error {
 	}
 	s.probe()
 	function := l.source.Get("function")
-	volatile := function.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassFunction && Volatile(n.Name()) })
+	volatile := function.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassFunction && bound.Volatile(ast.Fold(n.Name())) })
 	switch {
 	case volatile:
 		l.repeats = func() error { return mayChange(function.Name(), "has a volatile argument") }
@@ -122,7 +112,7 @@ func instability(n *ast.Node) string {
 	if len(path) == 0 {
 		return ""
 	}
-	if function := path[len(path)-1]; Volatile(function) {
+	if function := path[len(path)-1]; bound.Volatile(function) {
 		return "calls " + function + "()"
 	} else if strings.HasPrefix(function, "quiver_internal") && function != binder.ShapeFunction {
 		return "cannot be seen into"

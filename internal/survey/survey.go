@@ -109,12 +109,12 @@ func (sc scope) depth() int {
 // New surveys a query. It asks DuckDB nothing until an answer is needed.
 func New(host binder.Host, query *ast.Node) *Survey {
 	s := &Survey{
-		Host: host, Query: query,
+		Host: host, Query: withoutSchemas(query),
 		references: map[*ast.Node]Reference{},
 		leaves:     map[*ast.Node]*leaf{},
 		shapes:     map[*ast.Node]Future[*binder.Shape]{},
 	}
-	s.visitQuery(query, scope{}, nil)
+	s.visitQuery(s.Query, scope{}, nil)
 	return s
 }
 
