@@ -1,0 +1,25 @@
+// Package differential_test runs random queries through quiver and through DuckDB alone.
+package differential_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/extension"
+	"github.com/quiver-duckdb/quiver/internal/textdb"
+)
+
+// connect returns a connection to a new database that has quiver linked in.
+func connect(t testing.TB) *textdb.Conn {
+	t.Helper()
+	require.NoError(t, extension.Register())
+	db, err := textdb.Open("", nil)
+	require.NoError(t, err)
+	t.Cleanup(db.Close)
+	conn, err := db.Connect()
+	require.NoError(t, err)
+	t.Cleanup(conn.Close)
+	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver"))
+	return conn
+}
