@@ -1,28 +1,17 @@
 package bound
 
 import (
-	"bytes"
+	"strconv"
 
-	"github.com/valyala/fastjson"
-
+	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
-type node = fastjson.Value
-
-var parsers fastjson.ParserPool
+type node = ast.Node
 
 // Decode reads one element of "plans", printed with null, empty and default members left out.
 func Decode(text []byte) (*Plan, error) {
-	// DuckDB writes infinities as bare words, which the parser knows by a shorter name. Neither
-	// pattern can occur inside a string, where the quotes would be escaped.
-	if bytes.Contains(text, []byte("Infinity")) {
-		text = bytes.ReplaceAll(text, []byte(`"value":Infinity`), []byte(`"value":inf`))
-		text = bytes.ReplaceAll(text, []byte(`"value":-Infinity`), []byte(`"value":-inf`))
-	}
-	parser := parsers.Get()
-	defer parsers.Put(parser)
-	root, err := parser.ParseBytes(text)
+	root, err := ast.Decode(string(text))
 	if err != nil {
 		return nil, fault.Unsupported("a plan that is malformed or nested too deeply")
 	}
@@ -51,10 +40,25 @@ func (d *decoder) unrepeatable(reason string) {
 	}
 }
 
-func textOf(n *node, path ...string) string { return string(n.GetStringBytes(path...)) }
+// wordOf returns the bits of a signed or unsigned integer, or 0 for an absent one.
+func wordOf(n *node) int64 {
+	if n == nil {
+		return 0
+	}
+	if signed, err := strconv.ParseInt(n.Value(), 10, 64); err == nil {
+		return signed
+	}
+	unsigned, err := strconv.ParseUint(n.Value(), 10, 64)
+	if err != nil {
+		malformed("integer")
+	}
+	return int64(unsigned)
+}
+
+func intOf(n *node, key string) int { return int(wordOf(n.Get(key))) }
 
 func each[T any](n *node, key string, decode func(*node) T) []T {
-	elements := n.GetArray(key)
+	elements := n.List(key)
 	if len(elements) == 0 {
 		return nil
 	}
@@ -65,12 +69,8 @@ func each[T any](n *node, key string, decode func(*node) T) []T {
 	return decoded
 }
 
-func textsOf(n *node, key string) []string {
-	return each(n, key, func(element *node) string { return textOf(element) })
-}
-
 func intsOf(n *node, key string) []int {
-	return each(n, key, func(element *node) int { return element.GetInt() })
+	return each(n, key, func(element *node) int { return int(wordOf(element)) })
 }
 
 func malformed(part string) {

@@ -26,30 +26,30 @@ func (d *decoder) expression(n *node) *expr.Expr {
 	if n == nil {
 		return nil
 	}
-	class := textOf(n, "expression_class")
+	class := n.Text("expression_class")
 	switch class {
 	case "BOUND_CONSTANT":
 		return constantOf(n.Get("value"))
 	case "BOUND_CONJUNCTION":
-		return expr.NewPredicate(syntax[textOf(n, "type")], d.expressions(n, "children")...)
+		return expr.NewPredicate(syntax[n.Text("type")], d.expressions(n, "children")...)
 	case "BOUND_UNNEST":
 		return d.expression(n.Get("child"))
 	}
 	t := typeOf(n.Get("return_type"))
 	switch class {
 	case "BOUND_REF":
-		return expr.NewColumn(n.GetInt("index"), t)
+		return expr.NewColumn(intOf(n, "index"), t)
 	case "BOUND_COLUMN_REF":
-		position := slices.Index(d.scope, binding{n.GetInt("binding", "table_index"), n.GetInt("binding", "column_index")})
+		position := slices.Index(d.scope, binding{intOf(n.Get("binding"), "table_index"), intOf(n.Get("binding"), "column_index")})
 		if position < 0 {
 			return expr.NewCall("a correlated column", t)
 		}
 		return expr.NewColumn(position, t)
 	case "BOUND_LAMBDA":
-		return &expr.Expr{Kind: expr.Lambda, Type: t, Index: n.GetInt("parameter_count"), Body: d.expression(n.Get("lambda_expr"))}
+		return &expr.Expr{Kind: expr.Lambda, Type: t, Index: intOf(n, "parameter_count"), Body: d.expression(n.Get("lambda_expr"))}
 	case "BOUND_CASE":
 		var args []*expr.Expr
-		for _, check := range n.GetArray("case_checks") {
+		for _, check := range n.List("case_checks") {
 			args = append(args, d.expression(check.Get("when_expr")), d.expression(check.Get("then_expr")))
 		}
 		return expr.NewCall(expr.Case, t, append(args, d.expression(n.Get("else_expr")))...)
@@ -58,7 +58,7 @@ func (d *decoder) expression(n *node) *expr.Expr {
 }
 
 func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
-	form, args, data := textOf(n, "type"), d.expressions(n, "children"), n.Get("function_data")
+	form, args, data := n.Text("type"), d.expressions(n, "children"), n.Get("function_data")
 	if name, ok := syntax[form]; ok {
 		return expr.NewCall(name, t, args...)
 	}
@@ -67,20 +67,20 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 		return expr.NewPredicate(expr.Not, expr.NewPredicate(expr.In, args...))
 	case form == "OPERATOR_CAST" && len(args) == 1:
 		cast := expr.NewCast(args[0], t)
-		if cast != args[0] && cast.Is(expr.Cast) && data.GetBool("try_cast") {
+		if cast != args[0] && cast.Is(expr.Cast) && data.Flag("try_cast") {
 			return expr.NewCall(expr.TryCast, t, args...)
 		}
 		return cast
-	case !n.Exists("qname"):
+	case n.Get("qname") == nil:
 		return expr.NewCall(form, t, args...)
 	}
 	switch name := d.function(n); name {
 	case "__between":
 		lower, upper := expr.Greater, expr.Less
-		if data.GetBool("lower_inclusive") {
+		if data.Flag("lower_inclusive") {
 			lower = expr.GreaterOrEqual
 		}
-		if data.GetBool("upper_inclusive") {
+		if data.Flag("upper_inclusive") {
 			upper = expr.LessOrEqual
 		}
 		return expr.AllOf(expr.NewPredicate(lower, args[0], args[1]), expr.NewPredicate(upper, args[0], args[2]))
@@ -92,8 +92,8 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 		return args[0].Body.Substitute(args[1:])
 	case "list_sort", "array_sort", "list_reverse_sort", "array_reverse_sort":
 		// The order depends on settings and on the arguments, and the binder has resolved both.
-		return expr.NewCall("list_sort", t, args[0], expr.NewBool(textOf(data, "order_type") == "DESCENDING"),
-			expr.NewBool(textOf(data, "null_order") == "NULLS FIRST"))
+		return expr.NewCall("list_sort", t, args[0], expr.NewBool(data.Text("order_type") == "DESCENDING"),
+			expr.NewBool(data.Text("null_order") == "NULLS FIRST"))
 	default:
 		return expr.NewCall(name, t, args...)
 	}
@@ -101,7 +101,7 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 
 // function returns the bare name of a built-in function, and the qualified name of any other.
 func (d *decoder) function(n *node) string {
-	path := textsOf(n.Get("qname"), "path")
+	path := n.Get("qname").Texts("path")
 	if len(path) == 3 && path[0] == "system" && path[1] == "main" {
 		path = path[2:]
 	}
@@ -119,7 +119,7 @@ func (d *decoder) orders(n *node, key string) []Order {
 	return each(n, key, func(order *node) Order {
 		return Order{
 			Expression: d.expression(order.Get("expression")),
-			Descending: textOf(order, "type") == "DESCENDING", NullsFirst: textOf(order, "null_order") == "NULLS FIRST",
+			Descending: order.Text("type") == "DESCENDING", NullsFirst: order.Text("null_order") == "NULLS FIRST",
 		}
 	})
 }
@@ -127,7 +127,7 @@ func (d *decoder) orders(n *node, key string) []Order {
 func (d *decoder) aggregate(n *node) Aggregate {
 	return Aggregate{
 		Name: d.function(n), Arguments: d.expressions(n, "children"), Type: typeOf(n.Get("return_type")),
-		Distinct: textOf(n, "aggregate_type") == "DISTINCT",
+		Distinct: n.Text("aggregate_type") == "DISTINCT",
 		Filter:   d.expression(n.Get("filter")), Orders: d.orders(n.Get("order_bys"), "orders"),
 	}
 }
@@ -135,13 +135,13 @@ func (d *decoder) aggregate(n *node) Aggregate {
 func (d *decoder) window(n *node) WindowCall {
 	call := WindowCall{
 		Aggregate: d.aggregate(n), Partitions: d.expressions(n, "partitions"), Sort: d.orders(n, "orders"),
-		Start: textOf(n, "start"), End: textOf(n, "end"),
+		Start: n.Text("start"), End: n.Text("end"),
 		StartOffset: d.expression(n.Get("start_expr")), EndOffset: d.expression(n.Get("end_expr")),
-		IgnoreNulls: n.GetBool("ignore_nulls"), Excludes: textOf(n, "exclude_clause") != "NO_OTHER",
+		IgnoreNulls: n.Flag("ignore_nulls"), Excludes: n.Text("exclude_clause") != "NO_OTHER",
 	}
-	call.Distinct, call.Filter, call.Orders = n.GetBool("distinct"), d.expression(n.Get("filters")), d.orders(n, "arg_orders")
+	call.Distinct, call.Filter, call.Orders = n.Flag("distinct"), d.expression(n.Get("filters")), d.orders(n, "arg_orders")
 	if call.Name == "" {
-		call.Name = strings.ToLower(strings.TrimPrefix(textOf(n, "type"), "WINDOW_"))
+		call.Name = strings.ToLower(strings.TrimPrefix(n.Text("type"), "WINDOW_"))
 	}
 	return call
 }

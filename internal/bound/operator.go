@@ -10,12 +10,12 @@ import (
 var bigint = column.Of(column.BigInt)
 
 func (d *decoder) operator(n *node) *Operator {
-	o := &Operator{Kind: Kind(textOf(n, "type")), Children: each(n, "children", d.operator)}
+	o := &Operator{Kind: Kind(n.Text("type")), Children: each(n, "children", d.operator)}
 	d.scope = nil
 	for _, child := range o.Children {
 		d.scope = append(d.scope, child.bindings...)
 	}
-	table := n.GetInt("table_index")
+	table := intOf(n, "table_index")
 	switch o.Kind {
 	case Get:
 		d.scan(o, n)
@@ -24,7 +24,7 @@ func (d *decoder) operator(n *node) *Operator {
 	case Values:
 		o.Rows = each(n, "expressions", func(row *node) []*expr.Expr {
 			var values []*expr.Expr
-			for _, value := range row.GetArray() {
+			for _, value := range row.Items() {
 				values = append(values, d.expression(value))
 			}
 			return values
@@ -43,15 +43,15 @@ func (d *decoder) operator(n *node) *Operator {
 	case "LOGICAL_DELIM_JOIN", "LOGICAL_ASOF_JOIN", "LOGICAL_POSITIONAL_JOIN":
 		d.join(o, n)
 	case Union, Except, Intersect:
-		o.All = !n.Exists("setop_all") || n.GetBool("setop_all")
+		o.All = n.Get("setop_all") == nil || n.Flag("setop_all")
 		o.produce(table, o.child(0).Types...)
 	case CTE:
-		o.Table, o.Name, o.Materialized = table, textOf(n, "ctename"), textOf(n, "materialize") == "CTE_MATERIALIZE_ALWAYS"
+		o.Table, o.Name, o.Materialized = table, n.Text("ctename"), n.Text("materialize") == "CTE_MATERIALIZE_ALWAYS"
 		o.pass(o.child(1))
 	case RecursiveCTE:
 		d.recursion(o, n)
 	case CTERef:
-		o.Table, o.Recurring, o.ColumnNames = n.GetInt("cte_index"), n.GetBool("is_recurring"), textsOf(n, "bound_columns")
+		o.Table, o.Recurring, o.ColumnNames = intOf(n, "cte_index"), n.Flag("is_recurring"), n.Texts("bound_columns")
 		o.produce(table, each(n, "chunk_types", typeOf)...)
 	default:
 		if len(o.Children) == 0 {
@@ -76,10 +76,10 @@ func (d *decoder) passing(o *Operator, n *node) {
 		for _, call := range o.Windows {
 			types = append(types, call.Type)
 		}
-		o.produce(n.GetInt("window_index"), types...)
+		o.produce(intOf(n, "window_index"), types...)
 	case Unnest:
 		o.Expressions = d.expressions(n, "expressions")
-		o.produce(n.GetInt("unnest_index"), each(n, "expressions", func(e *node) *column.Type { return typeOf(e.Get("return_type")) })...)
+		o.produce(intOf(n, "unnest_index"), each(n, "expressions", func(e *node) *column.Type { return typeOf(e.Get("return_type")) })...)
 	case Distinct:
 		o.Keys, o.Orders = d.expressions(n, "distinct_targets"), d.orders(n.Get("order_by"), "orders")
 	case OrderBy:
@@ -87,10 +87,10 @@ func (d *decoder) passing(o *Operator, n *node) {
 		o.keep(intsOf(n, "projections"))
 	case Limit:
 		o.Limit, o.Offset = d.limit(n.Get("limit_val")), d.limit(n.Get("offset_val"))
-		form := textOf(n, "limit_val", "type")
+		form := n.Get("limit_val").Text("type")
 		o.Percent = form == "CONSTANT_PERCENTAGE" || form == "EXPRESSION_PERCENTAGE"
 	case Sample:
-		if !n.GetBool("sample_options", "repeatable") {
+		if !n.Get("sample_options").Flag("repeatable") {
 			d.unrepeatable("a sample without a seed")
 		}
 	default:
@@ -98,9 +98,9 @@ func (d *decoder) passing(o *Operator, n *node) {
 }
 
 func (d *decoder) limit(n *node) *expr.Expr {
-	switch textOf(n, "type") {
+	switch n.Text("type") {
 	case "CONSTANT_VALUE":
-		return expr.NewConstant(column.Value{Word: n.GetInt64("constant_integer")}, bigint)
+		return expr.NewConstant(column.Value{Word: wordOf(n.Get("constant_integer"))}, bigint)
 	case "CONSTANT_PERCENTAGE":
 		return expr.NewConstant(column.Value{Word: column.FloatWord(floatOf(n.Get("constant_percentage")))}, column.Of(column.Double))
 	default:
@@ -111,22 +111,22 @@ func (d *decoder) limit(n *node) *expr.Expr {
 func (d *decoder) scan(o *Operator, n *node) {
 	all := each(n, "returned_types", typeOf)
 	scan := &Scan{
-		Function: d.function(n), Parameters: each(n, "parameters", constantOf), Names: textsOf(n, "names"),
-		Inputs: len(n.GetArray("input_table_types")), Passed: intsOf(n, "projected_input"), Ordinality: -1,
+		Function: d.function(n), Parameters: each(n, "parameters", constantOf), Names: n.Texts("names"),
+		Inputs: len(n.List("input_table_types")), Passed: intsOf(n, "projected_input"), Ordinality: -1,
 	}
-	if n.Exists("ordinality_idx") {
-		scan.Ordinality = n.GetInt("ordinality_idx")
+	if n.Get("ordinality_idx") != nil {
+		scan.Ordinality = intOf(n, "ordinality_idx")
 	}
 	var types []*column.Type
-	for _, index := range n.GetArray("column_indexes") {
-		if position := index.GetUint64("index"); position < uint64(len(all)) {
-			scan.Columns, types = append(scan.Columns, int(position)), append(types, all[position])
+	for _, index := range n.List("column_indexes") {
+		if position := intOf(index, "index"); position >= 0 && position < len(all) {
+			scan.Columns, types = append(scan.Columns, position), append(types, all[position])
 		} else {
 			scan.Columns, types = append(scan.Columns, -1), append(types, bigint)
 		}
 	}
 	o.Scan = scan
-	o.produce(n.GetInt("table_index"), types...)
+	o.produce(intOf(n, "table_index"), types...)
 	for _, position := range scan.Passed {
 		o.Types, o.bindings = append(o.Types, o.child(0).Types[position]), append(o.bindings, o.child(0).bindings[position])
 	}
@@ -134,30 +134,30 @@ func (d *decoder) scan(o *Operator, n *node) {
 
 func (d *decoder) groupBy(o *Operator, n *node) {
 	o.Keys, o.Aggregates = d.expressions(n, "groups"), each(n, "expressions", d.aggregate)
-	sets, calls := n.GetArray("grouping_sets"), len(n.GetArray("grouping_functions"))
-	o.GroupingSets = len(sets) > 1 || calls > 0 || len(sets) == 1 && len(sets[0].GetArray()) != len(o.Keys)
+	sets, calls := n.List("grouping_sets"), len(n.List("grouping_functions"))
+	o.GroupingSets = len(sets) > 1 || calls > 0 || len(sets) == 1 && len(sets[0].Items()) != len(o.Keys)
 	var types []*column.Type
 	for _, aggregate := range o.Aggregates {
 		types = append(types, aggregate.Type)
 	}
-	o.produce(n.GetInt("group_index"), typesOf(o.Keys)...)
-	o.produce(n.GetInt("aggregate_index"), types...)
-	o.produce(n.GetInt("groupings_index"), slices.Repeat([]*column.Type{bigint}, calls)...)
+	o.produce(intOf(n, "group_index"), typesOf(o.Keys)...)
+	o.produce(intOf(n, "aggregate_index"), types...)
+	o.produce(intOf(n, "groupings_index"), slices.Repeat([]*column.Type{bigint}, calls)...)
 }
 
 func (d *decoder) join(o *Operator, n *node) {
 	left, right, both := o.child(0), o.child(1), d.scope
-	o.JoinType, o.Correlated = Inner, len(n.GetArray("mark_types"))
-	if n.Exists("join_type") {
-		o.JoinType = JoinType(textOf(n, "join_type"))
+	o.JoinType, o.Correlated = Inner, len(n.List("mark_types"))
+	if n.Get("join_type") != nil {
+		o.JoinType = JoinType(n.Text("join_type"))
 	}
-	for _, condition := range n.GetArray("conditions") {
-		if !condition.Exists("right") {
+	for _, condition := range n.List("conditions") {
+		if condition.Get("right") == nil {
 			d.scope = both
 			o.Residuals = append(o.Residuals, d.expression(condition.Get("left")))
 			continue
 		}
-		decoded := Condition{Comparison: syntax[textOf(condition, "comparison")]}
+		decoded := Condition{Comparison: syntax[condition.Text("comparison")]}
 		d.scope = left.bindings
 		decoded.Left = d.expression(condition.Get("left"))
 		d.scope = right.bindings
@@ -166,7 +166,7 @@ func (d *decoder) join(o *Operator, n *node) {
 	}
 	d.scope = both
 	for _, key := range []string{"condition", "predicate"} {
-		if n.Exists(key) {
+		if n.Get(key) != nil {
 			o.Residuals = append(o.Residuals, d.expression(n.Get(key)).Conjuncts()...)
 		}
 	}
@@ -175,7 +175,7 @@ func (d *decoder) join(o *Operator, n *node) {
 	switch o.JoinType {
 	case Semi, Anti:
 	case Mark:
-		o.produce(n.GetInt("mark_index"), column.Of(column.Boolean))
+		o.produce(intOf(n, "mark_index"), column.Of(column.Boolean))
 	default:
 		o.pass(right)
 	}
@@ -202,8 +202,8 @@ func chosen(picks []int, first, end int) []int {
 }
 
 func (d *decoder) recursion(o *Operator, n *node) {
-	o.Table, o.Name = n.GetInt("table_index"), textOf(n, "ctename")
-	o.All, o.Recurring = n.GetBool("union_all"), n.GetBool("ref_recurring")
+	o.Table, o.Name = intOf(n, "table_index"), n.Text("ctename")
+	o.All, o.Recurring = n.Flag("union_all"), n.Flag("ref_recurring")
 	o.Keys, o.Aggregates = d.expressions(n, "key_targets"), each(n, "payload_aggregates", d.aggregate)
 	types, payloads := slices.Clone(o.child(0).Types), o.Aggregates
 	for position := range types {

@@ -10,28 +10,28 @@ import (
 
 // typeOf gives a type that quiver cannot hold no Layout.
 func typeOf(n *node) *column.Type {
-	id, info := column.ID(textOf(n, "id")), n.Get("type_info")
+	id, info := column.ID(n.Text("id")), n.Get("type_info")
 	t := column.Of(id)
 	switch {
 	case t != nil:
-		t.Collation = strings.ToLower(textOf(info, "collation"))
+		t.Collation = strings.ToLower(info.Text("collation"))
 	case id == column.Decimal:
-		t = column.DecimalOf(info.GetInt("width"), info.GetInt("scale"))
+		t = column.DecimalOf(intOf(info, "width"), intOf(info, "scale"))
 	case id == column.Enum:
-		t = column.EnumOf(textsOf(info, "values"))
-	case info.Exists("child_type"):
+		t = column.EnumOf(info.Texts("values"))
+	case info.Get("child_type") != nil:
 		t = column.ListOf(typeOf(info.Get("child_type")))
 		if id == column.Array {
-			t.Layout, t.Length = column.LayoutArray, info.GetInt("size")
+			t.Layout, t.Length = column.LayoutArray, intOf(info, "size")
 		}
-	case info.Exists("child_types"):
+	case info.Get("child_types") != nil:
 		t = column.StructOf(each(info, "child_types", func(field *node) column.Field {
-			return column.Field{Name: textOf(field, "first"), Type: typeOf(field.Get("second"))}
+			return column.Field{Name: field.Text("first"), Type: typeOf(field.Get("second"))}
 		})...)
 	default:
 		t = &column.Type{}
 	}
-	t.ID, t.Alias = id, textOf(info, "alias")
+	t.ID, t.Alias = id, info.Text("alias")
 	return t
 }
 
@@ -43,44 +43,39 @@ func constantOf(n *node) *expr.Expr {
 func valueOf(t *column.Type, n *node) column.Value {
 	content := n.Get("value")
 	switch {
-	case n.GetBool("is_null"):
+	case n.Flag("is_null"):
 		return column.Value{Null: true}
 	case t.ID == column.Boolean:
-		return column.Value{Word: column.BoolWord(content.GetBool())}
+		return column.Value{Word: column.BoolWord(content.Value() == "true")}
 	case t.ID == column.Blob || t.ID == "GEOMETRY":
-		return column.Value{Bytes: unescapeBlob(textOf(content))}
+		return column.Value{Bytes: unescapeBlob(content.Value())}
 	}
 	switch t.Layout {
-	case column.LayoutUint64:
-		return column.Value{Word: int64(content.GetUint64())}
 	case column.LayoutFloat32, column.LayoutFloat64:
 		return column.Value{Word: column.FloatWord(floatOf(content))}
-	case column.LayoutInt128:
-		return column.HalvesValue(content.GetUint64("lower"), content.GetInt64("upper"))
-	case column.LayoutUint128:
-		return column.HalvesValue(content.GetUint64("lower"), int64(content.GetUint64("upper")))
+	case column.LayoutInt128, column.LayoutUint128:
+		return column.HalvesValue(uint64(wordOf(content.Get("lower"))), wordOf(content.Get("upper")))
 	case column.LayoutInterval:
-		months, days := uint32(content.GetInt("months")), uint32(content.GetInt("days"))
-		return column.HalvesValue(uint64(months)|uint64(days)<<32, content.GetInt64("micros"))
+		months, days := uint32(intOf(content, "months")), uint32(intOf(content, "days"))
+		return column.HalvesValue(uint64(months)|uint64(days)<<32, wordOf(content.Get("micros")))
 	case column.LayoutBytes:
-		return column.Value{Bytes: textOf(content)}
+		return column.Value{Bytes: content.Value()}
 	case column.LayoutList, column.LayoutArray, column.LayoutStruct:
 		var value column.Value
-		for i, item := range content.GetArray("children") {
+		for i, item := range content.List("children") {
 			value.Items = append(value.Items, valueOf(t.Item(i), item))
 		}
 		return value
 	default:
-		return column.Value{Word: content.GetInt64()}
+		return column.Value{Word: wordOf(content)}
 	}
 }
 
-// floatOf parses the digits again, since the parser's own conversion does not round correctly.
 func floatOf(n *node) float64 {
 	if n == nil {
 		return 0
 	}
-	f, err := strconv.ParseFloat(n.String(), 64)
+	f, err := strconv.ParseFloat(n.Value(), 64)
 	if err != nil {
 		malformed("number")
 	}
