@@ -73,18 +73,18 @@ func makeOpaque(setProperty *function, handle uintptr) {
 	setProperty.do(handle, nullHandling, special)
 }
 
-// Macro is a table macro. A parameter of type Any is untyped.
+// Macro is a table macro, or a scalar one. A parameter of type Any is untyped.
 type Macro struct {
 	Signature
-	Body string
+	Body   string
+	Scalar bool
 	// Description and Example appear in duckdb_functions().
 	Description, Example string
 }
 
-// AddMacro registers a table macro.
+// AddMacro registers a macro.
 func (l *Loader) AddMacro(macro Macro) {
-	const tableMacro = 1
-	function := l.begin(macroFamily, macro.Signature, 0, tableMacro)
+	function := l.begin(macroFamily, macro.Signature, 0, flag(!macro.Scalar))
 	macroSetBody.do(function, uintptr(str(macro.Body)))
 	if macro.Description != "" {
 		docs := macroGetDocs.get(function)

@@ -105,7 +105,8 @@ func definePublicFunctions(loader *cabi.Loader) {
 		for _, option := range f.options {
 			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[option]})
 		}
-		body := expansion(fmt.Sprintf("%s(%d, %s, %s, %s)", startFunction, index, source, tree, strings.Join(f.options, ", ")))
+		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, %s, %s, %s)))",
+			startFunction, index, source, tree, strings.Join(f.options, ", "))
 		if f.around != "" {
 			body = fmt.Sprintf(f.around, body)
 		}

@@ -5,7 +5,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/pattern"
 	"github.com/quiver-duckdb/quiver/internal/rewrite"
 	"github.com/quiver-duckdb/quiver/internal/transfer"
@@ -29,7 +28,8 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 		fault.Check(err)
 		native = call.Query
 	}
-	outcome := j.rewrite(call)
+	outcome, err := planner(j, call)
+	fault.Check(err)
 	if !outcome.Query.Contains(j.isScan) {
 		outcome.Query = native
 	}
@@ -41,34 +41,6 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 
 func (j *job) isScan(n *ast.Node) bool {
 	return n.Class() == ast.ClassFunction && n.Name() == scanFunction
-}
-
-// rewrite runs the planner, and makes of a refusal what the mode asks for.
-func (j *job) rewrite(call binder.Call) (outcome binder.Outcome) {
-	stays := func(reason string) binder.Outcome {
-		return binder.Outcome{Query: call.Query, Notes: []operator.Note{{Text: "DuckDB runs the whole query: " + reason}}}
-	}
-	if call.Mode == binder.Native {
-		return stays("the mode is 'native'")
-	}
-	err := fault.Catch(func() {
-		var err error
-		outcome, err = planner(j, call)
-		fault.Check(err)
-	})
-	if err != nil && fault.ClassOf(err) == fault.NotImplemented {
-		if call.Mode == binder.Auto {
-			return stays(err.Error())
-		}
-		j.validate(call)
-	}
-	fault.Check(err)
-	return outcome
-}
-
-// validate fails the statement with DuckDB's own error if the user's query is invalid.
-func (j *job) validate(call binder.Call) {
-	j.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query})
 }
 
 // Ask implements binder.Host.

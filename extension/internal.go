@@ -11,7 +11,7 @@ const (
 	startFunction    = "quiver_internal_start"    // begins a job, and returns its first stage
 	stepFunction     = "quiver_internal_step"     // takes the plans that a stage made, and returns the next
 	questionFunction = "quiver_internal_question" // returns a question that is bound apart
-	thenFunction     = "quiver_internal_then"     // binds an expression, drops it, and takes a step
+	afterFunction    = "quiver_internal_after"    // binds an expression, drops it, and returns the token
 	holdFunction     = "quiver_internal_hold"     // keeps a job alive for as long as it is bound
 	probeFunction    = "quiver_internal_probe"    // learns the columns of a query
 	feedFunction     = "quiver_internal_feed"     // collects an input
@@ -41,15 +41,8 @@ func (db *database) defineInternalFunctions(loader *cabi.Loader) {
 	loader.AddSink(cabi.Sink{Signature: signature(feedFunction, token, number("operation"), number("input"), row), Bind: db.bindFeed, Grouped: errGrouped})
 
 	// DuckDB binds the argument of a typed parameter to check its type, even if the body does not use it.
-	loader.AddMacro(cabi.Macro{
-		Signature: signature(thenFunction, cabi.Parameter{Name: "bound", Type: loader.NewType(cabi.Boolean)}, cabi.Parameter{Name: "token", Type: anything}),
-		Body:      expansion(stepFunction + "(token)"),
-	})
-}
-
-// expansion returns the SQL of a query that becomes the stage which a scalar function returns.
-func expansion(call string) string {
-	return "FROM system.main.query(system.main.json_deserialize_sql(system.main." + call + "))"
+	bound := cabi.Parameter{Name: "bound", Type: loader.NewType(cabi.Boolean)}
+	loader.AddMacro(cabi.Macro{Signature: signature(afterFunction, bound, cabi.Parameter{Name: "token", Type: anything}), Body: "token", Scalar: true})
 }
 
 // from returns FROM function(arguments).

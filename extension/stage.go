@@ -13,8 +13,6 @@ import (
 type round struct {
 	questions []binder.Question
 	answers   []binder.Answer
-	// probed and planned say that the stages for the questions in place and apart have been handed out.
-	probed, planned bool
 
 	done    bool
 	outcome binder.Outcome
@@ -59,7 +57,7 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	// A CTE stays bound for as long as anything inside its scope is being bound, and is then dropped
 	// from the plan, since nothing that remains refers to it.
 	hold := ast.NewCTE(holdFunction, from(holdFunction, j.tokenNode()), ast.MaterializeDefault)
-	return ast.Statement(j.probeStage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
+	return ast.Statement(j.stage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
 }
 
 // verbatim returns a query that expands into the user's own text.
@@ -96,37 +94,31 @@ func (db *database) step(context *cabi.Context, arguments []cabi.Vector) string 
 	j := db.acquire(arguments[0].Value(&context.Scope, 0))
 	defer j.Release()
 	r := j.takeRound()
-	if r.planned {
-		r.readPlans(context, arguments[1:])
-	}
-	for !r.done {
-		if stage := j.nextStage(r); stage != nil {
-			j.setRound(r)
-			return ast.Statement(stage)
-		}
+	if !r.done {
+		r.readAnswers(context, arguments[1:])
 		j.answers <- r.answers
 		r = <-j.rounds
 	}
-	return ast.Statement(r.conclude(context))
+	if r.done {
+		return ast.Statement(r.conclude(context))
+	}
+	j.setRound(r)
+	return ast.Statement(j.stage(r))
 }
 
-// nextStage returns the stage for the questions that are left, or nil if there are none.
-func (j *job) nextStage(r *round) *ast.Node {
-	inPlace, apart := r.indexes(true), r.indexes(false)
-	if len(inPlace) > 0 && !r.probed {
-		return j.probeStage(r)
+// stage returns the query that binds the given conditions and the questions of a round:
+//
+//	FROM query(json_deserialize_sql(step(after((SELECT probe(...) FROM question) AND ..., token),
+//	                                     json_serialize_plan(question), ...)))
+func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
+	for _, i := range r.indexes(true) {
+		conditions = append(conditions, ast.Scalar(j.probe(r, i)))
 	}
-	for _, i := range inPlace {
-		if r.answers[i].Shape == nil {
-			fault.Raise(fault.Binder, "%s: DuckDB could not bind a part of the query; run it alone to see why", j.function.name)
-		}
-	}
-	if len(apart) == 0 || r.planned {
-		return nil
-	}
-	r.planned = true
 	arguments := []*ast.Node{j.tokenNode()}
-	for _, i := range apart {
+	if len(conditions) > 0 {
+		arguments[0] = ast.Builtin(afterFunction, ast.And(conditions...), j.tokenNode())
+	}
+	for _, i := range r.indexes(false) {
 		plan := ast.Builtin("json_serialize_plan", render(ast.Builtin(questionFunction, j.tokenNode(), ast.Integer(int64(i)))))
 		for _, option := range []string{"skip_null", "skip_empty", "skip_default"} {
 			plan = plan.WithNamedArgument(option, ast.Boolean(true))
@@ -140,15 +132,6 @@ func (j *job) nextStage(r *round) *ast.Node {
 }
 
 func render(tree *ast.Node) *ast.Node { return ast.Builtin("json_deserialize_sql", tree) }
-
-// probeStage returns a stage that binds the given conditions, and the questions in place.
-func (j *job) probeStage(r *round, conditions ...*ast.Node) *ast.Node {
-	r.probed = true
-	for _, i := range r.indexes(true) {
-		conditions = append(conditions, ast.Scalar(j.probe(r, i)))
-	}
-	return from(thenFunction, ast.And(conditions...), j.tokenNode())
-}
 
 func (j *job) probe(r *round, question int) *ast.Node {
 	return overRows(r.questions[question].Query, probeFunction, j.tokenNode(), ast.Integer(int64(question)))
@@ -186,12 +169,17 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 	return ast.Statement(j.probe(j.round, i))
 }
 
-// readPlans takes the output of json_serialize_plan for each question that was bound apart.
-func (r *round) readPlans(context *cabi.Context, outputs []cabi.Vector) {
+// readAnswers completes a round with the output of json_serialize_plan for each question that was bound apart.
+func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 	const before, after = `{"error":false,"plans":[`, `]}`
 	apart := r.indexes(false)
 	if len(outputs) != len(apart) {
 		refuse()
+	}
+	for _, i := range r.indexes(true) {
+		if r.answers[i].Shape == nil {
+			fault.Raise(fault.Binder, "DuckDB could not bind a part of the query; run it without quiver to see why")
+		}
 	}
 	for i, answer := range apart {
 		output := textOf(context, outputs[i])
