@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 )
@@ -43,9 +44,17 @@ func (db *DB) Close() { duckdb.Close(&db.handle) }
 // Conn is a connection. It serves one goroutine at a time.
 type Conn struct {
 	handle duckdb.Connection
-	// Progress, if set, is called from another goroutine while a statement runs, with the share of
-	// it that is done. That is negative unless DuckDB's enable_progress_bar is on and it can tell.
-	Progress func(share float64)
+	// Watcher, if set, follows each statement.
+	Watcher Watcher
+}
+
+// Watcher follows the progress of statements, from another goroutine.
+type Watcher interface {
+	// Running is called now and then with the share of the statement that is done. That is negative
+	// unless enable_progress_bar is on and DuckDB can tell.
+	Running(elapsed time.Duration, share float64)
+	// Ended is called before the statement's result or error is seen.
+	Ended()
 }
 
 // Connect opens a connection.
@@ -63,14 +72,10 @@ func (c *Conn) Close() { duckdb.Disconnect(&c.handle) }
 // Run runs the statements of a script up to the first error, and shows each result to visit. A
 // result is valid until visit returns. Cancelling ctx interrupts the statement.
 func (c *Conn) Run(ctx context.Context, script string, visit func(*Result) error) error {
-	if strings.ContainsRune(script, 0) {
-		return errors.New("the SQL holds a NUL byte: is it UTF-8 text?")
-	}
-	var statements duckdb.ExtractedStatements
-	count := duckdb.ExtractStatements(c.handle, script, &statements)
+	statements, count, err := c.extract(script)
 	defer duckdb.DestroyExtracted(&statements)
-	if message := duckdb.ExtractStatementsError(statements); message != "" {
-		return errors.New(message)
+	if err != nil {
+		return err
 	}
 	for index := range count {
 		if err := ctx.Err(); err != nil {
@@ -103,6 +108,17 @@ func (c *Conn) Query(ctx context.Context, script string) (*Table, error) {
 	return table, err
 }
 
+func (c *Conn) extract(script string) (statements duckdb.ExtractedStatements, count duckdb.IdxT, err error) {
+	if strings.ContainsRune(script, 0) || !utf8.ValidString(script) {
+		return statements, 0, errors.New("the SQL is not UTF-8 text")
+	}
+	count = duckdb.ExtractStatements(c.handle, script, &statements)
+	if message := duckdb.ExtractStatementsError(statements); message != "" {
+		err = errors.New(message)
+	}
+	return statements, count, err
+}
+
 func (c *Conn) execute(ctx context.Context, statements duckdb.ExtractedStatements, index duckdb.IdxT) (*Result, error) {
 	defer c.watch(ctx)()
 	start := time.Now()
@@ -124,6 +140,7 @@ const watchInterval = 50 * time.Millisecond
 // watch reports progress and passes on a cancellation until stop is called. It interrupts again
 // and again, since DuckDB forgets an interrupt that arrives between two phases of a statement.
 func (c *Conn) watch(ctx context.Context) (stop func()) {
+	start := time.Now()
 	done, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -137,16 +154,19 @@ func (c *Conn) watch(ctx context.Context) (stop func()) {
 			}
 			if ctx.Err() != nil {
 				duckdb.Interrupt(c.handle)
-			} else if c.Progress != nil {
+			} else if c.Watcher != nil {
 				progress := duckdb.QueryProgress(c.handle)
 				percent, _, _ := duckdb.QueryProgressTypeMembers(&progress)
-				c.Progress(percent / 100)
+				c.Watcher.Running(time.Since(start), percent/100)
 			}
 		}
 	}()
 	return func() {
 		close(done)
 		<-stopped
+		if c.Watcher != nil {
+			c.Watcher.Ended()
+		}
 	}
 }
 

@@ -78,3 +78,17 @@ func TestDifference(t *testing.T) {
 		require.Equal(t, c.want, query(t, conn, c.a).Difference(query(t, conn, c.b)), c.a)
 	}
 }
+
+func TestSplitLast(t *testing.T) {
+	conn := connect(t)
+	for _, parts := range [][2]string{
+		{"", "SELECT 1"},
+		{"", "SELECT ';', $$; FROM t$$; -- done;"},
+		{"", "SELECT 1 -- one;\nFROM t"},
+		{"SELECT 1; SELECT 2;", "\nSELECT 3 /* ; */;\n;"},
+	} {
+		earlier, last, err := conn.SplitLast(parts[0] + parts[1])
+		require.NoError(t, err)
+		require.Equal(t, parts, [2]string{earlier, last})
+	}
+}
