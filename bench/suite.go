@@ -1,0 +1,131 @@
+package main
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/textdb"
+)
+
+var (
+	//go:embed cases
+	caseFiles embed.FS
+	//go:embed macros.sql
+	macros string
+)
+
+// A suite is one file of cases: the SQL that makes the data, then queries that each follow a line
+// "-- case NAME", or "-- case NAME auto" if quiver is expected to leave them to DuckDB. $FOLDER
+// stands for a scratch folder. A query that calls quiver itself passes it $OPTIONS.
+type suite struct {
+	name, setup string
+	cases       []benchCase
+}
+
+type benchCase struct {
+	name, sql string
+	auto      bool
+}
+
+func (c benchCase) isRecursion() bool { return strings.Contains(c.sql, "WITH RECURSIVE") }
+
+// native returns the query as DuckDB runs it alone.
+func (c benchCase) native() string { return strings.ReplaceAll(c.sql, "$OPTIONS", "mode := 'native'") }
+
+// wrapped returns the query as quiver runs it.
+func (c benchCase) wrapped(mode, algorithm string) string {
+	if c.auto {
+		mode = "auto"
+	}
+	options := "mode := " + textdb.Literal(mode)
+	if c.isRecursion() {
+		return fmt.Sprintf("FROM recursive_keyed($$%s$$, %s)", c.sql, options)
+	}
+	options += ", algorithm := " + textdb.Literal(algorithm)
+	if strings.Contains(c.sql, "$OPTIONS") {
+		return strings.ReplaceAll(c.sql, "$OPTIONS", options)
+	}
+	return fmt.Sprintf("FROM wcoj_join($$%s$$, %s)", c.sql, options)
+}
+
+func parseSuite(name, text string) suite {
+	parts := strings.Split(text, "\n-- case ")
+	s := suite{name: name, setup: parts[0]}
+	for _, part := range parts[1:] {
+		heading, sql, _ := strings.Cut(part, "\n")
+		caseName, auto := strings.CutSuffix(heading, " auto")
+		s.cases = append(s.cases, benchCase{caseName, strings.TrimSuffix(strings.TrimSpace(sql), ";"), auto})
+	}
+	return s
+}
+
+// loadSuites returns the generated suites and one for each graph, with the cases that only selects.
+func loadSuites(graphFolder string, only *regexp.Regexp) ([]suite, error) {
+	files, err := fs.ReadDir(caseFiles, "cases")
+	if err != nil {
+		return nil, err
+	}
+	var suites []suite
+	for _, file := range files {
+		text, err := fs.ReadFile(caseFiles, "cases/"+file.Name())
+		if err != nil {
+			return nil, err
+		}
+		suites = append(suites, parseSuite(strings.TrimSuffix(file.Name(), ".sql"), string(text)))
+	}
+	if graphFolder != "" {
+		model := suites[slices.IndexFunc(suites, func(s suite) bool { return s.name == "skewed" })]
+		graphs, err := graphSuites(graphFolder, model.cases)
+		if err != nil {
+			return nil, err
+		}
+		suites = append(suites, graphs...)
+	}
+	for index, s := range suites {
+		suites[index].cases = slices.DeleteFunc(s.cases, func(c benchCase) bool { return !only.MatchString(s.name + "/" + c.name) })
+	}
+	suites = slices.DeleteFunc(suites, func(s suite) bool { return len(s.cases) == 0 })
+	if len(suites) == 0 {
+		return nil, fmt.Errorf("no case matches %s", only)
+	}
+	return suites, nil
+}
+
+var edgeListName = regexp.MustCompile(`^(.+)\.(parquet|(?:csv|tsv|txt)(?:\.gz)?)$`)
+
+const graphSetup = `
+CREATE TABLE edge AS
+  SELECT DISTINCT least(a, b) AS src, greatest(a, b) AS dst FROM %s t(a, b) WHERE a <> b ORDER BY hash(src, dst);
+CREATE TABLE link AS FROM edge UNION ALL SELECT dst, src FROM edge;`
+
+// graphSuites reads the first two columns of each edge list in a folder as an undirected graph.
+func graphSuites(folder string, cases []benchCase) ([]suite, error) {
+	files, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var suites []suite
+	for _, file := range files {
+		parts := edgeListName.FindStringSubmatch(file.Name())
+		if parts == nil {
+			continue
+		}
+		source := textdb.Literal(filepath.Join(folder, file.Name()))
+		if parts[2] != "parquet" {
+			source = `(SELECT unnest(regexp_extract(line, '^\s*(\d+)[\s,;|]+(\d+)', ['a', 'b'])) FROM read_csv(` + source +
+				`, columns = {line: 'VARCHAR'}, delim = '', quote = '', header = false, auto_detect = false))`
+			source = "(SELECT COLUMNS(*)::BIGINT FROM " + source + " WHERE a <> '')"
+		}
+		suites = append(suites, suite{parts[1], fmt.Sprintf(graphSetup, source), slices.Clone(cases)})
+	}
+	if len(suites) == 0 {
+		return nil, fmt.Errorf("%s holds no .csv, .tsv, .txt or .parquet file", folder)
+	}
+	return suites, nil
+}
