@@ -8,6 +8,6 @@ CREATE TEMP MACRO skewed(i, salt, n, skew) AS floor(n * pow(chance(i, salt), ske
 -- An undirected graph with hubs, each edge once from its lesser end. Ids say nothing of degree.
 CREATE TEMP MACRO skewed_graph(nodes, edges, skew) AS TABLE
   SELECT DISTINCT least(a, b) AS src, greatest(a, b) AS dst
-  FROM (SELECT (skewed(i, 'a', nodes, skew)::BIGINT * 1_000_003 % nodes)::INTEGER AS a,
-               (skewed(i, 'b', nodes, skew)::BIGINT * 1_000_003 % nodes)::INTEGER AS b FROM range(edges) t(i))
+  FROM (SELECT ((1 + skewed(i, 'a', nodes, skew)) * 2_654_435_761 % nodes)::INTEGER AS a,
+               ((1 + skewed(i, 'b', nodes, skew)) * 2_654_435_761 % nodes)::INTEGER AS b FROM range(edges) t(i))
   WHERE a <> b ORDER BY hash(src, dst);

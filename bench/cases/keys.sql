@@ -1,5 +1,5 @@
 -- One graph with hubs under three kinds of key, and in a Parquet file.
-CREATE TEMP TABLE edge AS FROM skewed_graph(scaled(50_000), scaled(600_000), 3.5);
+CREATE TEMP TABLE edge AS FROM skewed_graph(scaled(50_000), scaled(600_000), 2.5);
 CREATE TABLE mail AS SELECT 'user.' || src || '@example.org' AS src, 'user.' || dst || '@example.org' AS dst FROM edge;
 CREATE TABLE token AS SELECT md5(src::VARCHAR)::UUID AS src, md5(dst::VARCHAR)::UUID AS dst FROM edge;
 CREATE TABLE wire AS SELECT src % 97 AS src_bank, (src // 97)::BIGINT * 1_000_003 AS src_account,

@@ -1,5 +1,5 @@
 -- A shuffled graph with hubs. These cases also run on each file of --graphs.
-CREATE TABLE edge AS FROM skewed_graph(scaled(100_000), scaled(1_500_000), 3.5);
+CREATE TABLE edge AS FROM skewed_graph(scaled(100_000), scaled(1_500_000), 2.5);
 CREATE TABLE link AS FROM edge UNION ALL SELECT dst, src FROM edge;
 
 -- case triangles
