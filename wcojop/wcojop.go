@@ -1,9 +1,25 @@
 // Package wcojop plans and runs joins worst-case optimally.
+//
+// Columns that equalities connect form a variable. A run takes a Query through these stages:
+//
+//	domain.go      the values of each variable become dense ids
+//	relation.go    conditions within one atom filter its rows
+//	eliminate.go   the acyclic fringe is summed by key, in linear time
+//	order.go       the remaining variables are ordered into a tree, from the degrees of the data
+//	compile.go     the tree becomes steps, which share tries and partial intersections
+//	walker.go      threads bind the variables that the result needs, and count the others
+//	tuples.go      bindings expand into the rows of the relations that outputs are read from
+//	group.go       rows with the same outputs are added up
+//	decode.go      ids and rows become values
+//
+// The candidates of a variable are intersected in time that follows the shortest list (set.go), so
+// any order is worst-case optimal. The hash trie and the sorted trie differ only behind trie.Trie.
 package wcojop
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
@@ -15,12 +31,27 @@ const (
 )
 
 // Start implements operator.Plan.
-func (q *Query) Start(*work.Run, []*column.Table) (operator.Result, error) {
-	return nil, fault.Unsupported("running a join")
+func (q *Query) Start(run *work.Run, inputs []*column.Table) (result operator.Result, err error) {
+	err = fault.Catch(func() {
+		j := &join{query: q, run: run, inputs: inputs}
+		j.prepare(keys.NewDictionary(run.Arena), true)
+		result = j.newResult()
+	})
+	return result, err
 }
 
 // Ordered implements operator.Plan.
 func (q *Query) Ordered() bool { return false }
 
-// Explain implements operator.Plan.
-func (q *Query) Explain() operator.Note { return operator.Note{Text: "join"} }
+// Project implements operator.Projector. Variables that nobody reads are then counted, not listed.
+func (q *Query) Project(columns []int) operator.Plan {
+	if q.Form != Rows {
+		return nil
+	}
+	narrow := *q
+	narrow.Outputs = make([]Output, len(columns))
+	for i, col := range columns {
+		narrow.Outputs[i] = q.Outputs[col]
+	}
+	return &narrow
+}

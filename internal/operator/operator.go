@@ -41,6 +41,7 @@ type Note struct {
 
 // Projector is a Plan that can save work when the host reads only some of its columns.
 type Projector interface {
-	// Project returns a plan with the same rows and just these columns, which may be none.
+	// Project returns a plan with the same rows and just these columns, which may be none; or nil if
+	// that would save nothing.
 	Project(columns []int) Plan
 }

@@ -19,7 +19,7 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 	// heads[level] are the tuples that start a new prefix, or nil if all do; so do all below the last.
 	heads := make([][]int32, depth+1)
 	for level := range depth {
-		found := run.Select(count, Purpose, func(from int, room []int32) int { return newPrefixes(sorted[:level+1], from, room) })
+		found := run.Select(count, Purpose, func(_, from int, room []int32) int { return newPrefixes(sorted[:level+1], from, room) })
 		if len(found) == count && level > 0 {
 			mem.Free(run.Arena, found)
 			break

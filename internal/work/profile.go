@@ -39,3 +39,20 @@ func (p *Profile) Measurements() []Measurement {
 	defer p.mutex.Unlock()
 	return slices.Clone(p.measurements)
 }
+
+// Accumulate adds the figures of m to the measurement of the same kind, name and detail, which is
+// how threads report their shares of one job.
+func (p *Profile) Accumulate(m Measurement) {
+	if p == nil {
+		return
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for i := range p.measurements {
+		if sum := &p.measurements[i]; sum.Kind == m.Kind && sum.Name == m.Name && sum.Detail == m.Detail {
+			sum.Rows, sum.Time, sum.Bytes = sum.Rows+m.Rows, sum.Time+m.Time, sum.Bytes+m.Bytes
+			return
+		}
+	}
+	p.measurements = append(p.measurements, m)
+}

@@ -89,3 +89,16 @@ func (r *Run) Close() {
 	r.background.Wait()
 	r.Arena.Close()
 }
+
+// EachIf is Each if parallel is set. Otherwise it stays on the calling goroutine, since waking
+// another takes longer than a small job.
+func (r *Run) EachIf(parallel bool, n int, f func(worker, task int)) {
+	if parallel {
+		r.Each(n, f)
+		return
+	}
+	for task := range n {
+		r.Check()
+		f(0, task)
+	}
+}

@@ -1,0 +1,279 @@
+package wcojop
+
+import (
+	"math"
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/intersect"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/trie"
+)
+
+// candidates are ids that a variable can take.
+type candidates struct {
+	ids []int32
+	// weights is empty if all are 1.
+	weights []int64
+	// positions are, for each of the frame's tracked lanes, those of the ids.
+	positions [][]int32
+}
+
+func (c *candidates) weight() int64 {
+	if len(c.weights) == 0 {
+		return int64(len(c.ids))
+	}
+	return total(c.weights)
+}
+
+// set makes c the candidates from up to to of source, without copying them.
+func (c *candidates) set(source *candidates, from, to int) {
+	c.ids, c.weights = source.ids[from:to], source.weights[min(from, len(source.weights)):min(to, len(source.weights))]
+	for i, positions := range source.positions {
+		c.positions[i] = positions[from:to]
+	}
+}
+
+// keep narrows c to ascending indexes, moving it to room unless that is all of it.
+func (c *candidates) keep(indexes []int32, room *candidates) {
+	if len(indexes) == len(c.ids) {
+		return
+	}
+	c.ids = pick(room.ids, c.ids, indexes)
+	if len(c.weights) > 0 {
+		c.weights = pick(room.weights, c.weights, indexes)
+	}
+	for i, positions := range c.positions {
+		c.positions[i] = pick(room.positions[i], positions, indexes)
+	}
+}
+
+// reserve makes the frame's scratch and room hold n candidates.
+func (f *frame) reserve(room *candidates, n int) {
+	if n+intersect.Slack <= len(room.ids) {
+		return
+	}
+	arena := f.walker.run.Arena
+	n = max(n+n/4+intersect.Slack, 256)
+	room.ids, room.weights = mem.Resize(arena, room.ids, n, walkPurpose), mem.Resize(arena, room.weights, n, walkPurpose)
+	for i := range room.positions {
+		room.positions[i] = mem.Resize(arena, room.positions[i], n, walkPurpose)
+	}
+	f.indexes = mem.Resize(arena, f.indexes, max(n, len(f.indexes)), walkPurpose)
+}
+
+// offered returns what the required relations offer, weighted. That outlasts the tests of refine
+// when these involve later variables.
+func (f *frame) offered() *candidates {
+	stamp := uint64(1)
+	if f.set != nil {
+		stamp = f.set.cursor.above.stamp
+	}
+	if f.offerStamp != stamp {
+		f.offerStamp, f.offerWeight = stamp, unknown
+		f.makeOffer()
+	}
+	return &f.offer
+}
+
+const unknown = -1
+
+func (f *frame) makeOffer() {
+	c, room := &f.offer, &f.offerRoom
+	if f.set == nil {
+		c.ids, c.weights = f.roots.ids, nil
+	} else if c.ids, c.weights = f.set.current().ids, nil; f.set.tracked {
+		f.locate()
+	}
+	if f.testRoots {
+		f.reserve(room, len(c.ids))
+		c.keep(f.roots.has.Where(c.ids, true, f.indexes), room)
+		f.walker.fuel -= len(c.ids)
+	}
+	if f.roots != nil && f.roots.weights != nil {
+		f.reserve(room, len(c.ids))
+		if len(c.weights) == 0 {
+			c.weights = pick(room.weights, f.roots.weights, c.ids)
+			return
+		}
+		for i, id := range c.ids {
+			c.weights[i] = times(c.weights[i], f.roots.weights[id])
+		}
+	}
+}
+
+// locate gives the offer its positions, and its weights if some leaf's rows repeat or have any.
+func (f *frame) locate() {
+	c, room := &f.offer, &f.offerRoom
+	f.reserve(room, len(c.ids))
+	f.walker.fuel -= 4 * len(c.ids)
+	positionsAt := func(place int, room []int32) []int32 {
+		if f.set.older != nil {
+			return f.set.positions[place]
+		}
+		countFrom(room[:len(c.ids)], int(f.set.cursor.node.First))
+		return room[:len(c.ids)]
+	}
+	for i, l := range f.tracked {
+		c.positions[i] = positionsAt(l.place, room.positions[i])
+	}
+	for _, l := range f.leaves {
+		if l.path.index.weights == nil && !f.walker.cursors[l.path.number].node.Repeats {
+			continue
+		}
+		if len(c.weights) == 0 {
+			c.weights = room.weights[:len(c.ids)]
+			fill(c.weights, 1)
+		}
+		f.walker.weigh(l.path.index, positionsAt(l.place, f.indexes), c.weights)
+	}
+}
+
+// weigh multiplies weights by those of the rows at positions of an index's last level.
+func (w *walker) weigh(x *index, positions []int32, weights []int64) {
+	for from := 0; from < len(positions); from += len(w.starts) {
+		part := positions[from:min(from+len(w.starts), len(positions))]
+		x.Spans(part, w.starts[:], w.lengths[:])
+		if x.weights == nil {
+			for i := range part {
+				weights[from+i] = times(weights[from+i], int64(w.lengths[i]))
+			}
+			continue
+		}
+		rows := x.Rows() // a weighted relation was condensed, so each span is one row
+		for i := range part {
+			weights[from+i] = times(weights[from+i], x.weights[rows[w.starts[i]]])
+		}
+	}
+}
+
+// weightAt returns the weight of id in a leaf, or 0 if it is not there.
+func (w *walker) weightAt(l leaf, id int32) int64 {
+	c := &w.cursors[l.path.number]
+	if w.onePosition[0] = c.position(id); w.onePosition[0] == trie.Absent {
+		return 0
+	}
+	if w.oneWeight[0] = 1; c.node.Repeats || l.path.index.weights != nil {
+		w.weigh(l.path.index, w.onePosition[:], w.oneWeight[:])
+	}
+	return w.oneWeight[0]
+}
+
+// refine sets the frame's candidates: the offer, less what the other conditions rule out.
+func (f *frame) refine() {
+	offer, c, room := f.offered(), &f.candidates, &f.room
+	if len(f.bounds) == 0 && !f.pinned {
+		c.set(offer, 0, len(offer.ids))
+	} else {
+		f.bound(offer)
+	}
+	if len(f.excluded)+len(f.optional)+len(f.unequal) == 0 && f.parts <= 1 {
+		return
+	}
+	f.reserve(room, len(c.ids))
+	f.walker.fuel -= len(c.ids)
+	if f.parts > 1 {
+		f.keepIf(func(id int32) bool { return id%f.parts == f.part })
+	}
+	for _, m := range f.excluded {
+		c.keep(f.walker.sets[m.number].current().lacking(c.ids, f.indexes), room)
+	}
+	for _, other := range f.unequal {
+		if at := f.indexOf(c.ids, f.walker.frames[other.number].id); at >= 0 {
+			rest := f.indexes[:len(c.ids)-1]
+			countFrom(rest[:at], 0)
+			countFrom(rest[at:], at+1)
+			c.keep(rest, room)
+		}
+	}
+	for _, l := range f.optional {
+		weights := room.weights[:len(c.ids)]
+		if copy(weights, c.weights) == 0 {
+			fill(weights, 1)
+		}
+		for i, id := range c.ids {
+			weights[i] = times(weights[i], max(f.walker.weightAt(l, id), 1))
+		}
+		c.weights = weights
+	}
+}
+
+func (f *frame) bound(offer *candidates) {
+	low, high := int32(0), int32(math.MaxInt32)
+	if f.pinned {
+		low, high = f.low, f.high
+	}
+	for _, b := range f.bounds {
+		if limit := f.walker.frames[b.other.number].id + b.offset; b.upper {
+			high = min(high, limit)
+		} else {
+			low = max(low, limit)
+		}
+	}
+	if !f.sorted {
+		f.candidates.set(offer, 0, len(offer.ids))
+		f.reserve(&f.room, len(offer.ids))
+		f.walker.fuel -= len(offer.ids)
+		f.keepIf(func(id int32) bool { return uint32(id-low) < uint32(max(high-low, 0)) })
+		return
+	}
+	from, to := 0, len(offer.ids)
+	if low > 0 {
+		from = intersect.LowerBound(offer.ids, low)
+	}
+	if int(high) < f.size {
+		to = from + intersect.LowerBound(offer.ids[from:min(to, from+int(max(high-low, 0)))], high)
+	}
+	f.candidates.set(offer, from, to)
+}
+
+func (f *frame) keepIf(wanted func(id int32) bool) {
+	kept := 0
+	for i, id := range f.candidates.ids {
+		if f.indexes[kept] = int32(i); wanted(id) {
+			kept++
+		}
+	}
+	f.candidates.keep(f.indexes[:kept], &f.room)
+}
+
+// indexOf returns the index of id among some of the frame's candidates, or -1.
+func (f *frame) indexOf(ids []int32, id int32) int {
+	if !f.sorted {
+		f.walker.fuel -= len(ids)
+		return slices.Index(ids, id)
+	}
+	if at := intersect.LowerBound(ids, id); at < len(ids) && ids[at] == id {
+		return at
+	}
+	return -1
+}
+
+// weight returns the count of a variable with none below it, without binding it.
+func (f *frame) weight() int64 {
+	if f.refined() || f.parts > 1 {
+		f.refine()
+		return f.candidates.weight()
+	}
+	offer := f.offered()
+	if f.offerWeight == unknown {
+		f.offerWeight = offer.weight()
+	}
+	if f.offerWeight == tooMany && len(f.unequal) > 0 {
+		f.refine()
+		return f.candidates.weight()
+	}
+	// Each <> takes at most one id from a sum that many bindings share.
+	weight := f.offerWeight
+	for i, other := range f.unequal {
+		id := f.walker.frames[other.number].id
+		if slices.ContainsFunc(f.unequal[:i], func(s *step) bool { return f.walker.frames[s.number].id == id }) {
+			continue
+		}
+		if at := f.indexOf(offer.ids, id); at >= 0 && len(offer.weights) > 0 {
+			weight -= offer.weights[at]
+		} else if at >= 0 {
+			weight--
+		}
+	}
+	return weight
+}

@@ -1,0 +1,87 @@
+package wcojop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/quiver-duckdb/quiver/internal/operator"
+)
+
+func (a Algorithm) String() string {
+	return [...]string{Auto: "auto", HashTrie: "hash_trie", Leapfrog: "leapfrog"}[a]
+}
+
+func (o Operator) String() string {
+	return [...]string{Less: "<", LessOrEqual: "<=", NotEqual: "<>"}[o]
+}
+
+const awaitsData = "chosen from the data"
+
+// Explain implements operator.Plan.
+func (q *Query) Explain() operator.Note {
+	relations, variables := operator.Note{Text: "relations"}, operator.Note{Text: "variables"}
+	for _, atom := range q.Atoms {
+		role := [...]string{Semi: ", semi join", Anti: ", anti join", Optional: ", left join"}[atom.Role]
+		relations.Below = append(relations.Below, operator.Note{Text: fmt.Sprintf("%s: input %d%s", atom.Name, atom.Input+1, role)})
+	}
+	for v := range q.Variables {
+		variables.Below = append(variables.Below, operator.Note{Text: q.describeVariable(v)})
+	}
+	note := operator.Note{Text: "worst-case optimal join", Below: []operator.Note{relations, variables}}
+	add := func(format string, args ...any) {
+		note.Below = append(note.Below, operator.Note{Text: fmt.Sprintf(format, args...)})
+	}
+	for _, c := range q.Comparisons {
+		add("condition: %s %s %s", q.Variables[c.Left], c.Operator, q.Variables[c.Right])
+	}
+	var order []string
+	for _, v := range q.Order {
+		order = append(order, q.Variables[v])
+	}
+	if len(order) < len(q.Variables) {
+		order = append(order, awaitsData)
+	}
+	add("variable order: %s", strings.Join(order, ", then "))
+	if q.Algorithm == Auto {
+		add("algorithm: %s", awaitsData)
+	} else {
+		add("algorithm: %s", q.Algorithm)
+	}
+	add("returns %s", q.describeResult())
+	return note
+}
+
+func (q *Query) describeVariable(v int) string {
+	var holders []string
+	use := "counted"
+	for index, atom := range q.Atoms {
+		term := slices.IndexFunc(atom.Terms, func(t Term) bool { return t.Variable == v })
+		if term < 0 {
+			continue
+		}
+		holders = append(holders, atom.Name)
+		if slices.Contains(q.Outputs, Output{index, atom.Terms[term].Column}) {
+			use = "listed"
+		}
+	}
+	return fmt.Sprintf("%s, in %s: %s", q.Variables[v], strings.Join(holders, ", "), use)
+}
+
+func (q *Query) describeResult() string {
+	var parts []string
+	if len(q.Outputs) > 0 || q.Form == Rows {
+		kind := [...]string{Rows: "rows", Partial: "partial groups", Groups: "groups"}[q.Form]
+		parts = append(parts, fmt.Sprintf("%s of %s", kind, english.Plural(len(q.Outputs), "column", "")))
+	}
+	for _, a := range q.Aggregates {
+		if a.Function == nil {
+			parts = append(parts, "count(*)")
+		} else {
+			parts = append(parts, fmt.Sprintf("%s over %s", a.Function.Name, q.Atoms[a.Argument.Atom].Name))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

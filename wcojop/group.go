@@ -1,0 +1,169 @@
+package wcojop
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/agg"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+)
+
+const groupsPurpose = "the groups of a join"
+
+// A grouper adds up tuples with the same outputs. It serves one goroutine.
+type grouper struct {
+	*join
+	// table is nil if each tuple is a group of its own.
+	table *keys.Table
+	keyed []output
+
+	groups, tuples int
+	// examples holds the lanes of one tuple of each group, for those that outputs are read from.
+	examples [][]int32
+	counts   []int64
+	states   []agg.States // by aggregate; nil for count(*)
+	folders  []*folder
+	lanes    []int // of each folder's relation
+
+	words             []column.Vector
+	slots, rows, news []int32
+}
+
+func (j *join) newGrouper(merging bool) *grouper {
+	arena := j.run.Arena
+	g := &grouper{
+		join: j, examples: make([][]int32, j.laneCount()), states: make([]agg.States, len(j.query.Aggregates)),
+		slots: batchOf[int32](arena), rows: batchOf[int32](arena), news: batchOf[int32](arena),
+	}
+	for i, l := range j.plan.lanes {
+		if l.relation == nil {
+			continue
+		}
+		for m := range l.relation.measures {
+			f := newFolder(arena, &l.relation.measures[m])
+			g.folders, g.lanes, g.states[f.aggregate] = append(g.folders, f), append(g.lanes, i), f.function.NewStates(arena)
+		}
+	}
+	for _, o := range j.outputs {
+		g.examples[o.lane] = mem.Make[int32](arena, 1, groupsPurpose)
+		if merging && !slices.ContainsFunc(g.keyed, func(k output) bool { return k.lane == o.lane && (k.relation == nil || k.place == o.place) }) {
+			g.keyed, g.words = append(g.keyed, o), append(g.words, column.Vector{Words: batchOf[int64](arena)})
+		}
+	}
+	if merging {
+		g.table = keys.NewTable(j.run, len(g.keyed), groupsPurpose)
+	}
+	return g
+}
+
+// add puts a batch of expanded tuples into their groups.
+func (g *grouper) add(t *tuples) {
+	slots := g.place(t.lanes, t.n)
+	g.tuples += t.n
+	addWeights(g.counts, slots, t.knownWeights(), 0)
+	for i, f := range g.folders {
+		f.fold(g.states[f.aggregate], slots, t.lanes[g.lanes[i]][:t.n], t.knownWeights())
+	}
+}
+
+// place returns the groups of the first n tuples in lanes, making those that are new.
+func (g *grouper) place(lanes [][]int32, n int) []int32 {
+	slots, news := g.slots[:n], g.news[:n]
+	switch {
+	case g.table == nil:
+		countFrom(slots, g.groups)
+		countFrom(news, 0)
+	default:
+		for i, o := range g.keyed {
+			g.readKey(o, lanes[o.lane][:n], g.words[i].Words)
+		}
+		g.table.Insert(g.words, slots)
+		news = firsts(slots, g.groups, g.table.Len(), news)
+	}
+	before := g.groups
+	g.resize(before + len(news))
+	for lane, examples := range g.examples {
+		if examples != nil {
+			pick(examples[before:], lanes[lane], news)
+		}
+	}
+	return slots
+}
+
+// firsts returns, in room, an index at which each of the slots from up to to occurs.
+func firsts(slots []int32, from, to int, room []int32) []int32 {
+	if from == to {
+		return nil
+	}
+	next := 0
+	for i, slot := range slots {
+		if room[next] = int32(i); int(slot) == from+next {
+			next++
+		}
+	}
+	return room[:next]
+}
+
+func (g *grouper) readKey(o output, lane []int32, words []int64) {
+	if o.relation == nil {
+		for i, id := range lane {
+			words[i] = int64(id)
+		}
+		return
+	}
+	ids, null := g.ids[o.place], g.domains[o.place].null()
+	for i, row := range o.relation.origins.follow(lane, g.rows) {
+		if words[i] = int64(null); row != column.NoRow {
+			words[i] = int64(ids[row])
+		}
+	}
+}
+
+func (g *grouper) resize(groups int) {
+	arena := g.run.Arena
+	g.counts = mem.Resize(arena, g.counts, groups, groupsPurpose)
+	clear(g.counts[min(g.groups, groups):])
+	for lane, examples := range g.examples {
+		if examples != nil {
+			g.examples[lane] = mem.Resize(arena, examples, groups, groupsPurpose)
+		}
+	}
+	for _, f := range g.folders {
+		g.states[f.aggregate].Resize(groups)
+	}
+	g.groups = groups
+}
+
+// reset forgets all groups.
+func (g *grouper) reset() {
+	g.resize(0)
+	if g.tuples = 0; g.table != nil {
+		g.table.Reset()
+	}
+}
+
+// examplesAt points lanes at the examples of the groups from some slot on.
+func (g *grouper) examplesAt(first int, lanes [][]int32) [][]int32 {
+	lanes = lanes[:0]
+	for _, examples := range g.examples {
+		lanes = append(lanes, examples[min(first, len(examples)):])
+	}
+	return lanes
+}
+
+// merge adds the groups of another grouper.
+func (g *grouper) merge(other *grouper) {
+	var lanes [][]int32
+	sources := batchOf[int32](g.run.Arena)
+	for from := 0; from < other.groups; from += column.BatchRows {
+		g.run.Check()
+		lanes = other.examplesAt(from, lanes)
+		slots := g.place(lanes, min(column.BatchRows, other.groups-from))
+		addWeights(g.counts, slots, other.counts, from)
+		countFrom(sources[:len(slots)], from)
+		for _, f := range g.folders {
+			g.states[f.aggregate].Merge(slots, other.states[f.aggregate], sources[:len(slots)], nil)
+		}
+	}
+}

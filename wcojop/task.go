@@ -1,0 +1,85 @@
+package wcojop
+
+import (
+	"math"
+	"slices"
+)
+
+// A task is a range of ids of the first variable. For one heavy id it may be only a part: those
+// ids of the next variable that leave this remainder.
+type task struct {
+	low, high   int32
+	part, parts int32
+}
+
+const (
+	mostTasks = 1024
+	// leastTaskCost is the nanoseconds below which a task is not worth handing out.
+	leastTaskCost = 30_000
+)
+
+// splittable returns the step whose candidates can be shared out within a binding of the first
+// variable, or nil. The result is linear in its count, so the parts simply add up.
+func (p *plan) splittable() *step {
+	root := p.steps[0]
+	if root.next != nil {
+		return root.next
+	}
+	for _, s := range slices.Backward(root.counted) {
+		if !s.cached && len(s.counted) > 0 {
+			return s
+		}
+	}
+	return nil
+}
+
+// cutTasks cuts the first variable into tasks of about equal work, which it takes to grow a little
+// faster than the degree of an id.
+func (j *join) cutTasks(maySplit bool) []task {
+	root := j.plan.steps[0]
+	count := min(root.cost-root.building, mostTasks*leastTaskCost) / leastTaskCost
+	if !(count >= 2) { // also if the estimate overflowed
+		return []task{{high: math.MaxInt32}}
+	}
+	var largest *degrees
+	for _, r := range j.relations {
+		if r.holds(root.variable) && r.role.required() {
+			if d := j.degreesOf(r, root.variable); largest == nil || d.rows > largest.rows {
+				largest = d
+			}
+		}
+	}
+	workOf := func(id int32) float64 {
+		degree := float64(largest.of[id])
+		return degree * math.Sqrt(degree)
+	}
+	all := 0.0
+	for _, id := range root.roots.ids {
+		all += workOf(id)
+	}
+	maySplit = maySplit && j.run.Threads > 1 && j.plan.splittable() != nil
+	var tasks []task
+	low, gathered := int32(0), 0.0
+	for _, id := range root.roots.ids {
+		work := workOf(id)
+		if shares := work / all * float64(8*j.run.Threads); maySplit && shares >= 2 {
+			tasks = append(tasks, task{low: low, high: id})
+			for part := range int32(shares) {
+				tasks = append(tasks, task{id, id + 1, part, int32(shares)})
+			}
+			low, gathered = id+1, 0
+		} else if gathered += work; gathered*count >= all {
+			tasks = append(tasks, task{low: low, high: id + 1})
+			low, gathered = id+1, 0
+		}
+	}
+	return append(tasks, task{low: low, high: math.MaxInt32})
+}
+
+func (w *walker) assign(t task) {
+	root := &w.frames[0]
+	root.pinned, root.low, root.high = true, t.low, t.high
+	if s := w.splittable(); s != nil {
+		w.frames[s.number].part, w.frames[s.number].parts = t.part, t.parts
+	}
+}

@@ -1,0 +1,335 @@
+package wcojop
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/trie"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// A walker runs a plan on one goroutine. It keeps all its progress in its frames, so it can stop
+// between any two bindings, when its output is full or its fuel is spent, and go on later.
+type walker struct {
+	*plan
+	run     *work.Run
+	frames  []frame
+	cursors []cursor
+	sets    []set
+
+	// clock stamps each binding, so that what was computed for it can tell when it is stale.
+	clock uint64
+	// fuel is about the number of ids that the walker may still read before it pauses.
+	fuel int
+	out  tuples
+	// tag goes to the lane after the plan's, if there is one.
+	tag int32
+	// sinceBoundary counts the tuples written since the caller last saw the first variable end.
+	sinceBoundary  int
+	wantBoundaries bool
+
+	nodes           [32]trie.Node
+	starts, lengths [256]int32
+	onePosition     [1]int32
+	oneWeight       [1]int64
+	_               [128]byte // keeps walkers off each other's cache lines
+}
+
+const (
+	// fullTank is about a millisecond of work.
+	fullTank    = 1 << 21
+	bindingFuel = 32
+)
+
+// A frame is one walker's state of a step.
+type frame struct {
+	id    int32
+	stamp uint64
+	*step
+	walker *walker
+	set    *set
+	below  []*frame
+	then   *frame
+	sorted bool
+	// tracked are the lanes whose positions travel with the candidates.
+	tracked []lane
+	// sumsIntersections says that the only thing below is a count of the plainest kind.
+	sumsIntersections bool
+
+	// A task pins a frame to the ids from low up to high, or splits it to one part of the ids.
+	pinned      bool
+	low, high   int32
+	part, parts int32
+
+	offer, offerRoom candidates
+	offerStamp       uint64
+	offerWeight      int64
+	candidates, room candidates
+	indexes          []int32
+	cache            []cacheEntry
+
+	// The progress: the candidate in hand, whether it is bound, and how many counts it has taken.
+	open, isBound bool
+	at, factors   int
+	product, sum  int64
+
+	bindings int64 // for the profile
+}
+
+type cacheEntry struct {
+	stamp uint64
+	count int64
+}
+
+func (j *join) newWalker() *walker {
+	p := j.plan
+	w := &walker{
+		plan: p, run: j.run, clock: 1, out: newTuples(j.run.Arena, j.laneCount()),
+		frames: make([]frame, len(p.steps)), cursors: make([]cursor, len(p.paths)), sets: make([]set, len(p.meets)),
+	}
+	for i, path := range p.paths {
+		w.cursors[i] = cursor{trie: path.index.Trie, level: path.level, above: &w.frames[path.above.number]}
+		if path.parent != nil {
+			w.cursors[i].parent = &w.cursors[path.parent.number]
+		}
+	}
+	for i, m := range p.meets {
+		s := &w.sets[i]
+		*s = set{meet: m, walker: w, positions: make([][]int32, m.place+1)}
+		if m.roots != nil {
+			s.ids, s.marks, s.marked = m.roots.ids, m.roots.has, true
+			continue
+		}
+		s.cursor, s.size = &w.cursors[m.path.number], m.path.index.columns[m.path.level].Size
+		if m.base != nil {
+			s.older = &w.sets[m.base.number]
+		}
+	}
+	for _, s := range p.steps {
+		w.setUp(s)
+	}
+	return w
+}
+
+func (w *walker) setUp(s *step) {
+	f := &w.frames[s.number]
+	*f = frame{step: s, walker: w, sorted: s.meet == nil || w.algorithm == Leapfrog}
+	if s.meet != nil {
+		f.set = &w.sets[s.meet.number]
+	}
+	if s.next != nil {
+		f.then = &w.frames[s.next.number]
+	}
+	for _, counted := range s.counted {
+		f.below = append(f.below, &w.frames[counted.number])
+	}
+	for _, l := range w.lanes {
+		if l.step == s && l.path != nil && l.relation.role == Inner {
+			f.tracked = append(f.tracked, l)
+		}
+	}
+	for _, c := range []*candidates{&f.offer, &f.offerRoom, &f.candidates, &f.room} {
+		c.positions = make([][]int32, len(f.tracked))
+	}
+	if s.cached {
+		entries := 1
+		if s.cacheKey != nil {
+			entries = s.cacheKey.size
+		}
+		f.cache = mem.Make[cacheEntry](w.run.Arena, entries, "the counts that a join remembers")
+	}
+	f.sumsIntersections = !s.listed && len(s.counted) == 1 && s.counted[0].isPlainIntersection(s)
+}
+
+// isPlainIntersection reports whether the step only counts what an older set shares with the node
+// right below parent's id.
+func (s *step) isPlainIntersection(parent *step) bool {
+	m := s.meet
+	return len(s.counted)+len(s.unequal) == 0 && !s.cached && !s.refined() && !s.testRoots && (s.roots == nil || s.roots.weights == nil) &&
+		m != nil && m.base != nil && !m.located && m.path.above == parent && m.path.level == 1 &&
+		(m.base.path == nil || m.base.path.above != parent)
+}
+
+// start opens the frame on its candidates, unless it is being resumed.
+func (f *frame) start() {
+	if !f.open {
+		f.refine()
+		f.open, f.isBound, f.at, f.sum = true, false, 0, 0
+		f.bindings += int64(len(f.candidates.ids))
+	}
+}
+
+func (w *walker) bind(f *frame) {
+	w.clock++
+	w.fuel -= bindingFuel
+	f.id, f.stamp, f.isBound, f.factors, f.product = f.candidates.ids[f.at], w.clock, true, 0, 1
+	if len(f.candidates.weights) > 0 {
+		f.product = f.candidates.weights[f.at]
+	}
+}
+
+// weighBinding binds the candidate in hand and multiplies the counts below it into f.product. It
+// reports false if the walker paused.
+func (w *walker) weighBinding(f *frame) bool {
+	if !f.isBound {
+		if w.fuel < 0 {
+			return false
+		}
+		w.bind(f)
+	}
+	for ; f.factors < len(f.below) && f.product != 0; f.factors++ {
+		count, done := w.recall(f.below[f.factors])
+		if !done {
+			return false
+		}
+		f.product = times(f.product, count)
+	}
+	return true
+}
+
+// recall is count through the frame's cache.
+func (w *walker) recall(f *frame) (count int64, done bool) {
+	if f.cache == nil {
+		return w.count(f)
+	}
+	entry, stamp := &f.cache[0], uint64(1)
+	if f.cacheKey != nil {
+		entry = &f.cache[w.frames[f.cacheKey.number].id]
+	}
+	if f.cacheScope != nil {
+		stamp = w.frames[f.cacheScope.number].stamp
+	}
+	if entry.stamp != stamp {
+		if count, done = w.count(f); !done {
+			return 0, false
+		}
+		*entry = cacheEntry{stamp, count}
+	}
+	return entry.count, true
+}
+
+// count returns the weight of all bindings of a frame and those below it.
+func (w *walker) count(f *frame) (count int64, done bool) {
+	if len(f.below) == 0 {
+		weight := f.weight()
+		f.bindings += weight
+		return weight, true
+	}
+	for f.start(); f.at < len(f.candidates.ids) && (f.sum == 0 || !w.existential); {
+		if w.fuel < 0 {
+			return 0, false
+		}
+		if f.sumsIntersections && !f.below[0].set.older.current().tracked {
+			w.sumIntersections(f)
+			continue
+		}
+		if !w.weighBinding(f) {
+			return 0, false
+		}
+		f.sum, f.isBound, f.at = plus(f.sum, f.product), false, f.at+1
+	}
+	f.open = false
+	return f.sum, true
+}
+
+// sumIntersections is the innermost loop of counting. It takes several candidates at once, so that
+// their nodes arrive from memory together, and binds only those that need more than a scan.
+func (w *walker) sumIntersections(f *frame) {
+	last := f.below[0]
+	older, weights := last.set.older, f.candidates.weights
+	ids := f.candidates.ids[f.at:min(f.at+len(w.nodes), len(f.candidates.ids))]
+	if len(older.ids) == 0 {
+		f.at = len(f.candidates.ids)
+		return
+	}
+	last.set.cursor.trie.Children(ids, w.nodes[:])
+	w.fuel -= bindingFuel * len(ids)
+	for i := range ids {
+		var count int64
+		if node := &w.nodes[i]; !node.Repeats && older.methodFor(len(node.IDs)) == scanNode {
+			count = int64(older.marks.Count(node.IDs))
+		} else {
+			w.bind(f)
+			count = last.weight()
+		}
+		last.bindings += count
+		if len(weights) > 0 {
+			count = times(count, weights[f.at])
+		}
+		f.sum, f.at = plus(f.sum, count), f.at+1
+	}
+	f.isBound = false
+}
+
+// list writes a tuple for each binding of a frame and those after it, whose earlier frames weigh so
+// much. It reports false if the walker paused.
+func (w *walker) list(f *frame, weight int64) bool {
+	f.start()
+	if f.then == nil && len(f.below) == 0 {
+		return w.listLast(f, weight)
+	}
+	for ; f.at < len(f.candidates.ids); f.isBound, f.at = false, f.at+1 {
+		if !f.isBound && (w.out.full() || f.number == 0 && w.atBoundary()) || !w.weighBinding(f) {
+			return false
+		}
+		switch product := times(weight, f.product); {
+		case product == 0:
+		case f.then == nil:
+			w.write(nil, 1, product)
+		case !w.list(f.then, product):
+			return false
+		}
+	}
+	f.open = false
+	return true
+}
+
+// listLast writes the candidates of the last variable in bulk.
+func (w *walker) listLast(f *frame, weight int64) bool {
+	if n := min(len(f.candidates.ids)-f.at, column.BatchRows-w.out.n); n > 0 {
+		w.write(f, n, weight)
+		f.at += n
+	}
+	f.open = f.at < len(f.candidates.ids)
+	return !f.open
+}
+
+// atBoundary reports whether the walker stands between two bindings of the first variable, with
+// enough written for the caller to finish its groups.
+func (w *walker) atBoundary() bool {
+	return w.wantBoundaries && w.sinceBoundary >= column.BatchRows && !w.frames[0].isBound
+}
+
+// write adds n tuples: the present bindings, with each of the next candidates of bulk if it is given.
+func (w *walker) write(bulk *frame, n int, weight int64) {
+	at, tracked := w.out.n, 0
+	for i := range w.lanes {
+		l, to := &w.lanes[i], w.out.lanes[i][at:]
+		switch f := &w.frames[l.step.number]; {
+		case f != bulk && l.path == nil:
+			repeat(to, f.id, n)
+		case f != bulk:
+			repeat(to, w.cursors[l.path.number].position(f.id), n)
+		case l.path == nil:
+			copy(to, f.candidates.ids[f.at:][:n])
+		case l.relation.role == Inner:
+			copy(to, f.candidates.positions[tracked][f.at:][:n])
+			tracked++
+		default:
+			for k, id := range f.candidates.ids[f.at:][:n] {
+				to[k] = w.cursors[l.path.number].position(id)
+			}
+		}
+	}
+	if len(w.out.lanes) > len(w.lanes) {
+		repeat(w.out.lanes[len(w.lanes)][at:], w.tag, n)
+	}
+	if bulk != nil && len(bulk.candidates.weights) > 0 {
+		to := w.out.weigh()[at:]
+		for k, own := range bulk.candidates.weights[bulk.at:][:n] {
+			to[k] = times(own, weight)
+		}
+	} else if weight != 1 || w.out.weighted {
+		fill(w.out.weigh()[at:][:n], weight)
+	}
+	w.out.n, w.sinceBoundary, w.fuel = at+n, w.sinceBoundary+n, w.fuel-n
+}

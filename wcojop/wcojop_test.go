@@ -1,0 +1,267 @@
+package wcojop_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/internal/agg"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/wcojop"
+)
+
+const width = 3
+
+var bigint = column.Of(column.BigInt)
+
+func batchOf(rows [][]int64, columns int) column.Batch {
+	batch := column.Batch{Columns: make([]column.Vector, columns), Rows: len(rows)}
+	for col := range columns {
+		v := &batch.Columns[col]
+		for _, row := range rows {
+			v.Words, v.Nulls = append(v.Words, row[col]), append(v.Nulls, row[col] == null)
+			if row[col] == null {
+				v.Words[len(v.Words)-1] = 0
+			}
+		}
+	}
+	return batch
+}
+
+func tablesOf(run *work.Run, inputs [][][]int64) (tables []*column.Table) {
+	for _, rows := range inputs {
+		table := column.NewTable(run.Arena, slices.Repeat([]*column.Type{bigint}, width), "a test")
+		table.Append(batchOf(rows, width))
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+// execute reads the result through a reader for each thread.
+func execute(q *wcojop.Query, inputs [][][]int64, threads int) (rows [][]int64, err error) {
+	run := work.NewRun(new(mem.Budget), threads)
+	defer run.Close()
+	result, err := q.Start(run, tablesOf(run, inputs))
+	if err != nil {
+		return nil, err
+	}
+	isSum := func(col int) bool {
+		at := col - len(q.Outputs)
+		return at >= 0 && q.Aggregates[at].Function != nil && q.Aggregates[at].Function.Name == "sum"
+	}
+	var mutex sync.Mutex
+	err = fault.Catch(func() {
+		run.Each(threads, func(_, _ int) {
+			for reader := result.NewReader(); ; {
+				batch, err := reader.Next()
+				if fault.Check(err); batch == nil {
+					return
+				}
+				part := rowsOf(batch, isSum)
+				mutex.Lock()
+				rows = append(rows, part...)
+				mutex.Unlock()
+			}
+		})
+	})
+	return rows, err
+}
+
+func requireSameRows(t *testing.T, want, got [][]int64, context string) {
+	t.Helper()
+	slices.SortFunc(want, slices.Compare)
+	slices.SortFunc(got, slices.Compare)
+	require.True(t, slices.EqualFunc(want, got, slices.Equal), "%s\nwant %.400s\ngot  %.400s", context, fmt.Sprint(want), fmt.Sprint(got))
+}
+
+func check(t *testing.T, q *wcojop.Query, inputs [][][]int64, want [][]int64, threads int) {
+	t.Helper()
+	context := fmt.Sprintf("%+v", *q)
+	got, err := execute(q, inputs, threads)
+	require.NoError(t, err, "%s\n%#v", context, err)
+	if q.Form == wcojop.Partial {
+		got = addUp(q, got)
+	}
+	requireSameRows(t, want, got, context)
+}
+
+func randomInputs(random *rand.Rand, mostRows int) [][][]int64 {
+	inputs := make([][][]int64, 2)
+	values, stride := 2+random.Int64N(int64(mostRows)/2), []int64{1, 1, 1 << 33}[random.IntN(3)]
+	for i := range inputs {
+		nulls := random.IntN(3) == 0
+		for range random.IntN(mostRows) {
+			row := make([]int64, width)
+			for col := range row {
+				if row[col] = (random.Int64N(1+random.Int64N(values)) - 1) * stride; nulls && random.IntN(8) == 0 {
+					row[col] = null
+				}
+			}
+			inputs[i] = append(inputs[i], row)
+		}
+	}
+	return inputs
+}
+
+func bind(t *testing.T, name string) *agg.Function {
+	result := map[string]*column.Type{"sum": column.Of(column.HugeInt), "max": bigint}[name]
+	f, err := agg.Bind(name, []*column.Type{bigint}, result)
+	require.NoError(t, err)
+	return f
+}
+
+func randomQuery(t *testing.T, random *rand.Rand, mostInner int) *wcojop.Query {
+	q := &wcojop.Query{Form: wcojop.Form(random.IntN(3))}
+	var readable []int
+	inner, mostVariables := 1+random.IntN(mostInner), 1+random.IntN(5)
+	for i := range inner + random.IntN(3) {
+		atom := wcojop.Atom{Name: fmt.Sprint("t", i), Input: random.IntN(4) / 3}
+		if i >= inner {
+			atom.Role = wcojop.Role(1 + random.IntN(3))
+		}
+		for col := range []int{0, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3}[random.IntN(11)] {
+			v := random.IntN(mostVariables)
+			if v >= len(q.Variables) && i >= inner {
+				continue
+			} else if v >= len(q.Variables) {
+				v, q.Variables = len(q.Variables), append(q.Variables, fmt.Sprint("v", len(q.Variables)))
+			}
+			atom.Terms = append(atom.Terms, wcojop.Term{Column: col, Variable: v, KeepNulls: random.IntN(3) == 0})
+		}
+		if q.Atoms = append(q.Atoms, atom); atom.Role == wcojop.Inner || atom.Role == wcojop.Optional {
+			readable = append(readable, i)
+		}
+	}
+	for n := len(q.Variables); n > 1 && random.IntN(5) < 2; {
+		pair := random.Perm(n)
+		q.Comparisons = append(q.Comparisons, wcojop.Comparison{Left: pair[0], Right: pair[1], Operator: wcojop.Operator(random.IntN(3))})
+	}
+	anyColumn := func() wcojop.Output {
+		return wcojop.Output{Atom: readable[random.IntN(len(readable))], Column: random.IntN(width)}
+	}
+	for random.IntN(2) == 0 {
+		q.Outputs = append(q.Outputs, anyColumn())
+	}
+	for q.Form != wcojop.Rows && random.IntN(len(q.Aggregates)+1) == 0 {
+		a := wcojop.Aggregate{}
+		if random.IntN(2) == 0 {
+			a = wcojop.Aggregate{Function: bind(t, []string{"sum", "max"}[random.IntN(2)]), Argument: anyColumn()}
+		}
+		q.Aggregates = append(q.Aggregates, a)
+	}
+	return q
+}
+
+func TestRandomJoinsEqualNestedLoops(t *testing.T) {
+	for seed := range uint64(1200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		mostRows, mostInner := 9, 5
+		if seed%8 == 0 {
+			mostRows, mostInner = 24, 3
+		}
+		inputs, q := randomInputs(random, mostRows), randomQuery(t, random, mostInner)
+		want := expected(q, inputs)
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			keys.ForceCollisions(seed%5 == 0)
+			defer keys.ForceCollisions(false)
+			for variant := range 4 {
+				q.Algorithm, q.Order = wcojop.Algorithm(1+variant%2), nil
+				if variant >= 2 {
+					q.Order = random.Perm(len(q.Variables))
+				}
+				check(t, q, inputs, want, 1+random.IntN(3))
+			}
+		})
+	}
+}
+
+func edges(pairs ...[2]int) *wcojop.Query {
+	q := &wcojop.Query{Form: wcojop.Groups, Aggregates: []wcojop.Aggregate{{}}}
+	for _, pair := range pairs {
+		q.Atoms = append(q.Atoms, wcojop.Atom{Terms: []wcojop.Term{{Column: 0, Variable: pair[0]}, {Column: 1, Variable: pair[1]}}})
+		for len(q.Variables) <= max(pair[0], pair[1]) {
+			q.Variables = append(q.Variables, fmt.Sprint("v", len(q.Variables)))
+		}
+	}
+	return q
+}
+
+// On a star with its centre joined to itself every binary plan is quadratic, and the centre's binding
+// is split between threads.
+func TestAHubIsSplitAndNeverSquared(t *testing.T) {
+	const spokes = 150_000
+	rows := [][]int64{{0, 0, 1}}
+	for i := range int64(spokes) {
+		rows = append(rows, []int64{0, i + 1, 1}, []int64{i + 1, 0, 1})
+	}
+	for _, algorithm := range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
+		q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{0, 2})
+		q.Algorithm, q.Aggregates = algorithm, append(q.Aggregates, wcojop.Aggregate{})
+		check(t, q, [][][]int64{rows}, [][]int64{{3*spokes + 1, 3*spokes + 1}}, 3)
+
+		q.Aggregates[1] = wcojop.Aggregate{Function: bind(t, "sum"), Argument: wcojop.Output{Atom: 1, Column: 2}}
+		q.Outputs = []wcojop.Output{{Atom: 0, Column: 0}}
+		want := [][]int64{{0, 2*spokes + 1, 2*spokes + 1}}
+		for i := range int64(spokes) {
+			want = append(want, []int64{i + 1, 1, 1})
+		}
+		check(t, q, [][][]int64{rows}, want, 3)
+	}
+}
+
+func TestACountPastBigintIsOutOfRange(t *testing.T) {
+	rows := slices.Repeat([][]int64{{1, 1, 1}}, 1<<13)
+	q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{2, 3}, [2]int{3, 0})
+	check(t, q, [][][]int64{rows}, [][]int64{{1 << 52}}, 2)
+
+	q.Atoms = append(q.Atoms, q.Atoms[0])
+	_, err := execute(q, [][][]int64{rows}, 2)
+	require.Error(t, err)
+	require.Equal(t, fault.OutOfRange, fault.ClassOf(err))
+
+	q.Aggregates = []wcojop.Aggregate{{Function: bind(t, "max"), Argument: wcojop.Output{Atom: 0, Column: 2}}}
+	check(t, q, [][][]int64{rows}, [][]int64{{1}}, 2)
+}
+
+func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		inputs, q := randomInputs(random, 12), randomQuery(t, random, 3)
+		if q.Form, q.Aggregates = wcojop.Rows, nil; len(q.Variables) == 0 {
+			continue
+		}
+		given := random.Perm(len(q.Variables))[:1+random.IntN(min(2, len(q.Variables)))]
+		probes := slices.Concat(inputs[1], randomInputs(random, 12)[0])
+		for i, row := range probes {
+			probes[i] = []int64{row[0], row[1], int64(i)}
+		}
+
+		run := work.NewRun(new(mem.Budget), 1)
+		prepared, err := q.Prepare(run, tablesOf(run, inputs), keys.NewDictionary(run.Arena), given)
+		require.NoError(t, err)
+		prober := prepared.NewProber()
+		prober.Probe(batchOf(probes, len(given)))
+		var got [][]int64
+		for batch, from := prober.Next(); batch != nil; batch, from = prober.Next() {
+			for i, row := range rowsOf(batch, func(int) bool { return false }) {
+				got = append(got, append(row, int64(from[i])))
+			}
+		}
+		run.Close()
+
+		atom := wcojop.Atom{Input: len(inputs)}
+		for col, v := range given {
+			atom.Terms = append(atom.Terms, wcojop.Term{Column: col, Variable: v})
+		}
+		q.Outputs, q.Atoms = append(q.Outputs, wcojop.Output{Atom: len(q.Atoms), Column: 2}), append(q.Atoms, atom)
+		requireSameRows(t, expected(q, append(inputs, probes)), got, fmt.Sprintf("seed %d: %+v", seed, *q))
+	}
+}
