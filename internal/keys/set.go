@@ -147,6 +147,20 @@ func (s *Set) spellOut() {
 	s.bits = nil
 }
 
+// Reset forgets all tuples, in time proportional to their number, and keeps the memory.
+func (s *Set) Reset() {
+	const wordsPerKey = 16
+	if len(s.bits) > wordsPerKey*(s.count+1) {
+		// So few keys do not pay for clearing the bitmap: the table serves until there are more.
+		s.nextReview = len(s.bits) / wordsPerKey
+		mem.Free(s.table.run.Arena, s.bits)
+		s.bits = nil
+	}
+	clear(s.bits)
+	s.table.Reset()
+	s.count = 0
+}
+
 // Free forgets all tuples and returns the memory.
 func (s *Set) Free() {
 	mem.Free(s.table.run.Arena, s.bits)

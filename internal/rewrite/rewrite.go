@@ -9,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/joinplan"
 	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/recplan"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
@@ -39,7 +40,7 @@ func Plan(host binder.Host, call binder.Call) (binder.Outcome, error) {
 func plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
 	recursive := slices.ContainsFunc(s.CTEs, (*survey.CTE).Recursive)
 	if call.Recursions && (recursive || !call.Joins) {
-		return binder.Outcome{}, fault.Unsupported("a recursive CTE")
+		return recplan.Plan(s, call)
 	}
 	return joinplan.Plan(s, call)
 }

@@ -1,0 +1,105 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
+
+// simplify splits conditions into the simplest that must all be true.
+func simplify(conditions []*expr.Expr) []*expr.Expr {
+	var simple []*expr.Expr
+	for _, condition := range conditions {
+		switch {
+		case condition.Is(expr.And):
+			simple = append(simple, simplify(condition.Args)...)
+		case condition.Is(expr.Or):
+			simple = append(simple, factor(condition)...)
+		case condition.Kind == expr.Constant && !condition.Value.Null && condition.Value.Word != 0:
+		case condition.Is(expr.Equal) || condition.Is(expr.NotDistinct):
+			simple = append(simple, splitRows(condition)...)
+		default:
+			simple = append(simple, condition)
+		}
+	}
+	return simple
+}
+
+// factor adds to a disjunction the conditions that all its terms share, which may be keys.
+func factor(or *expr.Expr) []*expr.Expr {
+	shared := slices.DeleteFunc(slices.Clone(or.Args[0].Conjuncts()), func(candidate *expr.Expr) bool {
+		return candidate.CanFail() || slices.ContainsFunc(or.Args[1:], func(term *expr.Expr) bool {
+			return !slices.ContainsFunc(term.Conjuncts(), candidate.Same)
+		})
+	})
+	return append(simplify(shared), or)
+}
+
+// splitRows turns (a, b) = (c, d) into a comparison for each field. DuckDB takes the NULLs inside
+// a row for equal.
+func splitRows(equality *expr.Expr) []*expr.Expr {
+	left, right := fieldsOf(equality.Args[0]), fieldsOf(equality.Args[1])
+	if len(left) == 0 || len(left) != len(right) {
+		return []*expr.Expr{equality}
+	}
+	var parts []*expr.Expr
+	for i := range left {
+		parts = append(parts, splitRows(expr.NewPredicate(expr.NotDistinct, left[i], right[i]))...)
+	}
+	return parts
+}
+
+// fieldsOf returns the fields of a row that is written out, or nil.
+func fieldsOf(e *expr.Expr) []*expr.Expr {
+	row := e
+	if e.Is(expr.Cast) {
+		row = e.Args[0]
+	}
+	if !row.Is("row") || e.Type.Layout != column.LayoutStruct || len(e.Type.Fields) != len(row.Args) {
+		return nil
+	}
+	fields := make([]*expr.Expr, len(row.Args))
+	for i, field := range row.Args {
+		fields[i] = expr.NewCast(field, e.Type.Item(i))
+	}
+	return fields
+}
+
+// equality is a condition that an index of the right side can serve.
+type equality struct {
+	condition, left, right *expr.Expr
+}
+
+// equalities returns the conditions that equate a value of the left columns with one of the right.
+func equalities(conditions []*expr.Expr, left, right Set) []equality {
+	var found []equality
+	for _, condition := range conditions {
+		if !condition.Is(expr.Equal) && !condition.Is(expr.NotDistinct) {
+			continue
+		}
+		for side, a := range condition.Args {
+			b := condition.Args[1-side]
+			if len(a.Columns()) > 0 && len(b.Columns()) > 0 && left.Covers(a.Columns()) && right.Covers(b.Columns()) {
+				found = append(found, equality{condition, unwidened(a), unwidened(b)})
+			}
+		}
+	}
+	return found
+}
+
+// unwidened strips a cast to a wider integer, which does not change the word of a key.
+func unwidened(e *expr.Expr) *expr.Expr {
+	if !e.Is(expr.Cast) {
+		return e
+	}
+	low, high, fromInteger := e.Args[0].Type.IntegerRange()
+	wideLow, wideHigh, toInteger := e.Type.IntegerRange()
+	if fromInteger && toInteger && wideLow <= low && high <= wideHigh {
+		return unwidened(e.Args[0])
+	}
+	return e
+}
+
+// isColumn reports whether e is the given column.
+func isColumn(e *expr.Expr, col int) bool { return e.Kind == expr.Column && e.Index == col }

@@ -1,0 +1,351 @@
+package recplan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/agg"
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/window"
+)
+
+var bigint = column.Of(column.BigInt)
+
+// lowering turns DuckDB's bound plan, whose columns are positions, into the algebra.
+type lowering struct {
+	*recursion
+	plan *algebra.Plan
+	root *bound.Operator
+	// parts has the part behind each input of the plan.
+	parts []*part
+	// readers returns a new reading of each CTE in scope, by DuckDB's number for it.
+	readers map[int]func(ref *bound.Operator) algebra.Branch
+}
+
+func newLowering(r *recursion) *lowering {
+	return &lowering{recursion: r, plan: &algebra.Plan{}, readers: map[int]func(*bound.Operator) algebra.Branch{}}
+}
+
+// lower returns the node of an operator, with the column at each of its positions.
+func (l *lowering) lower(o *bound.Operator) algebra.Branch {
+	b := l.lowerWhole(o)
+	if o.Kept != nil {
+		b.Columns = algebra.Pick(b.Columns, o.Kept)
+	}
+	return b
+}
+
+func (l *lowering) lowerWhole(o *bound.Operator) algebra.Branch {
+	switch o.Kind {
+	case bound.Get:
+		return l.tableFunction(o)
+	case bound.DummyScan:
+		return l.nulls(o.Types)
+	case bound.EmptyResult:
+		b := l.nulls(o.Types)
+		return algebra.Branch{Node: algebra.Where(b.Node, expr.NewBool(false)), Columns: b.Columns}
+	case bound.CTERef:
+		if read := l.readers[o.Table]; read != nil {
+			return read(o)
+		}
+	case bound.CTE:
+		l.readers[o.Table] = l.defineCTE(o)
+		return l.lower(o.Children[1])
+	case bound.RecursiveCTE:
+		return l.scan(l.lowerRecursion(o, l.lower(o.Children[0]), nil), nil, o.Types)
+	case bound.Join:
+		return l.join(o)
+	case bound.Union:
+		branches := make([]algebra.Branch, len(o.Children))
+		for i, child := range o.Children {
+			branches[i] = l.lower(child)
+		}
+		return l.union(branches)
+	case bound.Except, bound.Intersect:
+		return l.setOperation(o)
+	default:
+		if len(o.Children) == 1 {
+			return l.lowerUnary(o, l.lower(o.Children[0]))
+		}
+	}
+	return unknown(o)
+}
+
+func unknown(o *bound.Operator) algebra.Branch {
+	refuse("the step has an operator that quiver lacks: %s", strings.ReplaceAll(strings.TrimPrefix(string(o.Kind), "LOGICAL_"), "_", " "))
+	return algebra.Branch{}
+}
+
+func (l *lowering) lowerUnary(o *bound.Operator, in algebra.Branch) algebra.Branch {
+	switch o.Kind {
+	case bound.Projection:
+		return l.project(in, o.Expressions)
+	case bound.Filter:
+		return algebra.Branch{Node: algebra.Where(in.Node, over(in.Columns, o.Expressions...)...), Columns: in.Columns}
+	case bound.Values:
+		return l.values(in, o.Rows)
+	case bound.GroupBy:
+		return l.groupBy(o, in)
+	case bound.Distinct:
+		l.sort(&in, o.Orders)
+		keys := l.compute(&in, o.Keys...)
+		distinct := &algebra.Aggregate{Unary: algebra.Unary{Input: in.Node}, Keys: keys, Carried: algebra.SetOf(in.Columns...)}
+		return algebra.Branch{Node: distinct, Columns: in.Columns}
+	case bound.OrderBy:
+		l.sort(&in, o.Orders)
+		return in
+	case bound.Limit:
+		return l.limit(o, in)
+	case bound.Window:
+		return l.window(o, in)
+	case bound.Unnest:
+		items, _ := l.unnest(&in, o.Expressions, false)
+		return algebra.Branch{Node: in.Node, Columns: slices.Concat(in.Columns, items)}
+	default:
+		return unknown(o)
+	}
+}
+
+// over returns expressions over positions as expressions over the columns at those positions.
+func over(columns []int, expressions ...*expr.Expr) []*expr.Expr {
+	mapped := make([]*expr.Expr, len(expressions))
+	for i, e := range expressions {
+		mapped[i] = e.Remap(func(position int) int { return columns[position] })
+	}
+	return mapped
+}
+
+// compute extends the node of a branch with columns for the expressions, and returns these.
+func (l *lowering) compute(b *algebra.Branch, expressions ...*expr.Expr) []int {
+	var definitions []algebra.Definition
+	columns := make([]int, len(expressions))
+	for i, e := range over(b.Columns, expressions...) {
+		columns[i] = l.plan.Define(&definitions, e)
+	}
+	b.Node = algebra.Extend(b.Node, definitions...)
+	return columns
+}
+
+func (l *lowering) project(in algebra.Branch, expressions []*expr.Expr) algebra.Branch {
+	input := in.Node
+	if in.Columns = l.compute(&in, expressions...); in.Node == input {
+		in.Node = &algebra.Project{Unary: algebra.Unary{Input: input}}
+	}
+	return in
+}
+
+// nulls returns one row of NULLs.
+func (l *lowering) nulls(types []*column.Type) algebra.Branch {
+	values := make([]*expr.Expr, len(types))
+	for i, t := range types {
+		values[i] = expr.NewNull(t)
+	}
+	return l.project(algebra.Branch{Node: &algebra.Scan{Source: algebra.OneRow{}}}, values)
+}
+
+func (l *lowering) newColumns(names []string, types []*column.Type) []int {
+	columns := make([]int, len(types))
+	for i, t := range types {
+		name := ""
+		if i < len(names) {
+			name = names[i]
+		}
+		columns[i] = l.plan.NewColumn(name, t)
+	}
+	return columns
+}
+
+// copies returns new columns of the same names and types.
+func (l *lowering) copies(columns []int) []int {
+	copies := make([]int, len(columns))
+	for i, col := range columns {
+		copies[i] = l.plan.NewColumn(l.plan.Columns[col].Name, l.plan.Columns[col].Type)
+	}
+	return copies
+}
+
+func (l *lowering) scan(source algebra.Source, names []string, types []*column.Type) algebra.Branch {
+	columns := l.newColumns(names, types)
+	return algebra.Branch{Node: &algebra.Scan{Source: source, Columns: slices.Clone(columns)}, Columns: columns}
+}
+
+// share returns a function that gives a new reading of b each time, all from one computation.
+func (l *lowering) share(name string, b algebra.Branch) func() algebra.Branch {
+	node := b.Node
+	for project, ok := node.(*algebra.Project); ok && len(project.Definitions) == 0; project, ok = node.(*algebra.Project) {
+		node = project.Input
+	}
+	stored, isStored := node.(*algebra.Scan)
+	if !isStored {
+		shared := &algebra.Shared{Name: name, Query: algebra.Branch{Node: b.Node, Columns: slices.Clone(b.Columns)}}
+		l.plan.Defined = append(l.plan.Defined, shared)
+		stored = &algebra.Scan{Source: shared, Columns: b.Columns}
+	}
+	return func() algebra.Branch {
+		scan := &algebra.Scan{Source: stored.Source, Columns: l.copies(stored.Columns)}
+		columns := make([]int, len(b.Columns))
+		for i, col := range b.Columns {
+			columns[i] = scan.Columns[slices.Index(stored.Columns, col)]
+		}
+		return algebra.Branch{Node: scan, Columns: columns}
+	}
+}
+
+func (l *lowering) defineCTE(o *bound.Operator) func(*bound.Operator) algebra.Branch {
+	uses := 0
+	o.Children[1].Walk(func(below *bound.Operator) {
+		if below.Kind == bound.CTERef && below.Table == o.Table {
+			uses++
+		}
+	})
+	if uses <= 1 {
+		return func(*bound.Operator) algebra.Branch { return l.lower(o.Children[0]) }
+	}
+	read := l.share(o.Name, l.lower(o.Children[0]))
+	return func(*bound.Operator) algebra.Branch { return read() }
+}
+
+func (l *lowering) union(branches []algebra.Branch) algebra.Branch {
+	columns := l.copies(branches[0].Columns)
+	return algebra.Branch{Node: &algebra.Union{Branches: branches, Columns: columns}, Columns: columns}
+}
+
+func (l *lowering) values(in algebra.Branch, rows [][]*expr.Expr) algebra.Branch {
+	if len(rows) == 1 {
+		return l.project(in, rows[0])
+	}
+	read := l.share("the input of VALUES", in)
+	branches := make([]algebra.Branch, len(rows))
+	for i, row := range rows {
+		branches[i] = l.project(read(), row)
+	}
+	return l.union(branches)
+}
+
+func (l *lowering) orders(b *algebra.Branch, orders []bound.Order) []algebra.Order {
+	lowered := make([]algebra.Order, len(orders))
+	for i, order := range orders {
+		if !order.Expression.Type.Ordered() {
+			refuse("the step orders values of type %s", order.Expression.Type)
+		}
+		lowered[i] = algebra.Order{Column: l.compute(b, order.Expression)[0], Descending: order.Descending, NullsFirst: order.NullsFirst}
+	}
+	return lowered
+}
+
+func (l *lowering) sort(b *algebra.Branch, orders []bound.Order) {
+	if lowered := l.orders(b, orders); len(lowered) > 0 {
+		b.Node = &algebra.Sort{Unary: algebra.Unary{Input: b.Node}, Orders: lowered}
+	}
+}
+
+func (l *lowering) limit(o *bound.Operator, in algebra.Branch) algebra.Branch {
+	count := func(e *expr.Expr, absent int) int {
+		if e == nil {
+			return absent
+		}
+		if e.Kind != expr.Constant || o.Percent {
+			refuse("the step has a LIMIT or OFFSET that is not a constant number of rows")
+		}
+		return int(min(e.Value.Word, math.MaxInt32))
+	}
+	if _, sorted := in.Node.(*algebra.Sort); !sorted {
+		algebra.Walk(in.Node, func(n algebra.Node) {
+			if scan, ok := n.(*algebra.Scan); ok {
+				if _, nested := scan.Source.(*algebra.Recursion); nested {
+					refuse("the step has a LIMIT that may have to end another recursion")
+				}
+			}
+		})
+	}
+	in.Node = &algebra.Limit{Unary: algebra.Unary{Input: in.Node}, Count: count(o.Limit, math.MaxInt32), Offset: count(o.Offset, 0)}
+	return in
+}
+
+func (l *lowering) call(b *algebra.Branch, a *bound.Aggregate) algebra.Call {
+	call := algebra.Call{
+		Column: l.plan.NewColumn("", a.Type), Function: must(agg.Bind(a.Name, a.ArgumentTypes(), a.Type)),
+		Arguments: l.compute(b, a.Arguments...), Filter: algebra.None,
+	}
+	if call.Distinct = a.Distinct && !call.Function.Idempotent; call.Distinct {
+		l.requireBinary("DISTINCT", a.ArgumentTypes()...)
+	}
+	if a.Filter != nil {
+		call.Filter = l.compute(b, a.Filter)[0]
+	}
+	return call
+}
+
+func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch {
+	if o.GroupingSets {
+		refuse("the step has grouping sets")
+	}
+	keys := l.compute(&in, o.Keys...)
+	node := &algebra.Aggregate{Keys: keys, Carried: algebra.SetOf(keys...)}
+	columns := slices.Clone(keys)
+	var orders []bound.Order
+	for i := range o.Aggregates {
+		a := &o.Aggregates[i]
+		call := l.call(&in, a)
+		node.Calls, columns = append(node.Calls, call), append(columns, call.Column)
+		if len(a.Orders) == 0 || call.Function.Mergeable {
+			continue
+		}
+		if orders != nil && !slices.EqualFunc(orders, a.Orders, sameOrder) {
+			refuse("the step has aggregates with different ORDER BY clauses")
+		}
+		orders = a.Orders
+	}
+	l.sort(&in, orders)
+	node.Input = in.Node
+	return algebra.Branch{Node: node, Columns: columns}
+}
+
+func (l *lowering) window(o *bound.Operator, in algebra.Branch) algebra.Branch {
+	node, columns := &algebra.Window{}, slices.Clone(in.Columns)
+	for i := range o.Windows {
+		function := must(window.Bind(&o.Windows[i]))
+		call := algebra.WindowCall{Column: l.plan.NewColumn("", function.Result), Function: function, Inputs: l.compute(&in, function.Inputs...)}
+		node.Calls, columns = append(node.Calls, call), append(columns, call.Column)
+	}
+	node.Input = in.Node
+	return algebra.Branch{Node: node, Columns: columns}
+}
+
+func sameOrder(a, b bound.Order) bool {
+	return a.Expression.Same(b.Expression) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
+}
+
+// collation returns the collation that applies to a type, or "" if its values compare as they are.
+func (l *lowering) collation(t *column.Type) string {
+	switch t.ID {
+	case column.Varchar:
+		name := strings.ToLower(cmp.Or(t.Collation, l.s.Host.Setting("default_collation")))
+		if !slices.Contains([]string{"binary", "c", "posix"}, name) {
+			return name
+		}
+	case "TIME WITH TIME ZONE", "VARIANT":
+		return string(t.ID)
+	default:
+	}
+	for _, field := range t.Fields {
+		if l.collation(field.Type) != "" {
+			return "of a nested value"
+		}
+	}
+	return ""
+}
+
+// requireBinary refuses collated types where the bound plan does not spell the collation out.
+func (l *lowering) requireBinary(construct string, types ...*column.Type) {
+	for _, t := range types {
+		if name := l.collation(t); name != "" {
+			refuse("%s under the collation %s", construct, name)
+		}
+	}
+}

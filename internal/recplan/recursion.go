@@ -1,0 +1,84 @@
+package recplan
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
+
+// lowerRoot lowers the plan of the skeleton, which defines the CTE and selects from it.
+func (l *lowering) lowerRoot(top *bound.Operator) {
+	for top.Kind == bound.CTE && top.Children[1].Kind == bound.CTE {
+		top = top.Children[1]
+	}
+	if top.Kind != bound.CTE || top.Children[0].Kind != bound.RecursiveCTE {
+		refuse("a step that does not read its CTE")
+	}
+	l.root = top.Children[0]
+
+	anchor := l.input(l.anchor)
+	width := len(anchor.Columns) - 1
+	if l.anchor.sorted() {
+		anchor.Node = &algebra.Sort{Unary: algebra.Unary{Input: anchor.Node}, Orders: []algebra.Order{{Column: anchor.Columns[width]}}}
+	}
+	anchor.Columns = anchor.Columns[:width]
+	var names []string
+	for _, c := range must(l.shape()).Shape.Columns {
+		names = append(names, c.Name)
+	}
+	l.plan.Root = l.lowerRecursion(l.root, anchor, names)
+}
+
+func (l *lowering) lowerRecursion(o *bound.Operator, anchor algebra.Branch, names []string) *algebra.Recursion {
+	r := &algebra.Recursion{Name: o.Name, Anchor: anchor, All: o.All, Candidate: l.newColumns(names, o.Children[0].Types)}
+	if r.Result = slices.Clone(r.Candidate); len(o.Keys) > 0 {
+		l.lowerKey(o, r)
+	}
+	l.readers[o.Table] = func(ref *bound.Operator) algebra.Branch {
+		if ref.Recurring {
+			return l.scan(algebra.Recurring{Of: r}, ref.ColumnNames, ref.Types)
+		}
+		return l.scan(algebra.Frontier{Of: r}, ref.ColumnNames, ref.Types)
+	}
+	r.Step = l.lower(o.Children[1])
+	l.plan.Defined = append(l.plan.Defined, r)
+	return r
+}
+
+func (l *lowering) lowerKey(o *bound.Operator, r *algebra.Recursion) {
+	r.Key = &algebra.Key{}
+	var keyPositions []int
+	for _, key := range o.Keys {
+		keyPositions = append(keyPositions, key.Columns()...)
+		r.Key.Columns = append(r.Key.Columns, l.plan.Define(&r.Key.Prepare, l.collated(over(r.Candidate, key)[0])))
+	}
+	payloads := o.Aggregates
+	for position, col := range r.Candidate {
+		if slices.Contains(keyPositions, position) {
+			continue
+		}
+		candidate := algebra.Branch{Node: &algebra.Scan{}, Columns: r.Candidate}
+		call := l.call(&candidate, &payloads[0])
+		if arguments, ok := candidate.Node.(*algebra.Project); ok {
+			r.Key.Prepare = append(r.Key.Prepare, arguments.Definitions...)
+		}
+		r.Key.Payloads, r.Result[position], payloads = append(r.Key.Payloads, call), call.Column, payloads[1:]
+		l.plan.Columns[call.Column].Name = l.plan.Columns[col].Name
+		if t := call.Function.Result; !o.All {
+			differs := expr.NewPredicate(expr.Distinct, l.collated(expr.NewColumn(0, t)), l.collated(expr.NewColumn(1, t)))
+			r.Key.Differs = append(r.Key.Differs, differs)
+		}
+	}
+}
+
+// collated returns what USING KEY compares of a value, which DuckDB settles only after binding.
+func (l *lowering) collated(e *expr.Expr) *expr.Expr {
+	if l.collation(e.Type) == "nocase" {
+		return expr.NewCall("lower", column.Of(column.Varchar), e)
+	}
+	l.requireBinary("USING KEY", e.Type)
+	return e
+}

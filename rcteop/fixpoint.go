@@ -1,0 +1,174 @@
+package rcteop
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// fixpoint runs one recursion. The anchor and the step feed the same sink:
+//
+//	UNION ALL             rows ──────────────────────────▶ next
+//	UNION                 rows ─▶ sieve ─────────────────▶ next
+//	USING KEY, UNION      rows ─▶ state ─▶ changed keys ─▶ next
+//	USING KEY, UNION ALL  rows ──────────────────────────▶ next ─▶ state
+//
+// At the end of an epoch, next becomes the frontier.
+type fixpoint struct {
+	*algebra.Recursion
+	inv            *invocation
+	anchor, step   pipelines
+	frontier, next *store
+	// intake is the sink that fills next.
+	intake *collector
+	// clock moves whenever the frontier does, and restarts counts the times that the anchor has run.
+	clock, restarts int64
+
+	seen  *sieve      // under UNION without a key
+	state *keyedState // with a key
+	// fold takes next into the state under UNION ALL, and changes takes the state to next under UNION.
+	fold    pipelines
+	changes stage
+	// history is nil unless there is no key and all rows are needed.
+	history *column.Table
+}
+
+func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
+	passed := r.Candidate
+	if !r.All {
+		passed = r.Result
+	}
+	f := &fixpoint{
+		Recursion: r, inv: inv,
+		frontier: inv.newStore(passed, "the frontier"), next: inv.newStore(passed, "the frontier"),
+	}
+	inv.fixpoints[r] = f
+	clocks := []*int64{&f.clock}
+	inv.relations[algebra.Frontier{Of: r}] = &relation{clocks: clocks, refill: func() *column.Batch { return &f.frontier.Batch }}
+	inv.relations[algebra.Recurring{Of: r}] = &relation{clocks: clocks, refill: f.soFar}
+
+	readsItself := slices.Contains(algebra.Changing(r.Step.Node), algebra.Source(algebra.Recurring{Of: r}))
+	f.intake = &collector{columns: passed, into: f.next}
+	var into sink = f.intake
+	switch {
+	case r.Key != nil:
+		if f.state = inv.newKeyedState(r); readsItself || !r.All {
+			f.state.watch()
+		}
+	case readsItself || r != inv.plan.Root:
+		f.history = column.NewTable(inv.run.Arena, f.next.Types, "the rows of "+r.Name)
+	}
+	anchor, step := inv.renamed(r.Anchor, r.Candidate), inv.renamed(r.Step, r.Candidate)
+	switch {
+	case r.Key != nil && r.All:
+		candidates := &relation{clocks: clocks, refill: func() *column.Batch { return &f.frontier.Batch }, ordered: !f.state.mergeable}
+		f.fold = inv.connect(project([]stream{{source: candidates, columns: passed}}, r.Key.Prepare), f.state)
+	case r.Key != nil:
+		if readsItself {
+			f.state.freeze()
+		}
+		anchor, step, into = project(anchor, r.Key.Prepare), project(step, r.Key.Prepare), f.state
+		f.changes = f.intake.open(inv.worker(0))
+	case !r.All:
+		f.seen = inv.newSieve(passed, passed, f.next)
+		f.intake, into = &f.seen.out, f.seen
+	}
+	f.anchor, f.step = inv.connect(anchor, into), inv.connect(step, into)
+	for _, p := range f.anchor {
+		p.inOrder = p.inOrder || r == inv.plan.Root
+	}
+	return f
+}
+
+func (f *fixpoint) soFar() *column.Batch {
+	if f.state != nil {
+		return &f.state.groups.rows.Batch
+	}
+	return &f.history.Batch
+}
+
+// stream runs the recursion and hands its rows to the host.
+func (f *fixpoint) stream(out *outlet) {
+	// Finished epochs come before an error, since a LIMIT above may never get to it.
+	err := fault.Catch(func() {
+		if f.state == nil {
+			f.iterate(out)
+		} else {
+			out.emit(0, f.complete())
+		}
+	})
+	out.flush()
+	out.reclaim()
+	fault.Check(err)
+}
+
+// complete runs the recursion and returns its result.
+func (f *fixpoint) complete() *column.Batch {
+	f.iterate(nil)
+	if f.state != nil && f.state.groups.touched == nil {
+		return f.state.groups.results()
+	}
+	return f.soFar()
+}
+
+func (f *fixpoint) iterate(out *outlet) {
+	f.restart()
+	f.epoch(0, f.anchor, out)
+	// Without a key, DuckDB runs the step once even after an empty anchor.
+	for number := int64(1); f.frontier.Rows > 0 || number == 1 && f.state == nil; number++ {
+		if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
+			fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
+		}
+		f.inv.run.Check()
+		f.epoch(number, f.step, out)
+	}
+}
+
+func (f *fixpoint) restart() {
+	f.restarts++
+	f.frontier.reset()
+	if f.seen != nil {
+		f.seen.seen.Reset()
+	}
+	if f.state != nil {
+		f.state.reset()
+	}
+	if f.history != nil {
+		f.history.Reset()
+	}
+}
+
+// epoch runs the anchor or the step, commits its rows and makes them the frontier.
+func (f *fixpoint) epoch(number int64, query pipelines, out *outlet) {
+	inv := f.inv
+	query.run()
+	if f.changes != nil {
+		f.state.finish()
+		f.state.commit(inv.worker(0), f.changes)
+	}
+	if out != nil {
+		out.release(&f.frontier.Batch)
+	}
+	f.frontier.reset()
+	f.frontier, f.next = f.next, f.frontier
+	f.intake.into = f.next
+	f.clock++
+
+	if f.fold != nil {
+		f.fold.run()
+		if f.state.finish(); f.state.groups.touched != nil {
+			f.state.commit(inv.worker(0), nil)
+		}
+	}
+	if f.history != nil {
+		f.history.Append(f.frontier.Batch)
+	}
+	if inv.run.Profile != nil && f.Recursion == inv.plan.Root {
+		inv.epochs.record(inv, number, f.frontier.Rows)
+	}
+	if out != nil {
+		out.emit(number, &f.frontier.Batch)
+	}
+}

@@ -1,0 +1,127 @@
+package rcteop
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+)
+
+const (
+	// Reducing rows in private pays when there are more than this many for each that remains.
+	worthReducing = 4
+	// Deferred rows are only stored until there are this many.
+	manyDeferred = 1 << 16
+)
+
+// folder is the sink that aggregates. A row goes one of three ways:
+//
+//	straight into the groups, under the gate
+//	into its worker's private groups, when rows far outnumber keys; finish merges these
+//	into a store, while the groups are frozen; finish replays it
+type folder struct {
+	gate
+	inv    *invocation
+	groups *groups
+	lanes  []*folderLane
+	// deferred is nil unless the groups are read while rows arrive, and so must not change.
+	deferred *collector
+
+	mergeable, reducing bool
+	// wasWorthReducing is the evidence of the last round, and offered counts the rows of this one.
+	wasWorthReducing bool
+	offered          int
+}
+
+func (inv *invocation) newFolder(spec *grouping) *folder {
+	return &folder{inv: inv, groups: inv.newGroups(spec), lanes: make([]*folderLane, inv.run.Threads), mergeable: spec.mergeable()}
+}
+
+// freeze makes the groups change only in finish.
+func (f *folder) freeze() {
+	read := (&algebra.Aggregate{Keys: f.groups.keys, Calls: f.groups.calls}).Reads()
+	for _, position := range f.groups.carried {
+		read = read.With(f.groups.columns[position])
+	}
+	f.deferred = &collector{columns: read, into: f.inv.newStore(read, "the candidates")}
+}
+
+// folderLane is one worker's way into a folder.
+type folderLane struct {
+	*folder
+	w           *worker
+	add, shared stage
+	private     *groups
+	reduced     int
+}
+
+func (f *folder) open(w *worker) stage {
+	if f.lanes[w.number] == nil {
+		l := &folderLane{folder: f, w: w}
+		l.add = stageFunc(func() {
+			f.offered += w.frame.Rows
+			f.groups.add(&w.frame)
+		})
+		if l.shared = l.add; f.deferred != nil {
+			l.shared = f.deferred.open(w)
+		}
+		f.lanes[w.number] = l
+	}
+	return f.lanes[w.number]
+}
+
+func (l *folderLane) push() {
+	if l.deferred != nil && !l.forked {
+		l.decide()
+	}
+	if !l.reducing || l.w.number == 0 && l.deferred == nil {
+		l.pass(l.shared)
+		return
+	}
+	if l.private == nil {
+		l.private = l.inv.newGroups(l.groups.grouping)
+	}
+	l.reduced += l.w.frame.Rows
+	l.private.add(&l.w.frame)
+}
+
+func (f *folder) fork() {
+	f.gate.fork()
+	f.decide()
+}
+
+// decide starts to pre-aggregate if this round or the last has shown many rows for each key.
+func (f *folder) decide() {
+	evident := f.wasWorthReducing || f.worthReducing() ||
+		f.deferred != nil && f.deferred.into.Rows > max(manyDeferred, worthReducing*f.groups.rows.Rows)
+	f.reducing = f.reducing || f.mergeable && f.inv.choices.Reduce.decide(evident)
+}
+
+func (f *folder) worthReducing() bool {
+	if f.offered < column.BatchRows {
+		return false
+	}
+	if touched := f.groups.touched; touched != nil {
+		return f.offered > worthReducing*len(touched.slots)
+	}
+	return f.offered > worthReducing*f.groups.rows.Rows
+}
+
+// finish ends a round: the groups then hold all the rows that were pushed.
+func (f *folder) finish() {
+	for _, l := range f.lanes {
+		if l == nil {
+			continue
+		}
+		if f.deferred != nil && f.deferred.into.Rows > 0 {
+			held := f.deferred.into
+			l.w.replay(&held.Batch, f.deferred.columns, 0, held.Rows, l.add)
+			held.reset()
+		}
+		if l.reduced > 0 {
+			f.groups.absorb(l.private)
+			l.w.counters[preaggregatedRows] += int64(l.reduced)
+			f.offered, l.reduced = f.offered+l.reduced, 0
+		}
+	}
+	f.wasWorthReducing, f.reducing = f.worthReducing(), false
+	f.offered = 0
+}

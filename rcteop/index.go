@@ -1,0 +1,297 @@
+package rcteop
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+const indexPurpose = "an index"
+
+// index finds the rows of a join's right side. It is read-only between calls of prepare.
+type index interface {
+	// prepare brings the index up to date, with at least the columns at the given positions.
+	prepare(positions []int) indexed
+	// locate sets the span of matches for each tuple of key words.
+	locate(w *worker, tuples []column.Vector, from, to []int32)
+}
+
+// indexed is what the spans of an index point into.
+type indexed struct {
+	rows *column.Batch
+	// order is nil if a span is a range of rows. Otherwise it is a range of order, which lists rows.
+	order []int32
+	// unique says that no span is longer than one.
+	unique bool
+}
+
+// indexName lets the joins on the same keys of one source share an index.
+type indexName struct {
+	source algebra.Source
+	keys   string
+}
+
+// indexFor returns the index of a join's right side, and the number of each of its columns.
+func (inv *invocation) indexFor(join *algebra.Join, wanted algebra.Set) (index, []int) {
+	var right *relation
+	var columns []int
+	scan, isScan := join.Right.(*algebra.Scan)
+	if isScan {
+		right, columns = inv.relationOf(scan.Source), scan.Columns
+	} else {
+		columns = algebra.Needs(join, join.Right, wanted)
+		right = inv.materialize(join.Right, columns)
+	}
+	keyColumns, positions := make([]int, len(join.Keys)), make([]int, len(join.Keys))
+	for i, key := range join.Keys {
+		keyColumns[i], positions[i] = key.Right, slices.Index(columns, key.Right)
+	}
+	recursion, _ := join.ProbedState()
+	switch {
+	case len(join.Keys) == 0:
+		return &everyRow{source: right}, columns
+	case recursion != nil:
+		f := inv.fixpoints[recursion]
+		if order := f.keyOrder(positions); order != nil {
+			return &stateIndex{f.state, order, make([][]column.Vector, inv.run.Threads)}, columns
+		}
+		return inv.newGrowingIndex(right, keyColumns, positions, &f.restarts, partialKeyProbes), columns
+	case len(right.clocks) > 0:
+		return inv.newGrowingIndex(right, keyColumns, positions, &right.stamp, indexProbes), columns
+	}
+	x := &groupedIndex{inv: inv, source: right, keyColumns: keyColumns, positions: positions}
+	if isScan {
+		name := indexName{scan.Source, fmt.Sprint(positions)}
+		if known := inv.indexes[name]; known != nil {
+			return known, columns
+		}
+		inv.indexes[name] = x
+	}
+	return x, columns
+}
+
+// everyRow is the index of a join without keys.
+type everyRow struct{ source *relation }
+
+func (x *everyRow) prepare([]int) indexed {
+	rows := x.source.rows()
+	return indexed{rows: rows, unique: rows.Rows <= 1}
+}
+
+func (x *everyRow) locate(_ *worker, _ []column.Vector, from, to []int32) {
+	clear(from)
+	for i := range to {
+		to[i] = int32(x.source.stored.Rows)
+	}
+}
+
+// stateIndex probes a keyed state by its full key, where a slot is a row.
+type stateIndex struct {
+	state *keyedState
+	// order gives the key of the join for each key of the state.
+	order  []int
+	tuples [][]column.Vector // by worker
+}
+
+// keyOrder returns where each key of the state is among positions, or nil unless they are the full key.
+func (f *fixpoint) keyOrder(positions []int) []int {
+	if f.Key == nil || len(positions) != len(f.Key.Columns) {
+		return nil
+	}
+	order := make([]int, len(positions))
+	for i, key := range f.Key.Columns {
+		if order[i] = slices.Index(positions, slices.Index(f.Result, key)); order[i] < 0 {
+			return nil
+		}
+	}
+	return order
+}
+
+func (x *stateIndex) prepare([]int) indexed {
+	return indexed{rows: &x.state.groups.rows.Batch, unique: true}
+}
+
+func (x *stateIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {
+	ordered := x.tuples[w.number][:0]
+	for _, at := range x.order {
+		ordered = append(ordered, tuples[at])
+	}
+	x.tuples[w.number] = ordered
+	x.state.groups.slots.Find(ordered, from, &w.scratch)
+	for i, slot := range from {
+		to[i] = slot + 1 + slot>>31 // empty if the slot is Absent
+	}
+	w.counters[keyProbes] += int64(len(from))
+}
+
+// groupedIndex serves an invariant relation. It is built once, with copies of the columns in which
+// the rows of each key are contiguous.
+type groupedIndex struct {
+	inv                   *invocation
+	source                *relation
+	keyColumns, positions []int
+	groups                *keys.Index
+	grouped               column.Batch
+	unique                bool
+}
+
+func (x *groupedIndex) prepare(positions []int) indexed {
+	if x.groups == nil {
+		x.build()
+	}
+	for _, position := range positions {
+		if x.grouped.Rows > 0 && x.grouped.Columns[position].Words == nil {
+			x.grouped.Columns[position] = x.inv.permuted(column.Vector{}, x.source.stored.Columns[position], x.groups.Rows)
+		}
+	}
+	return indexed{rows: &x.grouped, unique: x.unique}
+}
+
+func (x *groupedIndex) build() {
+	rows, run, start := x.source.rows(), x.inv.run, time.Now()
+	tuples := make([]column.Vector, len(x.positions))
+	for i, t := range x.inv.plan.Types(x.keyColumns) {
+		v := rows.Columns[x.positions[i]]
+		if tuples[i] = v; !keys.Plain(t) {
+			words := mem.Make[int64](run.Arena, rows.Rows, indexPurpose)
+			defer mem.Free(run.Arena, words)
+			run.Ranges(rows.Rows, func(_, from, to int) {
+				keys.NewEncoder(t, x.inv.dictionary).Encode(v.Slice(from, to), words[from:to])
+			})
+			tuples[i].Words = words
+		}
+	}
+	x.groups = keys.NewIndex(run, tuples, rows.Rows, indexPurpose)
+	x.grouped = column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
+	x.unique = true
+	for group := 1; x.unique && group < len(x.groups.Starts); group++ {
+		x.unique = x.groups.Starts[group]-x.groups.Starts[group-1] <= 1
+	}
+	x.inv.worker(0).counters[invariantBuilds]++
+	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
+}
+
+func (x *groupedIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {
+	x.groups.Find(tuples, from, &w.scratch)
+	starts, to := x.groups.Starts, to[:len(from)]
+	for i, group := range from {
+		if to[i] = group; group != keys.Absent {
+			from[i], to[i] = starts[group], starts[group+1]
+		}
+	}
+	w.counters[indexProbes] += int64(len(from))
+}
+
+// permuted returns the given rows of a long vector, in the memory of room.
+func (inv *invocation) permuted(room, source column.Vector, rows []int32) column.Vector {
+	arena := inv.run.Arena
+	room.Words, room.Nulls = mem.Resize(arena, room.Words, len(rows), indexPurpose), room.Nulls[:0]
+	if len(source.Nulls) > 0 {
+		room.Nulls = mem.Resize(arena, room.Nulls, len(rows), indexPurpose)
+	}
+	if len(rows) <= work.MorselRows {
+		gather(room, source, rows)
+	} else {
+		room := room // only this copy escapes
+		inv.run.Ranges(len(rows), func(_, from, to int) { gather(room.Slice(from, to), source, rows[from:to]) })
+	}
+	return room
+}
+
+func gather(into, source column.Vector, rows []int32) {
+	for i, row := range rows {
+		into.Words[i] = source.Words[row]
+	}
+	for i := range into.Nulls {
+		into.Nulls[i] = source.Nulls[rows[i]]
+	}
+}
+
+// growingIndex serves a relation that gains rows at its end, until its generation moves on and it
+// starts again. The rows of a key are listed side by side, and move when they outgrow their room.
+type growingIndex struct {
+	inv        *invocation
+	source     *relation
+	generation *int64
+	probes     counter
+	// columns has the key columns at their positions, and None elsewhere.
+	columns []int
+	insert  stage
+
+	built   int64 // the generation
+	indexed int32
+	slots   *keys.Table
+	spans   []span
+	order   []int32
+}
+
+type span struct{ from, to int32 }
+
+func (inv *invocation) newGrowingIndex(source *relation, keyColumns, positions []int, generation *int64, probes counter) *growingIndex {
+	x := &growingIndex{
+		inv: inv, source: source, generation: generation, probes: probes,
+		columns: slices.Repeat([]int{algebra.None}, slices.Max(positions)+1), slots: keys.NewTable(inv.run, len(positions), indexPurpose),
+	}
+	for i, position := range positions {
+		x.columns[position] = keyColumns[i]
+	}
+	frame, encoder, room := &inv.worker(0).frame, inv.newKeyEncoder(keyColumns), inv.newRows()
+	x.insert = stageFunc(func() {
+		x.slots.Insert(encoder.encode(frame, true), room[:frame.Rows])
+		x.list(room[:frame.Rows])
+	})
+	return x
+}
+
+func (x *growingIndex) prepare([]int) indexed {
+	rows, w := x.source.rows(), x.inv.worker(0)
+	if x.built != *x.generation {
+		x.slots.Reset()
+		x.built, x.indexed, x.spans, x.order = *x.generation, 0, x.spans[:0], x.order[:0]
+		w.counters[epochBuilds]++
+	}
+	w.replay(rows, x.columns, int(x.indexed), rows.Rows, x.insert)
+	if x.slots.Len() == rows.Rows {
+		return indexed{rows: rows, unique: true} // so order lists the rows as they are
+	}
+	return indexed{rows: rows, order: x.order}
+}
+
+func (x *growingIndex) list(slots []int32) {
+	arena, known := x.inv.run.Arena, len(x.spans)
+	x.spans = mem.Resize(arena, x.spans, x.slots.Len(), indexPurpose)
+	clear(x.spans[known:])
+	for _, slot := range slots {
+		s := &x.spans[slot]
+		if length := s.to - s.from; bits.OnesCount32(uint32(length)) <= 1 {
+			end, room := len(x.order), max(2*int(length), 1)
+			if end+room > column.MaxRows {
+				fault.Raise(fault.OutOfRange, "an index of a recursion has more than %d entries, which is quiver's limit", column.MaxRows)
+			}
+			x.order = mem.Resize(arena, x.order, end+room, indexPurpose)
+			copy(x.order[end:], x.order[s.from:s.to])
+			*s = span{int32(end), int32(end) + length}
+		}
+		x.order[s.to] = x.indexed
+		s.to++
+		x.indexed++
+	}
+}
+
+func (x *growingIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {
+	x.slots.Find(tuples, from, &w.scratch)
+	for i, slot := range from {
+		if to[i] = slot; slot != keys.Absent {
+			from[i], to[i] = x.spans[slot].from, x.spans[slot].to
+		}
+	}
+	w.counters[x.probes] += int64(len(from))
+}

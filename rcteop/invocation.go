@@ -1,0 +1,181 @@
+package rcteop
+
+import (
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// invocation owns all that lasts from the first epoch of a run to its last.
+type invocation struct {
+	plan       *algebra.Plan
+	maxEpochs  int64
+	run        *work.Run
+	choices    Choices
+	dictionary *keys.Dictionary
+	workers    []*worker
+	relations  map[algebra.Source]*relation
+	fixpoints  map[*algebra.Recursion]*fixpoint
+	indexes    map[indexName]*groupedIndex
+	outlet     *outlet
+	epochs     epochLog
+}
+
+// worker is what one goroutine needs to run any pipeline.
+type worker struct {
+	*invocation
+	number int
+	// frame holds the batch that is under way, with each live column at its number.
+	frame    column.Batch
+	scratch  keys.Scratch
+	counters counters
+	_        [128]byte // keeps the counters of workers on different cache lines
+}
+
+func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
+	inv := &invocation{
+		plan: p.Algebra, maxEpochs: p.MaxEpochs, run: run, dictionary: keys.NewDictionary(run.Arena),
+		workers:   make([]*worker, run.Threads),
+		relations: map[algebra.Source]*relation{algebra.OneRow{}: {stored: &column.Batch{Rows: 1}}},
+		fixpoints: map[*algebra.Recursion]*fixpoint{},
+		indexes:   map[indexName]*groupedIndex{},
+		epochs:    epochLog{started: time.Now()},
+	}
+	if choices := forced.Load(); choices != nil {
+		inv.choices = *choices
+	}
+	keyed := inv.plan.KeyedInputs()
+	for i, input := range inv.plan.Inputs {
+		inv.relations[input] = &relation{stored: inv.adopt(input, inputs[i], keyed[input])}
+	}
+	return inv
+}
+
+// adopt puts the fed columns at their positions, and interns the strings that will serve as keys.
+func (inv *invocation) adopt(input *algebra.Input, table *column.Table, keyed algebra.Set) *column.Batch {
+	rows := &column.Batch{Rows: table.Rows}
+	for i, position := range input.Fed {
+		v := table.Columns[i]
+		rows.Columns = append(append(rows.Columns, make([]column.Vector, position-len(rows.Columns))...), v)
+		if keyed.Has(position) && internable(table.Types[i]) {
+			inv.run.Ranges(table.Rows, func(_, from, to int) { inv.dictionary.Intern(v.Words[from:to]) })
+		}
+	}
+	return rows
+}
+
+func internable(t *column.Type) bool { return t.Boxed() && t.Exact() }
+
+// worker returns the worker with that number, which only its own goroutine may ask for.
+func (inv *invocation) worker(number int) *worker {
+	if inv.workers[number] == nil {
+		frame := column.Batch{Columns: make([]column.Vector, len(inv.plan.Columns))}
+		inv.workers[number] = &worker{invocation: inv, number: number, frame: frame}
+	}
+	return inv.workers[number]
+}
+
+// slack is the room past the end of a batch that loops may overwrite to save a branch.
+const slack = 8
+
+const batchPurpose = "a batch of rows"
+
+func (inv *invocation) newBuffers(n int) []column.Buffer {
+	buffers := make([]column.Buffer, n)
+	for i := range buffers {
+		buffers[i] = column.NewBuffer(inv.run.Arena, column.BatchRows+slack)
+	}
+	return buffers
+}
+
+func (inv *invocation) newRows() []int32 {
+	return mem.Make[int32](inv.run.Arena, column.BatchRows+slack, batchPurpose)
+}
+
+func (inv *invocation) newHeap() *column.Heap { return column.NewHeap(inv.run.Arena, batchPurpose) }
+
+// relation is stored rows, which are brought up to date when they are read.
+type relation struct {
+	stored *column.Batch
+	// refill is nil if the rows never change. Otherwise it runs whenever one of the clocks has moved.
+	refill func() *column.Batch
+	clocks []*int64
+	stamp  int64
+	// ordered says that the order of the rows matters.
+	ordered bool
+}
+
+func (r *relation) rows() *column.Batch {
+	if r.refill == nil {
+		return r.stored
+	}
+	now := int64(1)
+	for _, clock := range r.clocks {
+		now += *clock
+	}
+	if now != r.stamp {
+		r.stored, r.stamp = r.refill(), now
+	}
+	return r.stored
+}
+
+// derive returns a relation that changes when the rows of n may.
+func (inv *invocation) derive(n algebra.Node, refill func() *column.Batch) *relation {
+	r := &relation{refill: refill}
+	for _, source := range algebra.Changing(n) {
+		r.clocks = append(r.clocks, inv.relations[source].clocks...)
+	}
+	return r
+}
+
+func (inv *invocation) relationOf(source algebra.Source) *relation {
+	if known := inv.relations[source]; known != nil {
+		return known
+	}
+	switch source := source.(type) {
+	case *algebra.Shared:
+		inv.relations[source] = inv.materialize(source.Query.Node, source.Query.Columns)
+	case *algebra.Recursion:
+		inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, inv.fixpointOf(source).complete)
+	}
+	return inv.relations[source]
+}
+
+// keyEncoder turns some columns of a frame into key words.
+type keyEncoder struct {
+	columns  []int
+	encoders []*keys.Encoder // nil where a value is its own key word
+	room     [][]int64
+	encoded  []column.Vector
+}
+
+func (inv *invocation) newKeyEncoder(columns []int) keyEncoder {
+	n := len(columns)
+	e := keyEncoder{columns, make([]*keys.Encoder, n), make([][]int64, n), make([]column.Vector, n)}
+	for i, t := range inv.plan.Types(columns) {
+		if !keys.Plain(t) {
+			e.encoders[i] = keys.NewEncoder(t, inv.dictionary)
+			e.room[i] = mem.Make[int64](inv.run.Arena, column.BatchRows, batchPurpose)
+		}
+	}
+	return e
+}
+
+// encode returns the key words. Unless they are to be stored, it adds nothing to the dictionary.
+func (e *keyEncoder) encode(frame *column.Batch, toStore bool) []column.Vector {
+	for i, col := range e.columns {
+		switch v := &frame.Columns[col]; {
+		case e.encoders[i] == nil:
+			e.encoded[i] = *v
+		case toStore:
+			e.encoded[i] = e.encoders[i].Encode(*v, e.room[i])
+		default:
+			e.encoded[i] = e.encoders[i].Probe(*v, e.room[i])
+		}
+	}
+	return e.encoded
+}

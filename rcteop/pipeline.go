@@ -1,0 +1,185 @@
+package rcteop
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+)
+
+// stage takes the batch in its worker's frame. It may change the frame, but not the vectors in it.
+type stage interface{ push() }
+
+// sink is the end of a pipeline.
+type sink interface {
+	open(w *worker) stage
+	// fork and join enclose a wave, in which several workers push at once.
+	fork()
+	join()
+}
+
+// pipeline moves the rows of a relation through stages into a sink.
+type pipeline struct {
+	stream
+	inv  *invocation
+	sink sink
+	// heads has the first stage of each worker that has run the pipeline.
+	heads []stage
+	// cost is the time that one row of the source last took, in nanoseconds; 0 if unknown.
+	cost float64
+	// inOrder says that the sink must get the rows in the order of the source.
+	inOrder bool
+}
+
+// pipelines share a sink.
+type pipelines []*pipeline
+
+func (inv *invocation) connect(streams []stream, into sink) pipelines {
+	all := make(pipelines, len(streams))
+	for i, s := range streams {
+		all[i] = &pipeline{stream: s, inv: inv, sink: into, heads: make([]stage, inv.run.Threads), inOrder: s.source.ordered}
+	}
+	return all
+}
+
+func (all pipelines) run() {
+	for _, p := range all {
+		p.run()
+	}
+}
+
+func (all pipelines) ordered() bool {
+	return slices.ContainsFunc(all, func(p *pipeline) bool { return p.inOrder })
+}
+
+const (
+	// Fewer rows than this are not worth timing.
+	fewRows = 8
+	// Less work than this does not pay for waking a thread.
+	leastSharedWork = 250 * time.Microsecond
+	// A wave takes about this long, which bounds what workers hold privately and keeps cost current.
+	waveTime = 4 * time.Millisecond
+	// A worker's share of a wave is cut into this many morsels, so that all end together.
+	morselsPerWave = 16
+)
+
+func (p *pipeline) run() {
+	rows := p.source.rows()
+	if rows.Rows == 0 {
+		return
+	}
+	for i := range p.steps {
+		if prepare := p.steps[i].prepare; prepare != nil {
+			prepare()
+		}
+	}
+	inv := p.inv
+	if p.inOrder || inv.run.Threads == 1 || !inv.choices.Parallel.decide(rows.Rows >= fewRows) {
+		p.scan(inv.worker(0), rows, 0, rows.Rows)
+		return
+	}
+	for from := 0; from < rows.Rows; {
+		from += p.advance(rows, from)
+	}
+}
+
+// advance runs some of the rows, inline or as a wave, and returns how many.
+func (p *pipeline) advance(rows *column.Batch, from int) int {
+	rest, workers := rows.Rows-from, p.inv.idleThreads()
+	if !p.inv.choices.Parallel.decide(float64(rest)*p.cost > float64(leastSharedWork)) {
+		workers = 1
+	}
+	size := min(rest/fewRows+1, column.BatchRows)
+	if p.cost > 0 {
+		size = int(float64(waveTime)/p.cost+1) * workers
+	}
+	if size > rest-size/4 {
+		size = rest
+	}
+	start := time.Now()
+	if workers == 1 {
+		p.scan(p.inv.worker(0), rows, from, from+size)
+	} else {
+		p.wave(rows, from, from+size, workers)
+	}
+	p.cost = max(float64(time.Since(start))*float64(workers)/float64(size), 1)
+	return size
+}
+
+func (p *pipeline) wave(rows *column.Batch, from, to, workers int) {
+	morsel := (to-from)/(workers*morselsPerWave) + 1
+	var taken atomic.Int64
+	p.inv.worker(0).counters[parallelWaves]++
+	p.sink.fork()
+	p.inv.run.Each(workers, func(_, number int) {
+		// Each worker has a first morsel of its own, and competes for the others.
+		for start := from + number*morsel; start < to; start = from + (workers+int(taken.Add(1))-1)*morsel {
+			p.scan(p.inv.worker(number), rows, start, min(start+morsel, to))
+		}
+	})
+	p.sink.join()
+}
+
+func (p *pipeline) scan(w *worker, rows *column.Batch, from, to int) {
+	if p.heads[w.number] == nil {
+		head := p.sink.open(w)
+		for _, s := range slices.Backward(p.steps) {
+			head = s.open(w, head)
+		}
+		p.heads[w.number] = head
+	}
+	w.replay(rows, p.columns, from, to, p.heads[w.number])
+}
+
+// replay pushes stored rows to a stage, batch by batch.
+func (w *worker) replay(rows *column.Batch, columns []int, from, to int, into stage) {
+	w.counters[scannedRows] += int64(to - from)
+	for ; from < to; from += column.BatchRows {
+		w.run.Check()
+		end := min(from+column.BatchRows, to)
+		for position, col := range columns {
+			if col != algebra.None {
+				w.frame.Columns[col] = rows.Columns[position].Slice(from, end)
+			}
+		}
+		w.frame.Rows = end - from
+		into.push()
+	}
+}
+
+// gate admits one worker at a time to a sink during a wave, and costs nothing outside one.
+type gate struct {
+	forked bool
+	mutex  sync.Mutex
+}
+
+func (g *gate) fork() { g.forked = true }
+func (g *gate) join() { g.forked = false }
+
+// pass runs a stage under the gate.
+func (g *gate) pass(s stage) {
+	if g.forked {
+		g.enter()
+		defer g.mutex.Unlock()
+	}
+	s.push()
+}
+
+// enter spins for about the time of one batch, since sleeping and waking take several.
+func (g *gate) enter() {
+	const spins = 1 << 14
+	for range spins {
+		if g.mutex.TryLock() {
+			return
+		}
+	}
+	g.mutex.Lock()
+}
+
+// stageFunc is a function as a stage.
+type stageFunc func()
+
+func (f stageFunc) push() { f() }

@@ -1,0 +1,88 @@
+// Package rcteop runs a recursive CTE, epoch by epoch.
+//
+// State has three lifetimes:
+//
+//	Plan        the immutable algebra, which any number of runs share
+//	invocation  one run: indexes of invariant inputs, the keyed state, and each worker's executors
+//	epoch       the frontier and what is computed from it, in memory that the next epoch reuses
+//
+// A query is cut into pipelines. Each scans a stored relation and pushes batches through stages
+// (filter, project, probe, unnest) into a sink (store, sieve or folder). A relation is refilled when
+// it is read after a recursion that it depends on has moved on, so an invariant one is filled once.
+package rcteop
+
+import (
+	"sync/atomic"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// Plan is a recursion, ready to run.
+type Plan struct {
+	// Algebra is optimized. Start takes a table for each of its Inputs, with the columns that are Fed.
+	Algebra *algebra.Plan
+	// MaxEpochs is the most times that a step may run, or negative for no limit.
+	MaxEpochs int64
+	// Returned are the positions of the columns that the host reads.
+	Returned []int
+}
+
+// Project implements operator.Projector.
+func (p *Plan) Project(columns []int) operator.Plan {
+	projected := *p
+	projected.Returned = algebra.Pick(p.Returned, columns)
+	return &projected
+}
+
+// Start implements operator.Plan. The epochs run in the background, a little ahead of the reader.
+func (p *Plan) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
+	out := newResult(run)
+	err := fault.Catch(func() {
+		inv := newInvocation(p, run, inputs)
+		root := inv.fixpointOf(p.Algebra.Root)
+		out.finished = run.Go(func() {
+			defer inv.report()
+			inv.outlet = newOutlet(inv, out, p.Returned)
+			root.stream(inv.outlet)
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// Ordered implements operator.Plan: rows come epoch by epoch.
+func (p *Plan) Ordered() bool { return true }
+
+// Explain implements operator.Plan.
+func (p *Plan) Explain() operator.Note { return p.Algebra.Explain() }
+
+// Choice overrides a decision that a run otherwise makes from what it measures.
+type Choice uint8
+
+// The choices.
+const (
+	Adaptive Choice = iota
+	Always
+	Never
+)
+
+func (c Choice) decide(measured bool) bool { return c == Always || c == Adaptive && measured }
+
+// Choices are the decisions that never change a result.
+type Choices struct {
+	// Parallel runs a pipeline on several workers.
+	Parallel Choice
+	// Reduce has workers screen or pre-aggregate their rows before these reach a shared state.
+	Reduce Choice
+}
+
+var forced atomic.Pointer[Choices]
+
+// Force sets the choices of all the runs that start from now on, so that tests can reach each path.
+func Force(choices Choices) { forced.Store(&choices) }

@@ -1,0 +1,273 @@
+package rcteop
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// joiner is what the workers of a join share.
+type joiner struct {
+	*algebra.Join
+	index index
+	indexed
+	// columns are the right side's that a pair needs, and positions says where the index has them.
+	columns, positions []int
+	// unknowns is nil unless the join is a mark whose keys can be unknown.
+	unknowns *unknownMatches
+}
+
+func (inv *invocation) joinStep(join *algebra.Join, wanted algebra.Set) step {
+	paired := wanted.With((&algebra.Filter{Conditions: join.Conditions}).Reads()...)
+	j := &joiner{Join: join, columns: paired.Within(join.Right.Outputs())}
+	var numbers []int
+	j.index, numbers = inv.indexFor(join, wanted)
+	for _, col := range j.columns {
+		j.positions = append(j.positions, slices.Index(numbers, col))
+	}
+	needed := j.positions
+	if join.Kind == algebra.Mark && len(join.Keys) > 0 && !join.Keys[0].NullsMatch {
+		j.unknowns = newUnknownMatches(inv.plan, join, numbers)
+		needed = j.unknowns.positions
+	}
+	return step{
+		prepare: func() {
+			if j.indexed = j.index.prepare(needed); j.unknowns != nil {
+				j.unknowns.prepare(j.rows)
+			}
+		},
+		open: func(w *worker, next stage) stage { return j.open(w, next, wanted, paired) },
+	}
+}
+
+// probe is the stage of a join.
+type probe struct {
+	*joiner
+	w       *worker
+	next    stage
+	encoder keyEncoder
+	// The matches of left row i are from[i] up to to[i].
+	from, to []int32
+	chosen   []int32
+	pairs    pairs
+	// matching narrows the left rows to those with a match, for early to be computed on them.
+	matching carrier
+	early    computer
+	// truth says for each left row whether it has a match that meets the condition.
+	truth     column.Buffer
+	condition *expr.Evaluator
+	heap      *column.Heap
+}
+
+func (j *joiner) open(w *worker, next stage, wanted, paired algebra.Set) stage {
+	left, leftKeys := j.Left.Outputs(), make([]int, len(j.Keys))
+	for i, key := range j.Keys {
+		leftKeys[i] = key.Left
+	}
+	p := &probe{
+		joiner: j, w: w, next: next, encoder: w.newKeyEncoder(leftKeys),
+		from: w.newRows(), to: w.newRows(), chosen: w.newRows(), truth: w.newBuffers(1)[0],
+		pairs: newPairs(w, j, paired.Within(left.With(algebra.DefinedBy(j.Early)...))),
+	}
+	if j.Kind == algebra.Inner {
+		p.matching = w.newCarrier(wanted.With((&algebra.Project{Definitions: j.Early}).Reads()...).Within(left))
+		p.early = w.newComputer(j.Early)
+	}
+	if len(j.Conditions) > 0 {
+		p.heap = w.newHeap()
+		p.condition = expr.NewEvaluator(expr.AllOf(j.Conditions...), w.run.Arena, p.heap)
+	}
+	return p
+}
+
+func (p *probe) push() {
+	frame := &p.w.frame
+	from, to := p.from[:frame.Rows], p.to[:frame.Rows]
+	p.index.locate(p.w, p.encoder.encode(frame, false), from, to)
+	for _, key := range p.Keys {
+		if nulls := frame.Columns[key.Left].Nulls; !key.NullsMatch && hasNull(nulls) {
+			for i, null := range nulls {
+				if null {
+					to[i] = from[i]
+				}
+			}
+		}
+	}
+	switch outer := p.Kind == algebra.Left || p.Kind == algebra.Single; {
+	case p.Kind == algebra.Inner:
+		p.inner(from, to)
+	case outer && p.unique && p.condition == nil:
+		for i := range from {
+			if from[i] == to[i] {
+				from[i] = column.NoRow
+			}
+		}
+		p.pairs.gatherRight(from, true)
+		p.next.push()
+	default:
+		p.decide(p.test(from, to, outer))
+	}
+}
+
+func (p *probe) inner(from, to []int32) {
+	if p.unique || len(p.Early) > 0 {
+		n := 0
+		for i, start := range from {
+			end := to[i]
+			p.chosen[n], from[n], to[n] = int32(i), start, end
+			n += int(uint32(start-end) >> 31)
+		}
+		if from, to = from[:n], to[:n]; !p.matching.narrow(p.chosen[:n]) {
+			return
+		}
+		p.early.compute()
+	}
+	if p.unique {
+		p.pairs.gatherRight(from, false)
+		p.next.push()
+		return
+	}
+	for p.pairs.start(from, to); p.pairs.advance(); {
+		p.next.push()
+	}
+}
+
+// test returns whether each left row has a match. For an outer join it also emits the matches.
+func (p *probe) test(from, to []int32, outer bool) column.Vector {
+	truth := column.Vector{Words: p.truth.Words(len(from))}
+	if p.Kind == algebra.Mark {
+		truth.Nulls = p.truth.Nulls(len(from))
+		clear(truth.Nulls)
+	}
+	if p.condition == nil {
+		for i := range from {
+			truth.Words[i] = int64(uint32(from[i]-to[i]) >> 31)
+		}
+		if !outer {
+			return truth
+		}
+	}
+	clear(truth.Words)
+	for p.pairs.start(from, to); p.pairs.advance(); {
+		if p.meet(truth) && outer {
+			p.next.push()
+		}
+	}
+	p.pairs.left.restore()
+	return truth
+}
+
+// meet counts the pairs in the frame that meet the condition, and reports whether any does. For an
+// outer join it leaves just those in the frame.
+func (p *probe) meet(truth column.Vector) bool {
+	lefts, _ := p.pairs.rows()
+	switch {
+	case p.condition == nil:
+	case p.Kind == algebra.Mark:
+		p.heap.Reset()
+		met := p.condition.Eval(&p.w.frame)
+		for i, left := range lefts {
+			truth.Words[left] |= met.Words[i]
+			truth.Nulls[left] = truth.Words[left] == 0 && (truth.Nulls[left] || met.IsNull(i))
+		}
+		return false
+	default:
+		p.heap.Reset()
+		lefts = p.pairs.narrow(p.condition.Select(&p.w.frame), p.Kind != algebra.Semi && p.Kind != algebra.Anti)
+	}
+	for _, left := range lefts {
+		if p.Kind == algebra.Single && truth.Words[left] != 0 {
+			fault.Raise(fault.InvalidInput, "More than one row returned by a subquery used as an expression")
+		}
+		truth.Words[left] = 1
+	}
+	return len(lefts) > 0
+}
+
+// decide emits the left rows that the kind of join asks for.
+func (p *probe) decide(truth column.Vector) {
+	if p.Kind == algebra.Mark {
+		if p.unknowns != nil {
+			p.unknowns.mark(p.w, truth)
+		}
+		p.w.frame.Columns[p.Mark] = trimmed(truth)
+		p.next.push()
+		return
+	}
+	n, unwanted := 0, column.BoolWord(p.Kind != algebra.Semi)
+	for i, word := range truth.Words {
+		p.chosen[n] = int32(i)
+		n += int(word ^ unwanted)
+	}
+	if !p.pairs.left.narrow(p.chosen[:n]) {
+		return
+	}
+	if p.Kind != algebra.Semi && p.Kind != algebra.Anti {
+		for i := range n {
+			p.chosen[i] = column.NoRow
+		}
+		p.pairs.gatherRight(p.chosen[:n], true)
+	}
+	p.next.push()
+}
+
+// unknownMatches finds where IN is NULL: no right row equals the left one, but some differs from it
+// only where either has a NULL.
+type unknownMatches struct {
+	keys      []algebra.JoinKey
+	types     []*column.Type
+	positions []int
+	right     *column.Batch
+	// withNull lists the right rows that have a NULL key.
+	withNull []int32
+}
+
+func newUnknownMatches(plan *algebra.Plan, join *algebra.Join, numbers []int) *unknownMatches {
+	u := &unknownMatches{keys: join.Keys}
+	for _, key := range join.Keys {
+		u.types, u.positions = append(u.types, plan.Columns[key.Right].Type), append(u.positions, slices.Index(numbers, key.Right))
+	}
+	return u
+}
+
+func (u *unknownMatches) prepare(right *column.Batch) {
+	u.right, u.withNull = right, u.withNull[:0]
+	for _, position := range u.positions {
+		for row, null := range right.Columns[position].Nulls {
+			if !null {
+				continue
+			}
+			if u.withNull = append(u.withNull, int32(row)); len(u.positions) == 1 {
+				return // all the others are the same
+			}
+		}
+	}
+}
+
+func (u *unknownMatches) mark(w *worker, truth column.Vector) {
+	for row, word := range truth.Words {
+		switch {
+		case word != 0:
+		case slices.ContainsFunc(u.keys, func(key algebra.JoinKey) bool { return w.frame.Columns[key.Left].IsNull(row) }):
+			w.run.Check()
+			for other := 0; other < u.right.Rows && !truth.Nulls[row]; other++ {
+				truth.Nulls[row] = u.mayEqual(&w.frame, row, other)
+			}
+		default:
+			truth.Nulls[row] = slices.ContainsFunc(u.withNull, func(other int32) bool { return u.mayEqual(&w.frame, row, int(other)) })
+		}
+	}
+}
+
+func (u *unknownMatches) mayEqual(frame *column.Batch, row, other int) bool {
+	for i, key := range u.keys {
+		a, b := frame.Columns[key.Left], u.right.Columns[u.positions[i]]
+		if !a.IsNull(row) && !b.IsNull(other) && column.Compare(u.types[i], a.Words[row], b.Words[other]) != 0 {
+			return false
+		}
+	}
+	return true
+}

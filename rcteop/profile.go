@@ -1,0 +1,91 @@
+package rcteop
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+type counter uint8
+
+const (
+	invariantBuilds counter = iota
+	epochBuilds
+	scannedRows
+	keyProbes
+	partialKeyProbes
+	indexProbes
+	parallelWaves
+	screenedRows
+	preaggregatedRows
+	counterCount
+)
+
+var counterNames = [counterCount]string{
+	invariantBuilds:   "invariant index builds",
+	epochBuilds:       "epoch index builds",
+	scannedRows:       "scanned rows",
+	keyProbes:         "full-key probes",
+	partialKeyProbes:  "partial-key probes",
+	indexProbes:       "index probes",
+	parallelWaves:     "parallel waves",
+	screenedRows:      "screened rows",
+	preaggregatedRows: "pre-aggregated rows",
+}
+
+// counters belong to one worker.
+type counters [counterCount]int64
+
+// epochLog reports the first epochs one by one, and later ones in ever longer spans.
+type epochLog struct {
+	// The open span has the epochs from first up to end.
+	first, end  int64
+	rows, waves int64
+	started     time.Time
+}
+
+// spansPerDoubling keeps a million epochs to about 350 spans.
+const spansPerDoubling = 32
+
+func (l *epochLog) record(inv *invocation, epoch int64, rows int) {
+	l.end, l.rows = epoch+1, l.rows+int64(rows)
+	if l.end-l.first >= l.first/spansPerDoubling {
+		l.close(inv)
+	}
+}
+
+func (l *epochLog) close(inv *invocation) {
+	if l.end == l.first {
+		return
+	}
+	now, waves := time.Now(), inv.worker(0).counters[parallelWaves]
+	used, _ := inv.run.Arena.Usage()
+	m := work.Measurement{Kind: "epoch", Name: fmt.Sprint(l.first), Detail: "inline", Rows: l.rows, Time: now.Sub(l.started), Bytes: used}
+	if l.end > l.first+1 {
+		m.Name = fmt.Sprintf("%d-%d", l.first, l.end-1)
+	}
+	if waves > l.waves {
+		m.Detail = "parallel"
+	}
+	inv.run.Profile.Add(m)
+	*l = epochLog{first: l.end, end: l.end, waves: waves, started: now}
+}
+
+// report adds the counters to the profile.
+func (inv *invocation) report() {
+	if inv.run.Profile == nil {
+		return
+	}
+	inv.epochs.close(inv)
+	inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: "epochs", Rows: max(inv.epochs.end-1, 0)})
+	for c, name := range counterNames {
+		total := int64(0)
+		for _, w := range inv.workers {
+			if w != nil {
+				total += w.counters[c]
+			}
+		}
+		inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: name, Rows: total})
+	}
+}
