@@ -53,6 +53,7 @@ linters:
       benchmark:
         begin: false
       tb:
+        name: false
         begin: false
   exclusions:
     presets: [std-error-handling]

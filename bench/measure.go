@@ -79,7 +79,7 @@ const (
 CREATE TEMP TABLE result AS %s;
 INSERT INTO times SELECT epoch_us(now()) - getvariable('started');
 `
-	epilogue = `SELECT (SELECT quantile_disc(micros, 0.5) FROM times), count(*),
+	epilogue = `SELECT (SELECT 1000 * quantile_disc(micros, 0.5) FROM times), count(*),
   md5(concat(any_value(typeof(result)), sum(hash(result)))) FROM result`
 )
 
@@ -125,7 +125,6 @@ func (t trial) repeat(ctx context.Context, query string, runs int) (m measuremen
 	}
 	if m.err == nil {
 		_, m.err = fmt.Sscanf(line, "%d,%d,%s", &m.elapsed, &m.rows, &m.answer)
-		m.elapsed *= time.Microsecond
 	}
 	return m
 }

@@ -35,7 +35,7 @@ func TestWrongFilesFail(t *testing.T) {
 		{"loop i 0 3\n", "no endloop"},
 		{"loop i 3 3\nendloop", "never run"},
 		{"endloop", "unknown directive"},
-		{"\nstatment ok\nSELECT 1", `2: unknown directive "statment"`},
+		{"\nremark ok\nSELECT 1", `2: unknown directive "remark"`},
 		{"statement fine\nSELECT 1", "the arguments of statement"},
 		{"onlyif i=1\nstatement ok\nSELECT 1", "not a loop variable"},
 		{"require no_such_extension", "no_such_extension"},
