@@ -9,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/survey"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -250,7 +251,7 @@ func (j *join) emit() *ast.Node {
 	}
 	rows := ast.Derived(ast.Select(from, list...).WithWhere(conditions...)).As(joinAlias)
 	upper := j.rewrite(j.reduction.upper).WithFrom(rows).With("cte_map", j.rewrite(j.node.Get("cte_map")))
-	return ast.Select(ast.Derived(upper).As("quiver_result").WithColumnAliases(j.names...), ast.Star())
+	return survey.Named(upper, j.names)
 }
 
 // explain says what the operator does, and what DuckDB does after it.

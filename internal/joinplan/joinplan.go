@@ -146,21 +146,14 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 	return j.explain(why)
 }
 
-// rewrite returns a tree with the chosen joins in the place of their SELECT nodes. Each call
-// installs them anew, as one operation must not stand in two places.
+// rewrite returns a tree with the chosen joins in the place of their SELECT nodes.
 func (p *planner) rewrite(node *ast.Node) *ast.Node {
-	var replace func(n *ast.Node) *ast.Node
-	replace = func(n *ast.Node) *ast.Node {
+	return node.Rewrite(func(n *ast.Node) *ast.Node {
 		if j := p.joins[n]; j != nil {
 			return j.emit()
 		}
-		// For the same reason, DuckDB must not copy a CTE to each of its uses.
-		if body := n.Get("query_node"); body.Contains(func(inner *ast.Node) bool { return p.joins[inner] != nil }) {
-			return n.RewriteBelow(replace).With("materialized", ast.Text(string(ast.MaterializeAlways)))
-		}
 		return nil
-	}
-	return node.Rewrite(replace)
+	})
 }
 
 // describe names a join by its first tables.

@@ -13,41 +13,30 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
-// Plan returns the query that DuckDB runs in the place of the call.
+// Plan returns the query that DuckDB runs in the place of a call in mode auto or force. In force it
+// returns an Unsupported error that names the construct in the way.
 func Plan(host binder.Host, call binder.Call) (binder.Outcome, error) {
-	if call.Mode == binder.Native {
-		return native(call, binder.Outcome{}, "mode is native"), nil
+	s := survey.New(host, call.Query)
+	recursive := slices.ContainsFunc(s.CTEs, (*survey.CTE).Recursive)
+	plan := joinplan.Plan
+	if call.Recursions && (recursive || !call.Joins) {
+		plan = recplan.Plan
 	}
 	var outcome binder.Outcome
 	err := fault.Catch(func() {
 		var err error
-		outcome, err = plan(survey.New(host, call.Query), call)
+		outcome, err = plan(s, call)
 		fault.Check(err)
+		outcome.Query = s.RestoreNames(outcome.Query)
 	})
-	switch {
-	case err == nil || fault.ClassOf(err) != fault.NotImplemented:
+	if err == nil || fault.ClassOf(err) != fault.NotImplemented {
 		return outcome, err
-	case call.Mode == binder.Auto:
-		return native(call, outcome, err.Error()), nil
 	}
-	// A query that is wrong gets DuckDB's own error, which this question raises.
-	if interrupted := fault.Catch(func() { host.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query}) }); interrupted != nil {
-		return binder.Outcome{}, interrupted
+	if call.Mode == binder.Force {
+		return binder.Outcome{}, fault.Unsupported("mode is force, but quiver cannot run this query: %s", err)
 	}
-	return binder.Outcome{}, fault.Unsupported("mode is force, but quiver cannot run this query: %s", err)
-}
-
-func plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
-	recursive := slices.ContainsFunc(s.CTEs, (*survey.CTE).Recursive)
-	if call.Recursions && (recursive || !call.Joins) {
-		return recplan.Plan(s, call)
-	}
-	return joinplan.Plan(s, call)
-}
-
-// native leaves the whole query to DuckDB, and keeps what a planner had to say of it.
-func native(call binder.Call, said binder.Outcome, reason string) binder.Outcome {
-	said.Query = call.Query
-	said.Notes = append([]operator.Note{{Text: "the query stays in DuckDB: " + reason}}, said.Notes...)
-	return said
+	// The planner's warnings hold for DuckDB's run too.
+	outcome.Query = call.Query
+	outcome.Notes = slices.Insert(outcome.Notes, 0, operator.Note{Text: "DuckDB runs the whole query: " + err.Error()})
+	return outcome, nil
 }

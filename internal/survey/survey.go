@@ -23,6 +23,8 @@ type Survey struct {
 	// Selects are the SELECT nodes that DuckDB binds, outer ones first.
 	Selects []Select
 
+	// written is the query as the user wrote it, if Query names its columns differently.
+	written    *ast.Node
 	references map[*ast.Node]Reference
 	leaves     map[*ast.Node]*leaf
 	distinct   []*leaf
@@ -108,11 +110,15 @@ func (sc scope) depth() int {
 
 // New surveys a query. It asks DuckDB nothing until an answer is needed.
 func New(host binder.Host, query *ast.Node) *Survey {
+	stable := withStableNames(query)
 	s := &Survey{
-		Host: host, Query: withoutSchemas(query),
+		Host: host, Query: withoutSchemas(stable),
 		references: map[*ast.Node]Reference{},
 		leaves:     map[*ast.Node]*leaf{},
 		shapes:     map[*ast.Node]Future[*binder.Shape]{},
+	}
+	if stable != query {
+		s.written = query
 	}
 	s.visitQuery(s.Query, scope{}, nil)
 	return s
