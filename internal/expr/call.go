@@ -16,6 +16,8 @@ type callNode struct {
 	strict bool
 	// blind says that the kernel may run on the zero words of NULLs, which is cheaper than leaving them out.
 	blind bool
+	// filled is the length at which the constant arguments already stand in call, or 0.
+	filled int
 
 	// The rest is made when the first NULL comes.
 	compiler compiler
@@ -56,16 +58,25 @@ func operandsOf(e *Expr) []*Expr {
 }
 
 func (n *callNode) eval(f *frame) column.Vector {
-	flags, values := 0, n.call.Args[:len(n.args)]
+	flags, values, count, filled := 0, n.call.Args[:len(n.args)], f.count, n.filled
+	n.filled = 0
 	for i, arg := range n.args {
-		value := arg.eval(f)
-		values[i] = value
+		// On a batch of one row, calling a leaf would cost more than the kernel.
+		value := &values[i]
+		if leaf, ok := arg.(*columnNode); ok && f.rows == nil {
+			source := &f.columns[leaf.index]
+			value.Words, value.Nulls = source.Words[:count], source.Nulls[:min(len(source.Nulls), count)]
+		} else if _, ok := arg.(*constantNode); !ok || count != filled {
+			result := arg.eval(f)
+			value.Words, value.Nulls = result.Words, result.Nulls
+		}
 		flags |= len(value.Nulls)
 	}
 	if flags != 0 && n.strict {
-		return n.aroundNulls(f.count)
+		return n.aroundNulls(count)
 	}
-	return n.run(f.count)
+	n.filled = count
+	return n.run(count)
 }
 
 func (n *callNode) run(count int) column.Vector {

@@ -81,7 +81,7 @@ func integerCast(from, to *column.Type, general Kernel) Kernel {
 	target := boundsOf(to).span()
 	return func(c *Call) {
 		copy(c.Out, c.Args[0].Words)
-		if slices.ContainsFunc(c.Out, func(n int64) bool { return target.excludes(n) }) {
+		if slices.ContainsFunc(c.Out, target.excludes) {
 			general(c)
 		}
 	}
