@@ -13,30 +13,37 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
-// Plan returns the query that DuckDB runs in the place of a call in mode auto or force. In force it
-// returns an Unsupported error that names the construct in the way.
-func Plan(host binder.Host, call binder.Call) (binder.Outcome, error) {
+// Plan returns the query that DuckDB runs in the place of a call. In force it returns an
+// Unsupported error that names the construct in the way.
+func Plan(host binder.Host, call binder.Call) (outcome binder.Outcome, err error) {
+	if call.Mode == binder.Native {
+		return native(call, outcome, "the mode is 'native'"), nil
+	}
 	s := survey.New(host, call.Query)
-	recursive := slices.ContainsFunc(s.CTEs, (*survey.CTE).Recursive)
 	plan := joinplan.Plan
-	if call.Recursions && (recursive || !call.Joins) {
+	if call.Recursions && (!call.Joins || slices.ContainsFunc(s.CTEs, (*survey.CTE).Recursive)) {
 		plan = recplan.Plan
 	}
-	var outcome binder.Outcome
-	err := fault.Catch(func() {
-		var err error
-		outcome, err = plan(s, call)
-		fault.Check(err)
+	err = fault.Catch(func() {
+		var refusal error
+		outcome, refusal = plan(s, call)
+		fault.Check(refusal)
 		outcome.Query = s.RestoreNames(outcome.Query)
 	})
-	if err == nil || fault.ClassOf(err) != fault.NotImplemented {
+	switch {
+	case err == nil || fault.ClassOf(err) != fault.NotImplemented:
 		return outcome, err
+	case call.Mode == binder.Auto:
+		return native(call, outcome, err.Error()), nil
 	}
-	if call.Mode == binder.Force {
-		return binder.Outcome{}, fault.Unsupported("mode is force, but quiver cannot run this query: %s", err)
-	}
-	// The planner's warnings hold for DuckDB's run too.
-	outcome.Query = call.Query
-	outcome.Notes = slices.Insert(outcome.Notes, 0, operator.Note{Text: "DuckDB runs the whole query: " + err.Error()})
-	return outcome, nil
+	// A query that is wrong gets DuckDB's own error, which this question raises.
+	host.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query})
+	return binder.Outcome{}, fault.Unsupported("mode is force, but quiver cannot run this query: %s", err)
+}
+
+// native leaves the whole query to DuckDB, and keeps what a planner had to say of it.
+func native(call binder.Call, said binder.Outcome, reason string) binder.Outcome {
+	said.Query = call.Query
+	said.Notes = slices.Insert(said.Notes, 0, operator.Note{Text: "DuckDB runs the whole query: " + reason})
+	return said
 }
