@@ -1,0 +1,46 @@
+package differential_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/rcteop"
+)
+
+// TestRecursions compares random recursions with DuckDB's, under every choice of execution.
+// -rapid.checks makes the run longer.
+func TestRecursions(t *testing.T) {
+	conn := connect(t)
+	t.Cleanup(func() {
+		rcteop.Force(rcteop.Choices{})
+		keys.ForceCollisions(false)
+	})
+	choice := rapid.SampledFrom([]rcteop.Choice{rcteop.Adaptive, rcteop.Always, rcteop.Never})
+	rapid.Check(t, func(t *rapid.T) {
+		graph := drawRecursionGraph(t)
+		require.NoError(t, conn.Exec(t.Context(), graph.script), graph.script)
+		sql := drawRecursion(t, graph)
+		want, nativeErr := conn.Query(t.Context(), "SET threads = 1; FROM ("+sql+")")
+		for range 2 {
+			choices := rcteop.Choices{Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce")}
+			rcteop.Force(choices)
+			colliding := !graph.large && rapid.Bool().Draw(t, "colliding hashes")
+			keys.ForceCollisions(colliding)
+			wrapped := fmt.Sprintf("SET threads = %d; FROM recursive_keyed($$%s$$, mode := 'force');", rapid.IntRange(1, 4).Draw(t, "threads"), sql)
+			script := fmt.Sprintf("%s%s\n-- %+v, colliding: %v", graph.script, wrapped, choices, colliding)
+			got, err := conn.Query(t.Context(), wrapped)
+			if nativeErr != nil {
+				class, _, _ := strings.Cut(nativeErr.Error(), ":")
+				require.ErrorContains(t, err, class, script)
+				t.Skip("DuckDB refuses the query: ", nativeErr)
+			}
+			require.NoError(t, err, script)
+			require.Empty(t, want.Difference(got), script)
+		}
+	})
+}
