@@ -66,12 +66,11 @@ func (l *Loader) begin(kind family, signature Signature, returns Type, options .
 	return function
 }
 
-// makeOpaque tells the optimizer to call a function every time, also with NULL arguments.
-func makeOpaque(setProperty *function, handle uintptr) {
-	const stability, volatile, nullHandling, special = 65536, 65537, 65792, 65793
-	setProperty.do(handle, stability, volatile)
-	setProperty.do(handle, nullHandling, special)
-}
+// Properties of a function, and their values.
+const (
+	stability, volatile     = 65536, 65537
+	nullHandling, seesNulls = 65792, 65793
+)
 
 // Macro is a table macro, or a scalar one. A parameter of type Any is untyped.
 type Macro struct {

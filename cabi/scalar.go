@@ -29,7 +29,8 @@ var (
 // AddScalar registers a scalar function.
 func (l *Loader) AddScalar(scalar Scalar) {
 	function := l.begin(scalarFamily, scalar.Signature, scalar.Returns)
-	makeOpaque(scalarSetProperty, function)
+	scalarSetProperty.do(function, stability, volatile)
+	scalarSetProperty.do(function, nullHandling, seesNulls)
 	scalarSetExec.do(function, onScalarExec.address())
 	attach(scalarSetUserData, function, scalar)
 	scalarFamily.register.do(l.extension, function)

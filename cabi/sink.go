@@ -6,7 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
-// Sink is a volatile aggregate that takes in the rows of its last argument and returns true. It
+// Sink is an aggregate that takes in the rows of its last argument and returns true. It
 // serves one group only.
 type Sink struct {
 	Signature
@@ -50,6 +50,7 @@ var (
 
 	sizeSetStateSize  = declare("aggregate_function_size_set_state_size")
 	initGetCount      = declare("aggregate_function_init_get_state_count")
+	initGetData       = declare("aggregate_function_init_get_bind_data")
 	initGetStates     = declare("aggregate_function_init_get_states")
 	updateGetArgument = declare("aggregate_function_update_get_arg")
 	updateGetCount    = declare("aggregate_function_update_get_row_count")
@@ -71,7 +72,7 @@ var (
 // AddSink registers an aggregate.
 func (l *Loader) AddSink(sink Sink) {
 	function := l.begin(sinkFamily, sink.Signature, l.NewType(Boolean))
-	makeOpaque(sinkSetProperty, function)
+	sinkSetProperty.do(function, nullHandling, seesNulls)
 	for kind, set := range sinkCallbacks {
 		set.do(function, kind.address())
 	}
@@ -84,7 +85,7 @@ func sinkBind(call *callback) {
 	attach(bindSetData, call.info, boundSink{sink.Bind(Binding{&call.Context, call.info}), sink})
 }
 
-// The host's memory for a state is one word: 0 until it is first used, and then a lent State.
+// The host's memory for a state is one word, which holds a lent State.
 
 func sinkSize(call *callback) { sizeSetStateSize.do(call.info, unsafe.Sizeof(uintptr(0))) }
 
@@ -99,16 +100,20 @@ func (b boundSink) only(addresses []uintptr) State {
 			fault.Check(b.sink.Grouped)
 		}
 	}
-	word := at[uintptr](addresses[0])
-	if *word == 0 {
-		*word = lend(b.NewState())
-	}
-	return lent[State](*word)
+	return lent[State](*at[uintptr](addresses[0]))
 }
 
 func sinkInit(call *callback) {
-	for _, address := range states(call.info, initGetStates, initGetCount) {
-		*at[uintptr](address) = 0
+	addresses := states(call.info, initGetStates, initGetCount)
+	for _, address := range addresses {
+		*at[uintptr](address) = 0 // the host destroys them even if this fails
+	}
+	bound := lent[boundSink](initGetData.get(call.info))
+	if len(addresses) > 1 {
+		fault.Check(bound.sink.Grouped)
+	}
+	for _, address := range addresses {
+		*at[uintptr](address) = lend(bound.NewState())
 	}
 }
 

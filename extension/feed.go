@@ -55,7 +55,8 @@ func (f *feed) NewState() cabi.State {
 		purpose := "the input " + f.Inputs[f.index].Name
 		e.inputs[f.index] = &input{table: column.NewTable(e.run.Arena, f.types, purpose), purpose: purpose, started: time.Now()}
 	}
-	return &feeder{feed: f, execution: e, input: e.inputs[f.index]}
+	in := e.inputs[f.index]
+	return &feeder{feed: f, execution: e, input: in, total: in.rows.Load() == 0}
 }
 
 // input is a table that several threads fill at once. Until it is complete, its rows are the room
@@ -126,12 +127,16 @@ type feeder struct {
 	input     *input
 	heap      *column.Heap
 	readers   []*transfer.Reader
-	// handedOn says that DuckDB has combined or finalized the state, as it does unless the query ends early.
-	handedOn bool
+	// total says that the state was made before any row arrived and took in none itself. Without
+	// groups that holds for the state that DuckDB finalizes, and with groups it never does.
+	total bool
+	// owing says that the state stands for rows, and that DuckDB has yet to combine or finalize it.
+	owing bool
 }
 
 // Update implements cabi.State.
 func (f *feeder) Update(rows cabi.Vector, count int) {
+	f.total, f.owing = false, true
 	f.execution.use(func() {
 		if f.heap == nil {
 			arena := f.execution.run.Arena
@@ -149,7 +154,7 @@ func (f *feeder) Update(rows cabi.Vector, count int) {
 }
 
 func (f *feeder) handOn() {
-	f.handedOn = true
+	f.owing = false
 	if f.heap != nil {
 		f.input.boxBytes.Add(int64(f.heap.Size()))
 	}
@@ -161,6 +166,7 @@ func (f *feeder) Combine(source cabi.State) {
 	if !ok || other.input != f.input {
 		fault.Check(errIncomplete)
 	}
+	f.owing = f.owing || other.owing
 	other.handOn()
 }
 
@@ -168,7 +174,7 @@ func (f *feeder) Combine(source cabi.State) {
 func (f *feeder) Finalize() {
 	f.handOn()
 	open := f.execution.use(func() {
-		if f.input.complete.Load() {
+		if !f.total || f.input.complete.Load() {
 			fault.Check(errGrouped)
 		}
 		rows, bytes := f.input.finish()
@@ -184,7 +190,7 @@ func (f *feeder) Finalize() {
 
 // Release frees the inputs of a query that ended during its feeds.
 func (f *feeder) Release() {
-	if !f.handedOn {
+	if f.owing {
 		f.feed.abandon(f.execution)
 	}
 }

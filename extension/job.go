@@ -42,6 +42,8 @@ type job struct {
 	shapeCount int
 	tables     []*binder.Shape
 	operations []*operation
+	// running is set when the statement first runs, after which no honest call is bound.
+	running bool
 }
 
 func (db *database) newJob(context *cabi.Context, f *function, source string) *job {
@@ -96,10 +98,13 @@ func (db *database) bindHold(binding cabi.TableBinding) cabi.Source {
 	j := db.acquire(binding.Value(0))
 	defer j.Release()
 	j.mutex.Lock()
-	claimed := j.unclaimed != nil && j.unclaimed.Stop()
+	claimed, running := j.unclaimed != nil && j.unclaimed.Stop(), j.running
 	j.mutex.Unlock()
 	if claimed {
 		j.Release()
+	}
+	if running {
+		refuse()
 	}
 	binding.AddColumn("held", binding.NewType(cabi.Boolean))
 	return noRows{j.hold()}

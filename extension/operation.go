@@ -19,8 +19,6 @@ type operation struct {
 	rowTypes []*column.Type
 	// latest is the instance that DuckDB is binding.
 	latest *instance
-	// sealed is set when the operation first runs, after which no honest call is bound.
-	sealed bool
 }
 
 // instance is one place of an operation in DuckDB's plan: a scan with a feed for each input. An
@@ -39,16 +37,24 @@ type instance struct {
 
 // aliveColumn is the scan's first column. It is false in the rows that only let DuckDB check for
 // an interrupt.
-const aliveColumn = "alive"
+const aliveColumn = "quiver_alive"
 
-func scanColumn(index int) string { return "c" + strconv.Itoa(index) }
+func scanColumn(index int) string { return "quiver_column" + strconv.Itoa(index) }
+
+// everything is the clause USING SAMPLE 100% (system). It drops no row, but DuckDB takes it to be
+// unrepeatable, and so feeds an input anew whenever a recursive CTE restarts the scan. A volatile
+// feed would do that too, but would be run for each row when it stands in a correlated subquery.
+var everything, _ = ast.Decode(`{"sample_size": {"type": {"id": "DOUBLE"}, "is_null": false, "value": 100.0},
+	"is_percentage": true, "method": "System", "seed": -1, "repeatable": false}`)
 
 // Install implements binder.Host. The query that it returns reads:
 //
-//	SELECT c0 AS name, ... FROM scan(token, operation), (SELECT feed(token, operation, 0, row) FROM (input) row), ...
-//	WHERE CASE WHEN fed0 AND ... THEN alive ELSE error(...) END
+//	SELECT column0 AS name, ...
+//	FROM scan(token, operation), (SELECT feed(token, operation, 0, row) AS fed0 FROM (input) row), ...
+//	WHERE CASE WHEN fed0 AND ... THEN alive ELSE false END
 //
-// The scan claims so many rows that DuckDB completes the feeds first.
+// The scan claims so many rows that DuckDB completes the feeds first. The CASE makes a join that
+// the optimizer does not take apart.
 func (j *job) Install(installed binder.Operation) *ast.Node {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -62,13 +68,12 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	for i, input := range installed.Inputs {
 		alias := "quiver_internal_input" + strconv.Itoa(i)
 		feed := overRows(input.Query, feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
-		feed = feed.WithSelectList(feed.SelectList()[0].As(alias))
-		// On the left, an input cannot mistake a column of the scan for a lateral reference.
-		tables = ast.Join("INNER", ast.Derived(feed).As(alias), tables, nil)
+		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).With("sample", everything)
+		tables = ast.Join("INNER", tables, ast.Derived(feed).As(alias), nil)
 		fed = append(fed, ast.Column(alias, alias))
 	}
 	if len(fed) > 0 {
-		condition = ast.Case(ast.And(fed...), condition, ast.Builtin("error", ast.String(errGrouped.Error())))
+		condition = ast.Case(ast.And(fed...), condition, ast.Boolean(false))
 	}
 	columns := make([]*ast.Node, len(installed.Columns))
 	for i, c := range installed.Columns {
@@ -81,7 +86,7 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 // instance are bound one after the other, so the first that repeats begins a new one. The caller
 // holds the job's mutex.
 func (j *job) place(op *operation, call int) *instance {
-	if op.sealed {
+	if j.running {
 		refuse()
 	}
 	if op.latest == nil || op.latest.bound[call] {
@@ -116,7 +121,7 @@ func (in *instance) Release() {
 func (in *instance) current() *execution {
 	if in.pending == nil {
 		in.job.mutex.Lock()
-		in.sealed = true
+		in.job.running = true
 		in.job.mutex.Unlock()
 		in.pending = &execution{run: work.NewRun(&in.job.db.budget, 1), inputs: make([]*input, len(in.Inputs))}
 		in.pending.run.Profile = in.profile

@@ -42,7 +42,8 @@ func (db *database) bindScan(binding cabi.TableBinding) cabi.Source {
 // Open implements cabi.Source.
 func (in *instance) Open(context *cabi.Context, columns []int) (cabi.Scan, int) {
 	in.job.db.refreshLimit(context)
-	s := &scan{instance: in, columns: columns, threads: threadsOf(context), ready: make(chan struct{})}
+	s := &scan{instance: in, threads: threadsOf(context), ready: make(chan struct{})}
+	s.project(columns)
 	if in.Plan.Ordered() {
 		return s, 1
 	}
@@ -52,8 +53,9 @@ func (in *instance) Open(context *cabi.Context, columns []int) (cabi.Scan, int) 
 // scan returns the result of one execution.
 type scan struct {
 	instance *instance
-	// columns are those that DuckDB wants: 0 is the aliveColumn, and the operator's follow.
-	columns []int
+	plan     operator.Plan
+	// outputs are the columns that DuckDB wants.
+	outputs []output
 	threads int
 
 	// ready is closed once result or err is set.
@@ -67,6 +69,37 @@ type scan struct {
 	// reading counts the readers that have not reached their end, and finished says that all did.
 	reading  int
 	finished bool
+}
+
+// output is a column of a scan, and its place in the plan's batches. The aliveColumn has no type.
+type output struct {
+	typ    *column.Type
+	source int
+}
+
+// project chooses the plan for the wanted columns, of which 0 is the aliveColumn.
+func (s *scan) project(wanted []int) {
+	var used []int
+	for _, col := range wanted {
+		if col > 0 {
+			used = append(used, col-1)
+		}
+	}
+	if projector, ok := s.instance.Plan.(operator.Projector); ok {
+		s.plan = projector.Project(used)
+	}
+	s.outputs = make([]output, len(wanted))
+	for i, col := range wanted {
+		if col > 0 {
+			s.outputs[i] = output{s.instance.Columns[col-1].Type, col - 1}
+			if s.plan != nil {
+				s.outputs[i].source = slices.Index(used, col-1)
+			}
+		}
+	}
+	if s.plan == nil {
+		s.plan = s.instance.Plan
+	}
 }
 
 // join returns the execution for one more reader, starting it for the first, or nil if it is over.
@@ -103,7 +136,7 @@ func (s *scan) start() {
 	case <-run.Closing():
 	}
 	run.Check()
-	result, err := s.instance.Plan.Start(run, tables)
+	result, err := s.plan.Start(run, tables)
 	fault.Check(err)
 	s.result = result
 }
@@ -128,7 +161,9 @@ func (s *scan) finish() {
 	if !s.finished && s.execution != nil {
 		run := s.execution.run
 		_, peak := run.Arena.Usage()
-		run.Profile.Add(work.Measurement{Kind: "operator", Name: s.instance.Plan.Explain().Text, Time: time.Since(s.started), Bytes: peak})
+		if run.Profile != nil {
+			run.Profile.Add(work.Measurement{Kind: "operator", Name: s.plan.Explain().Text, Time: time.Since(s.started), Bytes: peak})
+		}
 		s.execution.close()
 	}
 	s.finished = true
@@ -192,9 +227,9 @@ func (r *reader) fill(chunk cabi.Chunk) bool {
 			return true
 		}
 	}
-	for i, col := range r.scan.columns {
+	for i, out := range r.scan.outputs {
 		vector := chunk.Vector(i)
-		if view := vector.Resize(1); col == 0 {
+		if view := vector.Resize(1); out.typ == nil {
 			cabi.Values[bool](view)[0] = false
 		} else {
 			vector.SetNull(0)
@@ -214,8 +249,11 @@ func (r *reader) open() bool {
 		return false
 	}
 	fault.Check(r.scan.err)
-	for _, c := range r.scan.instance.Columns {
-		r.writers = append(r.writers, transfer.NewWriter(c.Type, r.execution.run.Arena))
+	r.writers = make([]*transfer.Writer, len(r.scan.outputs))
+	for i, out := range r.scan.outputs {
+		if out.typ != nil {
+			r.writers[i] = transfer.NewWriter(out.typ, r.execution.run.Arena)
+		}
 	}
 	r.source = r.scan.result.NewReader()
 	return true
@@ -227,11 +265,11 @@ func (r *reader) write(chunk cabi.Chunk, batch *column.Batch) {
 	if batch.Rows > column.BatchRows {
 		fault.Raise(fault.Bug, "a bug in quiver: a batch of %d rows", batch.Rows)
 	}
-	for i, col := range r.scan.columns {
-		if vector := chunk.Vector(i); col == 0 {
+	for i, out := range r.scan.outputs {
+		if vector := chunk.Vector(i); out.typ == nil {
 			copy(cabi.Values[bool](vector.Resize(batch.Rows)), allAlive)
 		} else {
-			r.writers[col-1].Write(vector, batch.Columns[col-1].Slice(0, batch.Rows))
+			r.writers[i].Write(vector, batch.Columns[out.source].Slice(0, batch.Rows))
 		}
 	}
 }

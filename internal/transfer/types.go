@@ -90,11 +90,11 @@ func Build(context *cabi.Context, t *column.Type) cabi.Type {
 }
 
 func buildKind(context *cabi.Context, t *column.Type) cabi.Type {
-	if t.ID != column.Null && t.ID != "GEOMETRY" {
-		for number, id := range kinds {
-			if id == t.ID {
-				return context.NewType(number, parametersOf(context, t)...)
-			}
+	parameters := parametersOf(context, t)
+	byName := t.ID == column.Null || t.ID == "GEOMETRY" || t.Nested() && len(parameters) == 0
+	for number, id := range kinds {
+		if id == t.ID && !byName {
+			return context.NewType(number, parameters...)
 		}
 	}
 	return context.ParseType(`"` + string(t.ID) + `"`)

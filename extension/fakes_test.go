@@ -1,0 +1,171 @@
+package extension_test
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/extension"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// These tests drive the host with an operator that returns its input. The option variable_order
+// picks how it behaves, or else the real planner runs.
+type behaviour string
+
+const (
+	echo          behaviour = "echo"
+	ordered       behaviour = "ordered"
+	rebuiltTypes  behaviour = "rebuilt types" // declares its columns without their origins
+	twoInputs     behaviour = "two inputs"
+	discard       behaviour = "discard"
+	stallStart    behaviour = "stall in Start"
+	stallNext     behaviour = "stall in Next"
+	hog           behaviour = "hog"
+	panicPlanner  behaviour = "panic in the planner"
+	panicStart    behaviour = "panic in Start"
+	panicWorker   behaviour = "panic in a worker"
+	panicReader   behaviour = "panic in NewReader"
+	panicNext     behaviour = "panic in Next"
+	badAddress    behaviour = "bad address"
+	countsThreads behaviour = "count threads"
+)
+
+const fakePrefix = "fake: "
+
+func (b behaviour) over(query string) string {
+	return fmt.Sprintf("wcoj_join($q$%s$q$, variable_order := ['%s%s'])", query, fakePrefix, b)
+}
+
+type inspection struct {
+	token int64
+	usage func() (jobs int, bytes int64)
+}
+
+var (
+	lastPlanned atomic.Pointer[inspection]
+	// working counts the tasks of countsThreads that run, and mostWorking is its maximum.
+	working, mostWorking atomic.Int64
+)
+
+func TestMain(m *testing.M) {
+	extension.ShortenClaimTimeout()
+	extension.WrapPlanner(func(plan extension.Planner) extension.Planner {
+		return func(host binder.Host, call binder.Call) (binder.Outcome, error) {
+			token, usage := extension.Inspect(host)
+			lastPlanned.Store(&inspection{token, usage})
+			if name, ok := strings.CutPrefix(strings.Join(call.VariableOrder, ""), fakePrefix); ok {
+				return behaviour(name).plan(host, call), nil
+			}
+			return plan(host, call)
+		}
+	})
+	os.Exit(m.Run())
+}
+
+// open returns a database, and a function that requires it to hold no job and no memory.
+func open(t testing.TB, setup ...string) (db *sql.DB, requireIdle func()) {
+	db = hosttest.Open(t, setup...)
+	hosttest.Exec(t, db, "FROM "+echo.over("SELECT 1"))
+	usage := lastPlanned.Load().usage
+	return db, func() {
+		t.Helper()
+		hosttest.Exec(t, db, "SELECT 1")
+		jobs, bytes := usage()
+		require.Zero(t, jobs, "jobs")
+		require.Zero(t, bytes, "bytes")
+	}
+}
+
+func (b behaviour) panicIf(when behaviour) {
+	if b == when {
+		panic("injected")
+	}
+}
+
+func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
+	columns := host.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query})[0].Shape.Columns
+	b.panicIf(panicPlanner)
+	inputs := []binder.Input{{Name: "echoed", Query: call.Query}}
+	if b == twoInputs {
+		inputs = append(inputs, inputs[0])
+	}
+	for i := range columns {
+		if b == rebuiltTypes {
+			columns[i].Origin = 0
+		}
+	}
+	return binder.Outcome{Query: host.Install(binder.Operation{Plan: b, Inputs: inputs, Columns: columns})}
+}
+
+func (b behaviour) Ordered() bool          { return b == ordered }
+func (b behaviour) Explain() operator.Note { return operator.Note{Text: string(b)} }
+
+func (b behaviour) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
+	b.panicIf(panicStart)
+	switch b {
+	case stallStart:
+		<-run.Closing()
+		run.Check()
+	case hog:
+		for {
+			mem.Make[int64](run.Arena, 1<<20, "a test")
+		}
+	case badAddress:
+		_ = strings.Clone(column.Text(1 << 16))
+	case discard:
+		inputs[0].Reset()
+	case panicWorker, countsThreads:
+		run.Each(16, func(int, int) {
+			b.panicIf(panicWorker)
+			mostWorking.Store(max(mostWorking.Load(), working.Add(1)))
+			time.Sleep(20 * time.Millisecond)
+			working.Add(-1)
+		})
+	default:
+	}
+	return &echoed{behaviour: b, table: inputs[len(inputs)-1]}, nil
+}
+
+type echoed struct {
+	behaviour
+	table *column.Table
+	next  atomic.Int64
+}
+
+func (*echoed) Progress() float64 { return 0.5 }
+
+func (e *echoed) NewReader() operator.Reader {
+	e.panicIf(panicReader)
+	return &echoReader{echoed: e}
+}
+
+type echoReader struct {
+	*echoed
+	batch column.Batch
+}
+
+func (r *echoReader) Next() (*column.Batch, error) {
+	r.panicIf(panicNext)
+	if r.behaviour == stallNext {
+		time.Sleep(time.Millisecond)
+		return &r.batch, nil
+	}
+	first := int(r.next.Add(column.BatchRows) - column.BatchRows)
+	if first >= r.table.Rows {
+		return nil, nil //nolint:nilnil // the end
+	}
+	r.table.View(&r.batch, first, min(first+column.BatchRows, r.table.Rows))
+	return &r.batch, nil
+}

@@ -1,0 +1,74 @@
+package extension_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/internal/hosttest"
+)
+
+// awkward has what test_all_types() lacks.
+const awkward = `SELECT * FROM (VALUES
+  (INTERVAL 9000000000000 SECOND, '12:00:00+05:30'::TIMETZ, '-0.0'::FLOAT, 'nan'::DOUBLE, 'Ab' COLLATE NOCASE, '{"a": 1}'::JSON,
+   42::VARIANT, [{'v': [1, 2]::VARIANT}], (1, 'a'), NULL, [NULL], repeat('long', 5000), [[repeat('x', 13), NULL], NULL, []]),
+  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+  (INTERVAL 1 MONTH, '23:59:59-15:59'::TIMETZ, 1e-45::FLOAT, '-inf'::DOUBLE, '', 'null'::JSON,
+   {'a': 'text that is not short'}::VARIANT, [NULL, {'v': NULL}], (NULL, NULL), NULL, [], 'twelve bytes', [['']]))`
+
+func described(source string) string {
+	return "SELECT typeof(r), r::VARCHAR FROM " + source + " r"
+}
+
+func TestEveryTypeArrivesUnchanged(t *testing.T) {
+	for _, setting := range []string{
+		"threads = 2", "arrow_lossless_conversion = true", "arrow_large_buffer_size = true",
+		"arrow_output_version = '1.5'; SET produce_arrow_string_view = true; SET arrow_output_list_view = true",
+	} {
+		db, requireIdle := open(t, "SET "+setting)
+		for _, query := range []string{"FROM test_all_types()", "SELECT large_enum FROM test_all_types(use_large_enum := true)", awkward} {
+			want := hosttest.Rows(t, db, described("("+query+")"))
+			require.Equal(t, want, hosttest.Rows(t, db, described(ordered.over(query))), setting)
+			require.Equal(t, want, hosttest.Rows(t, db, described(rebuiltTypes.over(query))), setting)
+		}
+		requireIdle()
+	}
+}
+
+func TestEveryKindOfVector(t *testing.T) {
+	db, _ := open(t)
+	for _, value := range []string{
+		"1::TINYINT", "1::BIGINT", "1::HUGEINT", "1.5::FLOAT", "true", "'a'", "[1]", "[['a']]", "{'a': 'b', 'c': [1]}", "MAP {'a': 1}",
+	} {
+		query := fmt.Sprintf("FROM test_vector_types(%s)", value)
+		require.Equal(t, hosttest.Rows(t, db, query), hosttest.Rows(t, db, "FROM "+ordered.over(query)), value)
+	}
+}
+
+func TestManyRowsOnSeveralThreads(t *testing.T) {
+	db, requireIdle := open(t, "SET threads = 4", `CREATE TABLE t AS
+		SELECT range AS i, nullif(range % 1000, 7)::SMALLINT AS early, CASE WHEN range < 399000 THEN range END AS late,
+		       CASE WHEN range % 5 > 0 THEN repeat('s', range % 30) END AS text, ['a', NULL, text][:range % 4] AS list,
+		       CASE WHEN range % 3 > 0 THEN {'a': [i, late]::BIGINT[2], 'b': list} END AS nested, 'same' AS constant
+		FROM range(400000)`)
+	for _, query := range []string{"FROM t", "FROM t WHERE i % 11 = 3", "SELECT t.* FROM t JOIN range(3) ON i % 1000 = range", "FROM t WHERE i < 0"} {
+		const digest = "SELECT count(*), sum(hash(r)) FROM %s r"
+		require.Equal(t, hosttest.Rows(t, db, fmt.Sprintf(digest, "("+query+")")), hosttest.Rows(t, db, fmt.Sprintf(digest, echo.over(query))), query)
+	}
+	requireIdle()
+}
+
+func TestCollationSurvives(t *testing.T) {
+	db, _ := open(t, "CREATE TABLE t(name VARCHAR COLLATE NOCASE, other VARCHAR COLLATE NOACCENT)", "INSERT INTO t VALUES ('a', 'e'), ('A', 'é')")
+	for _, b := range []behaviour{echo, rebuiltTypes} {
+		require.Equal(t, 2, hosttest.Value[int](t, db, "SELECT count(*) FROM "+b.over("FROM t")+" WHERE name = 'a' AND other = 'e'"))
+	}
+}
+
+func TestOrderIsKept(t *testing.T) {
+	db, _ := open(t, "SET threads = 4")
+	for _, query := range []string{"FROM range(20000)", "FROM range(20000) ORDER BY hash(range)"} {
+		require.Equal(t, hosttest.Rows(t, db, query), hosttest.Rows(t, db, "FROM "+ordered.over(query)))
+	}
+}
