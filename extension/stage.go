@@ -187,6 +187,8 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 		case r.answers[answer].Shape != nil: // the probe was bound, even if its plan has no serialized form
 		case ok:
 			r.answers[answer].Plan = []byte(strings.TrimSuffix(plan, after))
+		case output == "": // the plan has a constant whose bytes are not text, such as a BIT
+			r.answers[answer].Failure = &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
 		default:
 			failure, err := ast.Decode(output)
 			fault.Check(err)

@@ -46,7 +46,12 @@ func (l *lowering) tableFunction(o *bound.Operator) algebra.Branch {
 	}
 	switch {
 	case scan.Function == "unnest" && len(arguments) == 1:
-	case (scan.Function == "range" || scan.Function == "generate_series") && arguments[0].Type.ID == column.BigInt:
+	case scan.Function == "range" || scan.Function == "generate_series":
+		for i, argument := range arguments {
+			if _, _, integer := argument.Type.IntegerRange(); integer {
+				arguments[i] = expr.NewCast(argument, bigint)
+			}
+		}
 		arguments = []*expr.Expr{expr.NewCall(scan.Function, column.ListOf(bigint), arguments...)}
 	default:
 		refuse("the step calls the table function %s on its rows", scan.Function)
