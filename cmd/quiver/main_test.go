@@ -100,7 +100,17 @@ func TestExplainAndProfile(t *testing.T) {
 	require.Regexp(t, `│ epoch (?s:.*) 3 │ █{20} `, succeed(t, "profile", "-c", graph+reach, "--mode", "force"))
 
 	long := succeed(t, "profile", "--mode", "force", "-c", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1e6) FROM n")
-	require.Less(t, strings.Count(long, "\n"), 150)
+	require.Less(t, strings.Count(long, "\n"), 80)
+}
+
+func TestEpochsAreCondensedToTheirMeanFrontier(t *testing.T) {
+	recursions := byRecursion([]measurement{
+		{name: "0", rows: 1, detail: "inline"}, {name: "1", rows: 9, detail: "parallel"}, {name: "2-41", rows: 80},
+		{name: "0", rows: 7},
+	})
+	require.Len(t, recursions, 2)
+	require.Equal(t, []measurement{{name: "0-1", rows: 5, detail: "inline, parallel"}, {name: "2-41", rows: 2}}, condense(recursions[0]))
+	require.Equal(t, recursions[1], condense(recursions[1]))
 }
 
 func TestInterrupt(t *testing.T) {

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -37,42 +39,51 @@ func profile(ctx context.Context, s *session, q query) error {
 			return value
 		}
 		m := measurement{row[0].Text, row[1].Text, row[2].Text, number(3), number(4), number(5)}
+		if m.kind == "counter" && m.rows == 0 {
+			continue
+		}
 		if byKind[m.kind] == nil {
 			kinds = append(kinds, m.kind)
 		}
 		byKind[m.kind] = append(byKind[m.kind], m)
 	}
+	var sections []string
 	for _, kind := range kinds {
-		if _, err := fmt.Fprintln(s.out, section(byKind[kind])); err != nil {
-			return err
+		if kind != "epoch" {
+			sections = append(sections, section(byKind[kind], "rows"))
+			continue
+		}
+		for _, epochs := range byRecursion(byKind[kind]) {
+			sections = append(sections, section(condense(epochs), "frontier"))
 		}
 	}
-	return nil
+	_, err = fmt.Fprintln(s.out, strings.Join(sections, "\n"))
+	return err
 }
 
 const detailWidth = 60
 
 // section draws measurements of one kind, with bars for their rows. Columns of zeros are left out.
-func section(measurements []measurement) string {
+func section(measurements []measurement, rowsHeading string) string {
 	var most measurement
 	for _, m := range measurements {
 		most.rows, most.millis, most.bytes = max(most.rows, m.rows), max(most.millis, m.millis), max(most.bytes, m.bytes)
 	}
 	writer := render.NewTable(2, 4, 5)
 	writer.SuppressEmptyColumns()
-	writer.AppendHeader(table.Row{measurements[0].kind, "rows", "", "time", "memory", "detail"})
+	writer.AppendHeader(table.Row{measurements[0].kind, rowsHeading, "", "time", "memory", "detail"})
 	for _, m := range measurements {
 		row := table.Row{text.WrapSoft(m.name, detailWidth), "", "", "", "", text.WrapSoft(m.detail, detailWidth)}
 		if most.rows > 0 {
-			row[1] = humanize.Commaf(m.rows)
+			row[1] = humanize.Commaf(math.Round(m.rows))
 		}
-		if len(measurements) > 1 {
+		if len(measurements) > 1 && m.kind != "counter" {
 			row[2] = render.Bar(m.rows, most.rows)
 		}
-		if most.millis > 0 {
+		if m.millis > 0 {
 			row[3] = render.Duration(time.Duration(m.millis * float64(time.Millisecond)))
 		}
-		if most.bytes > 0 {
+		if m.bytes > 0 {
 			row[4] = humanize.IBytes(uint64(m.bytes))
 		}
 		writer.AppendRow(row)
