@@ -68,6 +68,9 @@ func (f *frame) offered() *candidates {
 	if f.set != nil {
 		stamp = f.set.cursor.above.stamp
 	}
+	for _, m := range f.messages {
+		stamp = max(stamp, f.walker.frames[m.cacheScope.number].stamp)
+	}
 	if f.offerStamp != stamp {
 		f.offerStamp, f.offerWeight = stamp, unknown
 		f.makeOffer()
@@ -90,14 +93,27 @@ func (f *frame) makeOffer() {
 		f.walker.fuel -= len(c.ids)
 	}
 	if f.roots != nil && f.roots.weights != nil {
-		f.reserve(room, len(c.ids))
-		if len(c.weights) == 0 {
-			c.weights = pick(room.weights, f.roots.weights, c.ids)
-			return
-		}
-		for i, id := range c.ids {
-			c.weights[i] = times(c.weights[i], f.roots.weights[id])
-		}
+		f.weighOffer(f.roots.weights)
+	}
+	for _, m := range f.messages {
+		f.weighOffer(f.walker.frames[m.number].scatter())
+	}
+	if len(f.messages) > 0 && f.listed {
+		countFrom(f.indexes[:len(c.ids)], 0)
+		c.keep(keepPositive(f.indexes[:len(c.ids)], c.weights), room)
+	}
+}
+
+func (f *frame) weighOffer(byID []int64) {
+	c := &f.offer
+	f.reserve(&f.offerRoom, len(c.ids))
+	f.walker.fuel -= len(c.ids)
+	if len(c.weights) == 0 {
+		c.weights = pick(f.offerRoom.weights, byID, c.ids)
+		return
+	}
+	for i, id := range c.ids {
+		c.weights[i] = times(c.weights[i], byID[id])
 	}
 }
 

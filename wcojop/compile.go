@@ -65,7 +65,7 @@ func (j *join) chooseAlgorithm(branches []*branch) Algorithm {
 func (c *compiler) addSteps(b *branch, parent *step) *step {
 	s := &step{branch: b, number: len(c.steps), size: c.variables[b.variable].domain.size}
 	c.steps, c.stepOf[b.variable] = append(c.steps, s), s
-	if b.cached {
+	if b.cached || b.scattered != nil {
 		s.cacheKey, s.cacheScope = parent, c.stepOf[b.scope]
 	}
 	if c.variables[b.variable].wanted {
@@ -73,7 +73,9 @@ func (c *compiler) addSteps(b *branch, parent *step) *step {
 	}
 	// Cheap counts come first, as one of 0 spares the rest.
 	for _, below := range slices.SortedStableFunc(slices.Values(b.below), byCost) {
-		if child := c.addSteps(below, s); !below.listed {
+		if child := c.addSteps(below, s); below.scattered != nil {
+			s.messages, child.reversed = append(s.messages, child), c.indexOf(below.scattered, []int{below.variable, b.variable})
+		} else if !below.listed {
 			s.counted = append(s.counted, child)
 		}
 	}
@@ -85,7 +87,11 @@ func (c *compiler) addRelations(s *step) {
 	var starting []*relation
 	var required []*path
 	for _, r := range c.relations {
-		if !r.holds(s.variable) {
+		if !r.holds(s.variable) || r == s.scattered {
+			continue
+		}
+		if slices.ContainsFunc(s.messages, func(m *step) bool { return m.scattered == r }) {
+			starting = append(starting, r)
 			continue
 		}
 		end, started := c.ends[r]
@@ -93,7 +99,7 @@ func (c *compiler) addRelations(s *step) {
 		if started {
 			p = c.pathTo(end)
 		} else if starting = append(starting, r); len(r.variables) > 1 || r.listed() {
-			end.index = c.indexOf(r)
+			end.index = c.indexOf(r, slices.SortedFunc(slices.Values(r.variables), c.byStep))
 		}
 		if started && r.role.required() && !slices.Contains(required, p) {
 			required = append(required, p)
@@ -109,6 +115,8 @@ func (c *compiler) addRelations(s *step) {
 	})
 	c.addMeets(s, required, starting)
 }
+
+func (c *compiler) byStep(a, b int) int { return cmp.Compare(c.stepOf[a].number, c.stepOf[b].number) }
 
 func (c *compiler) addLeaf(s *step, l leaf, x *index) {
 	switch r := l.relation; {

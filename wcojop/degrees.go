@@ -36,9 +36,8 @@ type degreesKey struct {
 	domain *domain
 }
 
-// countDegrees gathers the statistics of all columns that are still joined.
+// countDegrees gathers the statistics of the joined columns that have none yet.
 func (j *join) countDegrees() {
-	j.degrees = map[degreesKey]*degrees{}
 	var jobs []func()
 	rows := 0
 	for _, r := range j.relations {

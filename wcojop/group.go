@@ -14,9 +14,13 @@ const groupsPurpose = "the groups of a join"
 // A grouper adds up tuples with the same outputs. It serves one goroutine.
 type grouper struct {
 	*join
-	// table is nil if each tuple is a group of its own.
+	// Without merging, each tuple is a group of its own.
+	merging bool
+	// table numbers the combinations of the keyed outputs. With local set those leave out the first
+	// variable, so the table stays small; and one output is its own number.
 	table *keys.Table
 	keyed []output
+	local *localGroups
 
 	groups, tuples int
 	// examples holds the lanes of one tuple of each group, for those that outputs are read from.
@@ -30,10 +34,10 @@ type grouper struct {
 	slots, rows, news []int32
 }
 
-func (j *join) newGrouper(merging bool) *grouper {
+func (j *join) newGrouper(merging, byFirstVariable bool) *grouper {
 	arena := j.run.Arena
 	g := &grouper{
-		join: j, examples: make([][]int32, j.laneCount()), states: make([]agg.States, len(j.query.Aggregates)),
+		join: j, merging: merging, examples: make([][]int32, j.laneCount()), states: make([]agg.States, len(j.query.Aggregates)),
 		slots: batchOf[int32](arena), rows: batchOf[int32](arena), news: batchOf[int32](arena),
 	}
 	for i, l := range j.plan.lanes {
@@ -47,11 +51,13 @@ func (j *join) newGrouper(merging bool) *grouper {
 	}
 	for _, o := range j.outputs {
 		g.examples[o.lane] = mem.Make[int32](arena, 1, groupsPurpose)
-		if merging && !slices.ContainsFunc(g.keyed, func(k output) bool { return k.lane == o.lane && (k.relation == nil || k.place == o.place) }) {
+		if byFirstVariable && o.variable == j.plan.steps[0].variable {
+			g.local = &localGroups{lane: o.lane, id: keys.Absent}
+		} else if merging && !slices.ContainsFunc(g.keyed, func(k output) bool { return k.lane == o.lane && (k.relation == nil || k.place == o.place) }) {
 			g.keyed, g.words = append(g.keyed, o), append(g.words, column.Vector{Words: batchOf[int64](arena)})
 		}
 	}
-	if merging {
+	if merging && (g.local == nil || len(g.keyed) != 1) {
 		g.table = keys.NewTable(j.run, len(g.keyed), groupsPurpose)
 	}
 	return g
@@ -71,15 +77,24 @@ func (g *grouper) add(t *tuples) {
 func (g *grouper) place(lanes [][]int32, n int) []int32 {
 	slots, news := g.slots[:n], g.news[:n]
 	switch {
-	case g.table == nil:
+	case !g.merging:
 		countFrom(slots, g.groups)
 		countFrom(news, 0)
+	case g.table == nil:
+		o := g.keyed[0]
+		news = g.local.place(g.run.Arena, lanes, g.idsOf(o, lanes[o.lane][:n]), g.domains[o.place].size, slots, news)
 	default:
 		for i, o := range g.keyed {
-			g.readKey(o, lanes[o.lane][:n], g.words[i].Words)
+			words := g.words[i].Words[:n]
+			for row, id := range g.idsOf(o, lanes[o.lane][:n]) {
+				words[row] = int64(id)
+			}
 		}
-		g.table.Insert(g.words, slots)
-		news = firsts(slots, g.groups, g.table.Len(), news)
+		if g.table.Insert(g.words, slots); g.local != nil {
+			news = g.local.place(g.run.Arena, lanes, slots, g.table.Len(), slots, news)
+		} else {
+			news = firsts(slots, g.groups, g.table.Len(), news)
+		}
 	}
 	before := g.groups
 	g.resize(before + len(news))
@@ -105,19 +120,48 @@ func firsts(slots []int32, from, to int, room []int32) []int32 {
 	return room[:next]
 }
 
-func (g *grouper) readKey(o output, lane []int32, words []int64) {
+// idsOf returns the ids of an output's values.
+func (g *grouper) idsOf(o output, lane []int32) []int32 {
 	if o.relation == nil {
-		for i, id := range lane {
-			words[i] = int64(id)
-		}
-		return
+		return lane
 	}
 	ids, null := g.ids[o.place], g.domains[o.place].null()
 	for i, row := range o.relation.origins.follow(lane, g.rows) {
-		if words[i] = int64(null); row != column.NoRow {
-			words[i] = int64(ids[row])
+		if g.rows[i] = null; row != column.NoRow {
+			g.rows[i] = ids[row]
 		}
 	}
+	return g.rows[:len(lane)]
+}
+
+// localGroups finds groups while tuples come in runs of one id of the first variable, with no table
+// to clear between the runs: it remembers the latest group of each key, and whether that is recent.
+type localGroups struct {
+	lane int
+	id   int32
+	// Groups are counted from 1 through all resets: those up to gone were handed out, those up to
+	// stale belong to earlier ids, and made is the last.
+	gone, stale, made int64
+	latest            []int64
+}
+
+// place sets the slots of tuples whose other outputs have these numbers, and returns the new ones in room.
+func (l *localGroups) place(arena *mem.Arena, lanes [][]int32, numbers []int32, size int, slots, room []int32) []int32 {
+	l.latest = mem.Resize(arena, l.latest, max(size, len(l.latest)), groupsPurpose)
+	latest, ids, id, stale, made, before := l.latest, lanes[l.lane][:len(numbers)], l.id, l.stale, l.made, l.made
+	for i, number := range numbers {
+		if ids[i] != id {
+			id, stale = ids[i], made
+		}
+		room[made-before] = int32(i)
+		group := latest[number]
+		isNew := (group - stale - 1) >> 63 // all ones or none: a branch here is a coin toss
+		made -= isNew
+		group ^= (group ^ made) & isNew
+		latest[number], slots[i] = group, int32(group-l.gone-1)
+	}
+	l.id, l.stale, l.made = id, stale, made
+	return room[:made-before]
 }
 
 func (g *grouper) resize(groups int) {
@@ -138,7 +182,10 @@ func (g *grouper) resize(groups int) {
 // reset forgets all groups.
 func (g *grouper) reset() {
 	g.resize(0)
-	if g.tuples = 0; g.table != nil {
+	if g.tuples = 0; g.local != nil {
+		g.local.gone, g.local.stale = g.local.made, g.local.made
+	}
+	if g.table != nil {
 		g.table.Reset()
 	}
 }

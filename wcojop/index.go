@@ -14,13 +14,13 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
-// indexOf returns the index of a relation with its levels in the order of the steps.
-func (c *compiler) indexOf(r *relation) *index {
+// indexOf returns the index of a relation with its levels in the given order.
+func (c *compiler) indexOf(r *relation, variables []int) *index {
 	x, key := &index{name: r.name}, ""
 	if !r.listed() && r.weights != nil {
 		x.weights, key = r.weights, fmt.Sprintf("%p", r)
 	}
-	for _, v := range slices.SortedFunc(slices.Values(r.variables), func(a, b int) int { return c.stepOf[a].number - c.stepOf[b].number }) {
+	for _, v := range variables {
 		x.columns = append(x.columns, trie.Column{IDs: r.columnOf(v), Size: c.stepOf[v].size})
 		key += fmt.Sprintf(" %p", c.degreesOf(r, v))
 	}

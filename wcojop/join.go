@@ -54,6 +54,7 @@ func (j *join) prepare(dictionary *keys.Dictionary, ownsInputs bool) {
 	j.filterAtoms()
 	j.eliminate()
 	j.settleRelations()
+	j.prune()
 	j.plan = j.compile(j.chooseOrder())
 	for i, o := range j.outputs {
 		j.outputs[i].lane = slices.IndexFunc(j.plan.lanes, func(l lane) bool {
@@ -145,7 +146,7 @@ func (j *join) encode(dictionary *keys.Dictionary, ownsInputs bool) {
 			stillRead[j.placeOf(a.Argument)] = true
 		}
 	}
-	j.ids, j.hasNulls = map[place][]int32{}, map[place]bool{}
+	j.ids, j.hasNulls, j.degrees = map[place][]int32{}, map[place]bool{}, map[degreesKey]*degrees{}
 	for input, table := range j.inputs {
 		for col := range table.Columns {
 			d := j.domains[place{input, col}]

@@ -17,6 +17,9 @@ type branch struct {
 	// scope, which lies above the grandparent or is noVariable.
 	cached bool
 	scope  int
+	// scattered is set for a cached last variable that only this relation ties to its parent. Its
+	// counts for all ids of the parent are then added up at once, from the other end of the relation.
+	scattered *relation
 
 	// The estimates: bindings in all, and nanoseconds for the whole branch, of which building is part.
 	bindings, cost, building float64
@@ -26,14 +29,16 @@ type branch struct {
 
 // The costs of the executor's work, in nanoseconds.
 const (
-	visitCost   = 10  // finding the candidates of a variable, however few
-	scanCost    = 0.4 // testing one id against a bitset
-	searchCost  = 8   // looking one id up in a node
-	bindCost    = 5   // going on with one candidate
-	buildCost   = 8   // putting one row into a trie
-	groupCost   = 6   // grouping one row in a table that all bindings of the first variable share
-	costOfTrial = 1e5 // a plan may be searched for with one trial for each so many nanoseconds that it takes
-	mostTrials  = 2000
+	visitCost    = 10  // finding the candidates of a variable, however few
+	scanCost     = 0.4 // testing one id against a bitset
+	searchCost   = 8   // looking one id up in a node
+	bindCost     = 5   // going on with one candidate
+	buildCost    = 8   // putting one row into a trie
+	scatterCost  = 1.5 // adding a count to that of one id
+	groupCost    = 3   // adding a row to its group
+	newGroupCost = 30  // keeping a group until all threads are done
+	costOfTrial  = 1e5 // a plan may be searched for with one trial for each so many nanoseconds that it takes
+	mostTrials   = 2000
 )
 
 // An orderer searches for the cheapest order.
@@ -70,7 +75,6 @@ type binding struct {
 
 // chooseOrder returns the branches of the unconnected parts of the join, the first variable first.
 func (j *join) chooseOrder() []*branch {
-	j.countDegrees()
 	o := j.newOrderer()
 	var all []int
 	for v, holders := range o.holders {
@@ -164,6 +168,7 @@ func (o *orderer) split(variables []int) (parts [][]int) {
 func (o *orderer) solve(part []int, parent int, visits float64, trials int) *branch {
 	o.run.Check()
 	outline := branch{listed: slices.ContainsFunc(part, func(v int) bool { return o.needed[v] }), rows: 1}
+	reached := visits
 	if !outline.listed && parent != noVariable {
 		visits = o.considerCache(&outline, part, parent, visits)
 	}
@@ -186,7 +191,36 @@ func (o *orderer) solve(part []int, parent int, visits float64, trials int) *bra
 			}
 		}
 	}
+	if best.cached && len(part) == 1 {
+		o.considerScatter(best, parent, reached)
+	}
 	return best
+}
+
+// considerScatter changes a cached branch of one variable to scattering, if it can and that is cheaper.
+func (o *orderer) considerScatter(b *branch, parent int, reached float64) {
+	all := o.holders[b.variable]
+	others := slices.DeleteFunc(slices.Clone(all), func(h holder) bool { return h.relation.holds(parent) })
+	tie := all[max(slices.IndexFunc(all, func(h holder) bool { return h.relation.holds(parent) }), 0)]
+	if len(others) != len(all)-1 || tie.relation.role != Inner || len(tie.relation.variables) != 2 ||
+		slices.ContainsFunc(o.comparisons, func(c Comparison) bool { return c.between(b.variable, parent) }) {
+		return
+	}
+	o.holders[b.variable] = others
+	e := o.estimate(b.variable, b.scope, o.bound[max(b.scope, 0)].bindings, false)
+	o.holders[b.variable] = all
+	if e.leader == noVariable {
+		return
+	}
+	building := 0.0
+	if !slices.Contains(o.built, tie.own) {
+		building = buildCost * float64(tie.own.rows)
+	}
+	scattering := o.bound[b.scope].bindings * e.candidates * (visitCost + scatterCost*o.fanout(e.bias, tie.own).mean)
+	// The parent's candidates are then weighed together, and need not be bound one by one.
+	if cost := e.cost + building + scattering - reached*(bindCost-scatterCost); cost < b.cost {
+		b.scattered, b.cached, b.cost, b.building = tie.relation, false, cost, building
+	}
 }
 
 // considerCache returns how often a counted part must be computed, if it is worth remembering.
@@ -204,7 +238,7 @@ func (o *orderer) considerCache(b *branch, part []int, parent int, visits float6
 		return visits
 	}
 	contexts := scope.bindings * o.bound[parent].distinct
-	return visits * contexts / max(visits+contexts, 1)
+	return contexts * -math.Expm1(-visits/max(contexts, 1))
 }
 
 func (o *orderer) try(b branch, e estimate, part []int, parent int, visits float64, trials int) *branch {
@@ -237,102 +271,20 @@ func (o *orderer) try(b branch, e estimate, part []int, parent int, visits float
 		b.rows *= e.candidates
 	}
 	if parent == noVariable && b.listed {
-		b.cost += b.rows
+		b.cost += groupCost * b.rows
 		if o.query.Form != Rows && !o.variables[b.variable].wanted {
-			b.cost += groupCost * b.rows
+			b.cost += newGroupCost * min(b.rows, o.mostGroups())
 		}
 	}
 	return &b
 }
 
-// An estimate is what binding one variable next would come to.
-type estimate struct {
-	variable                   int
-	candidates, distinct, cost float64
-	bias                       bias
-	// leader is the bound variable below which the shortest list of candidates hangs, if any.
-	leader        int
-	leaderDegrees *degrees
-}
-
-func (o *orderer) estimate(v, parent int, visits float64, onlyCounted bool) estimate {
-	e := estimate{variable: v, distinct: math.Inf(1), leader: noVariable}
-	shortest, newest, share, lists := math.Inf(1), 0.0, 1.0, 0
-	var smallest, leading *degrees
-	for _, h := range o.holders[v] {
-		length, through, throughDegrees := o.listLength(h)
-		if through != noVariable && h.relation.holds(parent) {
-			newest = max(newest, length)
-		}
-		if !h.relation.role.required() {
-			lists++
-			continue
-		}
-		if float64(h.own.distinct) < e.distinct {
-			e.distinct, smallest = float64(h.own.distinct), h.own
-		}
-		if through == noVariable {
-			continue
-		}
-		// Neighbours of neighbours overlap far more than chance has it: the root is a middle way.
-		lists, share = lists+1, share*math.Sqrt(length/float64(max(h.own.distinct, 1)))
-		if length < shortest {
-			shortest, leading, e.leader, e.leaderDegrees = length, h.own, through, throughDegrees
+func (o *orderer) mostGroups() float64 {
+	groups := 1.0
+	for _, out := range o.outputs {
+		if d := o.domains[out.place]; d != nil {
+			groups *= float64(d.size)
 		}
 	}
-	if e.candidates = e.distinct; leading != nil {
-		e.bias = bias{first: leading}
-		e.candidates = min(e.distinct, share*math.Sqrt(shortest*float64(leading.distinct))*o.fanout(e.bias, smallest).present)
-	}
-	if slices.Contains(o.given, v) {
-		e.candidates = min(e.candidates, 1)
-	}
-	for _, c := range o.comparisons {
-		if c.Operator != NotEqual && (c.Left == v && o.bound[c.Right].depth > 0 || c.Right == v && o.bound[c.Left].depth > 0) {
-			e.candidates /= 2
-		}
-	}
-	e.cost = visitCost
-	if lists > 1 || len(o.holders[v]) > lists {
-		e.cost += min(scanCost*newest, searchCost*shortest)
-	}
-	if !onlyCounted {
-		e.cost += bindCost * e.candidates
-	}
-	e.cost *= visits
-	return e
-}
-
-// listLength estimates how many ids a relation offers, given its variables that are bound. It also
-// returns the one of these that narrows them most, or noVariable.
-func (o *orderer) listLength(h holder) (length float64, through int, throughDegrees *degrees) {
-	length, through = math.Inf(1), noVariable
-	others := 1.0
-	for i, u := range h.relation.variables {
-		if o.bound[u].depth == 0 {
-			continue
-		}
-		d := h.degrees[i]
-		mean := float64(d.rows) / float64(max(d.distinct, 1))
-		if b := o.bound[u].bias; b.first != nil {
-			mean = o.fanout(b, d).mean
-		}
-		if others *= float64(max(d.distinct, 1)); mean < length {
-			length, through, throughDegrees = mean, u, d
-		}
-	}
-	if through != noVariable {
-		length = max(length/math.Sqrt(others/float64(max(throughDegrees.distinct, 1))), min(length, 1))
-	}
-	return min(length, float64(h.own.distinct)), through, throughDegrees
-}
-
-func (o *orderer) fanout(b bias, target *degrees) fanout {
-	key := fanoutKey{b, target}
-	f, known := o.fanouts[key]
-	if !known {
-		f = b.fanout(target)
-		o.fanouts[key] = f
-	}
-	return f
+	return groups
 }

@@ -40,8 +40,13 @@ type step struct {
 	// counted are the steps whose counts multiply each binding; next is listed for each binding.
 	counted []*step
 	next    *step
-	// A cached count is kept for each id of cacheKey, until cacheScope is bound anew. Either may be nil.
+	// messages are the scattered steps whose counts weigh the candidates.
+	messages []*step
+	// A cached or scattered count is kept for each id of cacheKey, until cacheScope is bound anew.
+	// Either may be nil.
 	cacheKey, cacheScope *step
+	// reversed is the index of the relation through which the step is scattered.
+	reversed *index
 }
 
 // refined reports whether the candidates are tested further than by <>.

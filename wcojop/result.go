@@ -154,7 +154,7 @@ func (r *result) newReader() *reader {
 	x := &reader{result: r, walker: r.newWalker(), expansion: r.newExpansion(), decoder: r.newDecoder()}
 	x.walker.wantBoundaries = r.grouping == byFirstVariable
 	if r.query.Form != Rows {
-		x.grouper = r.newGrouper(r.merging)
+		x.grouper = r.newGrouper(r.merging, r.grouping == byFirstVariable)
 	}
 	return x
 }
@@ -169,7 +169,7 @@ func (x *reader) next() *column.Batch {
 				return x.decoder.decodeGroups(g, x.handed-column.BatchRows)
 			}
 			if x.grouping == anyTime && g.tuples < g.groups+g.groups/4 {
-				g.table = nil // hardly any tuples merge
+				g.merging = false // hardly any tuples do
 			}
 			g.reset()
 			x.handed = 0
@@ -190,7 +190,7 @@ func (x *reader) next() *column.Batch {
 func (x *reader) handing() bool {
 	g := x.grouper
 	return g != nil && g.groups > 0 &&
-		(g.table == nil || x.finished || x.ripe || x.query.Form == Partial && g.groups >= mostPartialGroups)
+		(!g.merging || x.finished || x.ripe || x.query.Form == Partial && g.groups >= mostPartialGroups)
 }
 
 // advance does a bounded amount of work. It returns the tuples that it made unless it grouped them.
@@ -255,6 +255,8 @@ func (s *step) describe() string {
 	switch {
 	case s.listed:
 		return "listed"
+	case s.scattered != nil:
+		return "counted for all values of its parent at once"
 	case s.cached:
 		return "counted, and remembered"
 	default:

@@ -42,13 +42,13 @@ func (j *join) dropWeightless(r *relation) {
 	if !slices.Contains(r.weights, 0) {
 		return
 	}
-	r.narrow(j.run, j.run.Select(r.rows, idsPurpose, func(_, from int, room []int32) (n int) {
+	r.narrow(j.run, newSelection(j.run.Select(r.rows, idsPurpose, func(_, from int, room []int32) (n int) {
 		for i, weight := range r.weights[from:][:len(room)] {
 			room[n] = int32(from + i)
 			n += int(min(weight, 1))
 		}
 		return n
-	}))
+	})))
 }
 
 func (j *join) worthCondensing(r *relation) bool {
@@ -88,6 +88,6 @@ func (j *join) condense(r *relation) {
 	}
 	mem.Free(j.run.Arena, slots)
 	r.weights, r.measures = nil, nil
-	r.narrow(j.run, examples)
+	r.narrow(j.run, newSelection(examples))
 	r.weights, r.measures = weights, measures
 }

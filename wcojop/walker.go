@@ -66,6 +66,7 @@ type frame struct {
 	candidates, room candidates
 	indexes          []int32
 	cache            []cacheEntry
+	message          message
 
 	// The progress: the candidate in hand, whether it is bound, and how many counts it has taken.
 	open, isBound bool
@@ -144,7 +145,7 @@ func (w *walker) setUp(s *step) {
 // right below parent's id.
 func (s *step) isPlainIntersection(parent *step) bool {
 	m := s.meet
-	return len(s.counted)+len(s.unequal) == 0 && !s.cached && !s.refined() && !s.testRoots && (s.roots == nil || s.roots.weights == nil) &&
+	return len(s.counted)+len(s.unequal) == 0 && !s.cached && len(s.messages) == 0 && !s.refined() && !s.testRoots && (s.roots == nil || s.roots.weights == nil) &&
 		m != nil && m.base != nil && !m.located && m.path.above == parent && m.path.level == 1 &&
 		(m.base.path == nil || m.base.path.above != parent)
 }

@@ -3,8 +3,9 @@
 // Columns that equalities connect form a variable. A run takes a Query through these stages:
 //
 //	domain.go      the values of each variable become dense ids
-//	relation.go    conditions within one atom filter its rows
+//	filter.go      conditions within one atom filter its rows
 //	eliminate.go   the acyclic fringe is summed by key, in linear time
+//	prune.go       rows whose ids another relation lacks are dropped, where they are many
 //	order.go       the remaining variables are ordered into a tree, from the degrees of the data
 //	compile.go     the tree becomes steps, which share tries and partial intersections
 //	walker.go      threads bind the variables that the result needs, and count the others

@@ -265,3 +265,31 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 		requireSameRows(t, expected(q, append(inputs, probes)), got, fmt.Sprintf("seed %d: %+v", seed, *q))
 	}
 }
+
+// Longer cycles are where counts are cached and scattered, which needs data that repays it.
+func TestLongCyclesEqualNestedLoops(t *testing.T) {
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		length, vertices := 4+int(seed%2), 9-2*int64(seed%2)
+		var rows [][]int64
+		for range 5 * vertices {
+			rows = append(rows, []int64{random.Int64N(vertices), random.Int64N(vertices), random.Int64N(3)})
+		}
+		var pairs [][2]int
+		for v := range length {
+			pairs = append(pairs, [2]int{v, (v + 1) % length})
+		}
+		q := edges(pairs...)
+		if seed%3 == 0 {
+			q.Outputs = []wcojop.Output{{Atom: 0, Column: 0}, {Atom: 2, Column: 0}}
+		} else if seed%3 == 1 {
+			q.Comparisons = []wcojop.Comparison{{Left: 0, Right: 2, Operator: wcojop.Operator(random.IntN(3))}}
+		}
+		want := expected(q, [][][]int64{rows})
+		for _, q.Algorithm = range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
+			for _, q.Order = range [][]int{nil, {0, 1, 2, 3}} {
+				check(t, q, [][][]int64{rows}, want, 2)
+			}
+		}
+	}
+}

@@ -31,3 +31,8 @@ func whereAVX2(b Bitset, ids, room []int32, flip int) int
 //
 //go:noescape
 func Prefetch(ids []int32)
+
+// PrefetchWord starts to load one word into the cache.
+//
+//go:noescape
+func PrefetchWord(word *uint32)

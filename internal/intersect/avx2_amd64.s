@@ -109,3 +109,9 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	PREFETCHT0 (SI)
 	PREFETCHT0 60(SI)
 	RET
+
+// func PrefetchWord(word *uint32)
+TEXT ·PrefetchWord(SB), NOSPLIT, $0-8
+	MOVQ       word+0(FP), SI
+	PREFETCHT0 (SI)
+	RET

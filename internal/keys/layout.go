@@ -41,7 +41,11 @@ var NoExtent = Extent{Low: math.MaxInt64, High: math.MinInt64}
 func (e *Extent) Cover(v column.Vector) {
 	low, high := e.Low, e.High
 	if len(v.Nulls) == 0 {
-		for _, word := range v.Words {
+		words := v.Words
+		for ; len(words) >= 4; words = words[4:] { // in fours, so that the comparisons overlap
+			low, high = min(low, min(words[0], words[1], words[2], words[3])), max(high, max(words[0], words[1], words[2], words[3]))
+		}
+		for _, word := range words {
 			low, high = min(low, word), max(high, word)
 		}
 	}

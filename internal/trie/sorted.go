@@ -25,14 +25,34 @@ func (t *Sorted) Child(level int, position int32) Node {
 	return cut(t.ids[level+1], t.starts[level], position)
 }
 
+// lookAhead takes what follows ids in memory for what the next calls will ask for, as it is when
+// the ids are a node. It loads the starts of those far ahead, and the nodes of the nearer ones.
+func (t *Sorted) lookAhead(ids []int32) {
+	const distance = 12
+	below, starts, stream := t.ids[1], t.starts[0], ids[:cap(ids)]
+	for i := range min(len(ids), len(stream)-2*distance) {
+		if near, far := uint32(stream[i+distance]), uint32(stream[i+2*distance]); int(max(near, far)) < len(starts) {
+			intersect.PrefetchWord(&starts[far])
+			intersect.Prefetch(below[starts[near]&^repeatsBit:])
+		}
+	}
+}
+
 func cut(ids []int32, starts []uint32, position int32) Node {
 	start, end := starts[position], starts[position+1]&^repeatsBit
 	return Node{IDs: ids[start&^repeatsBit : end], First: int32(start &^ repeatsBit), Repeats: start >= repeatsBit}
 }
 
+// cachedIDs is the size up to which a level is taken to stay in the last cache.
+const cachedIDs = 1 << 21
+
 // Children implements Trie.
 func (t *Sorted) Children(ids []int32, nodes []Node) {
 	below, starts := t.ids[1], t.starts[0]
+	if len(below) > cachedIDs {
+		t.lookAhead(ids)
+	}
+	nodes = nodes[:len(ids)]
 	for i, id := range ids {
 		nodes[i] = cut(below, starts, id)
 		intersect.Prefetch(nodes[i].IDs)
