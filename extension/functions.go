@@ -92,6 +92,10 @@ SELECT missing_rows = 0 AND extra_rows = 0 AS equal, * FROM (
           FROM system.main.query(sql) quiver_internal_row)
     GROUP BY row_type, whole_row))`
 
+// planAnew is an argument that makes DuckDB bind a prepared statement each time that it runs, and so
+// spend no time on optimizing it before. A plan depends on settings, variables and the size of tables.
+const planAnew = "system.main.get_current_timestamp()"
+
 // definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
 func definePublicFunctions(loader *cabi.Loader) {
 	untyped, auto, null := loader.NewType(cabi.Any), loader.NewText("auto"), loader.NewNull(loader.NewType(cabi.Varchar))
@@ -105,8 +109,8 @@ func definePublicFunctions(loader *cabi.Loader) {
 		for _, option := range f.options {
 			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[option]})
 		}
-		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, %s, %s, %s)))",
-			startFunction, index, source, tree, strings.Join(f.options, ", "))
+		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, %s, %s, %s, %s)))",
+			startFunction, index, planAnew, source, tree, strings.Join(f.options, ", "))
 		if f.around != "" {
 			body = fmt.Sprintf(f.around, body)
 		}

@@ -45,29 +45,21 @@ func profile(j *job, _ binder.Call, outcome binder.Outcome) binder.Outcome {
 type report struct {
 	planning []work.Measurement
 	profile  *work.Profile
-	// planned is when the first run began, and reported counts the measurements of earlier runs.
 	planned  time.Time
-	reported int
 }
 
 func (*report) Ordered() bool          { return true }
 func (*report) Explain() operator.Note { return operator.Note{Text: "profile"} }
 
 func (r *report) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
-	total := work.Measurement{Kind: "result", Name: "query", Rows: inputs[0].Columns[0].Words[0]}
-	if !r.planned.IsZero() {
-		total.Time = time.Since(r.planned)
-	}
-	measured := r.profile.Measurements()[r.reported:]
-	r.planned, r.reported = time.Time{}, r.reported+len(measured)
-
+	total := work.Measurement{Kind: "result", Name: "query", Rows: inputs[0].Columns[0].Words[0], Time: time.Since(r.planned)}
 	types := make([]*column.Type, len(profileColumns))
 	for i, c := range profileColumns {
 		types[i] = c.Type
 	}
 	table := column.NewTable(run.Arena, types, "the profile")
 	text := table.Heap().PutText
-	for _, m := range slices.Concat(r.planning, measured, []work.Measurement{total}) {
+	for _, m := range slices.Concat(r.planning, r.profile.Measurements(), []work.Measurement{total}) {
 		row := table.Extend(1)
 		milliseconds := column.FloatWord(float64(m.Time.Microseconds()) / 1000)
 		for col, word := range []int64{text(m.Kind), text(m.Name), m.Rows, milliseconds, m.Bytes, text(m.Detail)} {

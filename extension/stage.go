@@ -20,25 +20,25 @@ type round struct {
 }
 
 // start is the scalar function behind every public function. Its arguments are the number of that
-// function, its first argument, the parse tree of that, and its options.
+// function, planAnew, its first argument, the parse tree of that, and its options.
 func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
-	if len(arguments) < 3 {
+	if len(arguments) < 4 {
 		refuse()
 	}
 	value := func(argument cabi.Vector) cabi.Value { return argument.Value(&context.Scope, 0) }
 	f := element(functions, value(arguments[0]))
-	source := value(arguments[1])
+	source := value(arguments[2])
 	if source.IsNull() {
 		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
 	}
 	var options []cabi.Value
-	for _, argument := range arguments[3:] {
+	for _, argument := range arguments[4:] {
 		options = append(options, value(argument))
 	}
 	call := f.call(&context.Scope, options)
 	if !f.takesPattern {
 		var err error
-		call.Query, err = ast.ParseQuery(textOf(context, arguments[2]))
+		call.Query, err = ast.ParseQuery(textOf(context, arguments[3]))
 		fault.Check(err)
 		if call.Mode == binder.Native && f.finish == nil {
 			return ast.Statement(verbatim(source.String()))
