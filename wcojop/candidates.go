@@ -202,6 +202,9 @@ func (f *frame) refine() {
 		}
 	}
 	for _, l := range f.optional {
+		if !f.walker.cursors[l.path.number].current().Repeats && l.path.index.weights == nil {
+			continue // with one match or none, a row counts once
+		}
 		weights := room.weights[:len(c.ids)]
 		if copy(weights, c.weights) == 0 {
 			fill(weights, 1)

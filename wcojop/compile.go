@@ -119,6 +119,9 @@ func (c *compiler) addRelations(s *step) {
 func (c *compiler) byStep(a, b int) int { return cmp.Compare(c.stepOf[a].number, c.stepOf[b].number) }
 
 func (c *compiler) addLeaf(s *step, l leaf, x *index) {
+	if l.path != nil && l.relation.role == Optional {
+		l.alone = c.meetOf(meetKey{path: l.path})
+	}
 	switch r := l.relation; {
 	case r.listed():
 		c.lanes = append(c.lanes, lane{s, l, x})

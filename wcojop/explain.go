@@ -37,6 +37,9 @@ func (q *Query) Explain() operator.Note {
 	for _, c := range q.Comparisons {
 		add("condition: %s %s %s", q.Variables[c.Left], c.Operator, q.Variables[c.Right])
 	}
+	if q.Residual != nil {
+		add("condition: a residual, tested on the listed rows")
+	}
 	var order []string
 	for _, v := range q.Order {
 		order = append(order, q.Variables[v])
@@ -63,7 +66,7 @@ func (q *Query) describeVariable(v int) string {
 			continue
 		}
 		holders = append(holders, atom.Name)
-		if slices.Contains(q.Outputs, Output{index, atom.Terms[term].Column}) {
+		if slices.Contains(slices.Concat(q.Outputs, q.Operands), Output{index, atom.Terms[term].Column}) {
 			use = "listed"
 		}
 	}
@@ -79,6 +82,8 @@ func (q *Query) describeResult() string {
 	for _, a := range q.Aggregates {
 		if a.Function == nil {
 			parts = append(parts, "count(*)")
+		} else if a.Computed != nil {
+			parts = append(parts, a.Function.Name+" of an expression")
 		} else {
 			parts = append(parts, fmt.Sprintf("%s over %s", a.Function.Name, q.Atoms[a.Argument.Atom].Name))
 		}

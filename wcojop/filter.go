@@ -29,7 +29,7 @@ func (j *join) filterAtoms() {
 	q := j.query
 	implied := impliedComparisons(q.Comparisons)
 	selections := map[string]*selection{}
-	for index, atom := range q.Atoms {
+	for index, atom := range j.atoms {
 		conditions := j.conditionsOf(atom, implied)
 		key := fmt.Sprint(atom.Input, conditions)
 		if _, known := selections[key]; !known {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
@@ -29,9 +30,17 @@ type grouper struct {
 	states   []agg.States // by aggregate; nil for count(*)
 	folders  []*folder
 	lanes    []int // of each folder's relation
+	// computed are the aggregates of expressions, which fold each tuple's own value.
+	computed []computedFolder
+	operands func(*tuples) *column.Batch
 
 	words             []column.Vector
 	slots, rows, news []int32
+}
+
+type computedFolder struct {
+	*folder
+	evaluator *expr.Evaluator
 }
 
 func (j *join) newGrouper(merging, byFirstVariable bool) *grouper {
@@ -49,6 +58,7 @@ func (j *join) newGrouper(merging, byFirstVariable bool) *grouper {
 			g.folders, g.lanes, g.states[f.aggregate] = append(g.folders, f), append(g.lanes, i), f.function.NewStates(arena)
 		}
 	}
+	g.addComputed()
 	for _, o := range j.outputs {
 		g.examples[o.lane] = mem.Make[int32](arena, 1, groupsPurpose)
 		if byFirstVariable && o.variable == j.plan.steps[0].variable {
@@ -63,6 +73,19 @@ func (j *join) newGrouper(merging, byFirstVariable bool) *grouper {
 	return g
 }
 
+func (g *grouper) addComputed() {
+	var expressions []*expr.Expr
+	arena, d := g.run.Arena, g.newOperandDecoder()
+	for i, a := range g.query.Aggregates {
+		if a.Computed != nil {
+			f := newFolder(arena, &measure{aggregate: i, function: a.Function})
+			g.computed = append(g.computed, computedFolder{f, expr.NewEvaluator(a.Computed, arena, d.heap)})
+			g.states[i], expressions = a.Function.NewStates(arena), append(expressions, a.Computed)
+		}
+	}
+	g.operands = d.operandsOf(expressions...)
+}
+
 // add puts a batch of expanded tuples into their groups.
 func (g *grouper) add(t *tuples) {
 	slots := g.place(t.lanes, t.n)
@@ -71,12 +94,24 @@ func (g *grouper) add(t *tuples) {
 	for i, f := range g.folders {
 		f.fold(g.states[f.aggregate], slots, t.lanes[g.lanes[i]][:t.n], t.knownWeights())
 	}
+	operands := g.operands(t)
+	for _, f := range g.computed {
+		if f.values = f.evaluator.Eval(operands); t.weighted && !f.function.Idempotent {
+			f.fold(g.states[f.aggregate], slots, f.counting[:t.n], t.knownWeights())
+		} else {
+			f.arguments[0] = f.values
+			g.states[f.aggregate].Update(slots, f.arguments[:])
+		}
+	}
 }
 
 // place returns the groups of the first n tuples in lanes, making those that are new.
 func (g *grouper) place(lanes [][]int32, n int) []int32 {
 	slots, news := g.slots[:n], g.news[:n]
 	switch {
+	case g.merging && len(g.outputs) == 0:
+		clear(slots)
+		news = firsts(slots[:1], g.groups, 1, news)
 	case !g.merging:
 		countFrom(slots, g.groups)
 		countFrom(news, 0)
@@ -134,36 +169,6 @@ func (g *grouper) idsOf(o output, lane []int32) []int32 {
 	return g.rows[:len(lane)]
 }
 
-// localGroups finds groups while tuples come in runs of one id of the first variable, with no table
-// to clear between the runs: it remembers the latest group of each key, and whether that is recent.
-type localGroups struct {
-	lane int
-	id   int32
-	// Groups are counted from 1 through all resets: those up to gone were handed out, those up to
-	// stale belong to earlier ids, and made is the last.
-	gone, stale, made int64
-	latest            []int64
-}
-
-// place sets the slots of tuples whose other outputs have these numbers, and returns the new ones in room.
-func (l *localGroups) place(arena *mem.Arena, lanes [][]int32, numbers []int32, size int, slots, room []int32) []int32 {
-	l.latest = mem.Resize(arena, l.latest, max(size, len(l.latest)), groupsPurpose)
-	latest, ids, id, stale, made, before := l.latest, lanes[l.lane][:len(numbers)], l.id, l.stale, l.made, l.made
-	for i, number := range numbers {
-		if ids[i] != id {
-			id, stale = ids[i], made
-		}
-		room[made-before] = int32(i)
-		group := latest[number]
-		isNew := (group - stale - 1) >> 63 // all ones or none: a branch here is a coin toss
-		made -= isNew
-		group ^= (group ^ made) & isNew
-		latest[number], slots[i] = group, int32(group-l.gone-1)
-	}
-	l.id, l.stale, l.made = id, stale, made
-	return room[:made-before]
-}
-
 func (g *grouper) resize(groups int) {
 	arena := g.run.Arena
 	g.counts = mem.Resize(arena, g.counts, groups, groupsPurpose)
@@ -173,8 +178,10 @@ func (g *grouper) resize(groups int) {
 			g.examples[lane] = mem.Resize(arena, examples, groups, groupsPurpose)
 		}
 	}
-	for _, f := range g.folders {
-		g.states[f.aggregate].Resize(groups)
+	for _, states := range g.states {
+		if states != nil {
+			states.Resize(groups)
+		}
 	}
 	g.groups = groups
 }
@@ -209,8 +216,10 @@ func (g *grouper) merge(other *grouper) {
 		slots := g.place(lanes, min(column.BatchRows, other.groups-from))
 		addWeights(g.counts, slots, other.counts, from)
 		countFrom(sources[:len(slots)], from)
-		for _, f := range g.folders {
-			g.states[f.aggregate].Merge(slots, other.states[f.aggregate], sources[:len(slots)], nil)
+		for i, states := range g.states {
+			if states != nil {
+				states.Merge(slots, other.states[i], sources[:len(slots)], nil)
+			}
 		}
 	}
 }

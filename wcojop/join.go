@@ -1,6 +1,7 @@
 package wcojop
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -16,10 +17,12 @@ type join struct {
 	// given are the variables that a Prober sets for each row.
 	given []int
 
+	atoms       []Atom
 	variables   []*variable
 	comparisons []Comparison // those that no single relation settles
 	relations   []*relation
-	outputs     []output
+	// reads are the outputs, then the operands.
+	reads, outputs []output
 
 	ids      map[place][]int32
 	hasNulls map[place]bool
@@ -41,6 +44,7 @@ type variable struct {
 type output struct {
 	place
 	variable int
+	atom     int
 	relation *relation
 	lane     int
 }
@@ -56,8 +60,8 @@ func (j *join) prepare(dictionary *keys.Dictionary, ownsInputs bool) {
 	j.settleRelations()
 	j.prune()
 	j.plan = j.compile(j.chooseOrder())
-	for i, o := range j.outputs {
-		j.outputs[i].lane = slices.IndexFunc(j.plan.lanes, func(l lane) bool {
+	for i, o := range j.reads {
+		j.reads[i].lane = slices.IndexFunc(j.plan.lanes, func(l lane) bool {
 			return l.relation == o.relation && (o.relation != nil || l.step.variable == o.variable)
 		})
 	}
@@ -96,21 +100,53 @@ func (j *join) declareVariables() {
 	for _, v := range j.given {
 		j.variables[v].wanted = true
 	}
+	j.atoms = slices.Clone(q.Atoms)
+	j.promoteOutputs()
+	for i, o := range slices.Concat(q.Outputs, q.Operands) {
+		j.declareRead(o, q.Form != Rows && i < len(q.Outputs))
+	}
+	j.outputs = j.reads[:len(q.Outputs)]
+}
+
+func (j *join) termOf(o Output) int {
+	return slices.IndexFunc(j.atoms[o.Atom].Terms, func(t Term) bool { return t.Column == o.Column })
+}
+
+// promoteOutputs makes variables of the columns by which several atoms are grouped, as the ends of
+// a path are. One of them can then be bound first, and its groups finished before the next begins.
+func (j *join) promoteOutputs() {
+	q := j.query
+	if q.Form == Rows || q.Form == Partial && len(q.Outputs) > 2 ||
+		!slices.ContainsFunc(q.Outputs, func(o Output) bool { return o.Atom != q.Outputs[0].Atom }) {
+		return
+	}
+	promoted := make([]bool, len(j.atoms))
 	for _, o := range q.Outputs {
-		j.declareOutput(o)
+		p, atom := j.placeOf(o), &j.atoms[o.Atom]
+		if atom.Role == Inner && !promoted[o.Atom] && j.termOf(o) < 0 && j.typeAt(p).Exact() {
+			promoted[o.Atom], atom.Terms = true, append(slices.Clip(atom.Terms), Term{o.Column, len(j.variables), true})
+			j.variables = append(j.variables, &variable{
+				name: fmt.Sprintf("%s, column %d", atom.Name, o.Column+1), domain: j.domainAt(p),
+				nullable: len(j.inputs[p.input].Columns[p.column].Nulls) > 0,
+			})
+		}
 	}
 }
 
-func (j *join) declareOutput(o Output) {
-	out, atom := output{place: j.placeOf(o), variable: noVariable}, j.query.Atoms[o.Atom]
-	exact := j.typeAt(out.place).Exact()
-	if term := slices.IndexFunc(atom.Terms, func(t Term) bool { return t.Column == o.Column }); term >= 0 && exact && atom.Role == Inner {
-		out.variable = atom.Terms[term].Variable
-		j.variables[out.variable].wanted, j.variables[out.variable].domain.decoded = true, true
-	} else if exact && j.query.Form != Rows {
-		j.domainAt(out.place) // rows are grouped by its ids
+func (j *join) declareRead(o Output, grouped bool) {
+	read, atom := output{place: j.placeOf(o), variable: noVariable, atom: o.Atom}, j.atoms[o.Atom]
+	exact := j.typeAt(read.place).Exact()
+	if term := j.termOf(o); term >= 0 && exact && atom.Role == Inner {
+		read.variable = atom.Terms[term].Variable
+		j.variables[read.variable].wanted, j.variables[read.variable].domain.decoded = true, true
+	} else if exact && grouped {
+		j.domainAt(read.place) // rows are grouped by its ids
 	}
-	j.outputs = append(j.outputs, out)
+	j.reads = append(j.reads, read)
+}
+
+func (j *join) isOutput(variable int) bool {
+	return slices.ContainsFunc(j.outputs, func(o output) bool { return o.variable == variable })
 }
 
 func (j *join) domainAt(p place) *domain {
@@ -138,11 +174,11 @@ func (j *join) unite(kept, other *domain) {
 // encode replaces key columns by their ids, and frees those that nothing else reads.
 func (j *join) encode(dictionary *keys.Dictionary, ownsInputs bool) {
 	stillRead := map[place]bool{}
-	for _, o := range j.outputs {
+	for _, o := range j.reads {
 		stillRead[o.place] = stillRead[o.place] || o.variable == noVariable
 	}
 	for _, a := range j.query.Aggregates {
-		if a.Function != nil {
+		if a.ofColumn() {
 			stillRead[j.placeOf(a.Argument)] = true
 		}
 	}

@@ -272,7 +272,7 @@ func (o *orderer) try(b branch, e estimate, part []int, parent int, visits float
 	}
 	if parent == noVariable && b.listed {
 		b.cost += groupCost * b.rows
-		if o.query.Form != Rows && !o.variables[b.variable].wanted {
+		if o.query.Form != Rows && !o.isOutput(b.variable) {
 			b.cost += newGroupCost * min(b.rows, o.mostGroups())
 		}
 	}

@@ -102,7 +102,9 @@ type meetKey struct {
 type leaf struct {
 	relation *relation
 	path     *path
-	place    int
+	// place is that of an inner relation in the step's chain; alone is the node of an optional one.
+	place int
+	alone *meet
 }
 
 // A rootSet is what the relations that start with a variable allow, and with what weight.

@@ -51,7 +51,7 @@ type givenVariable struct {
 // NewProber returns a prober with no rows to probe.
 func (p *Prepared) NewProber() *Prober {
 	j := p.join
-	x := &Prober{join: j, walker: j.newWalker(), expansion: j.newExpansion(), decoder: j.newDecoder(), words: batchOf[int64](j.run.Arena)}
+	x := &Prober{join: j, walker: j.newWalker(), expansion: j.newExpansion(), decoder: j.newDecoder(j.outputs), words: batchOf[int64](j.run.Arena)}
 	for _, v := range j.given {
 		d := j.variables[v].domain
 		f := &x.walker.frames[slices.IndexFunc(j.plan.steps, func(s *step) bool { return s.variable == v })]
@@ -73,8 +73,10 @@ func (x *Prober) Probe(values column.Batch) {
 // Next returns the outputs of some matches and, ascending, the probing row of each; or nil at the end.
 func (x *Prober) Next() (outputs *column.Batch, rows []int32) {
 	for w := x.walker; ; x.expansion.pending = &w.out {
-		if t := x.expansion.next(); t != nil {
-			return x.decoder.decode(t.lanes, t.n), t.lanes[len(t.lanes)-1][:t.n]
+		for t := x.expansion.next(); t != nil; t = x.expansion.next() {
+			if x.join.run.Check(); t.n > 0 {
+				return x.decoder.decode(t.lanes, t.n), t.lanes[len(t.lanes)-1][:t.n]
+			}
 		}
 		for w.out.reset(); x.row < x.rows && !w.out.full(); {
 			x.join.run.Check()

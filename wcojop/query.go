@@ -1,6 +1,9 @@
 package wcojop
 
-import "github.com/quiver-duckdb/quiver/internal/agg"
+import (
+	"github.com/quiver-duckdb/quiver/internal/agg"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
 
 // Query is a join and what is wanted of it. It holds no data and is never changed.
 type Query struct {
@@ -8,6 +11,11 @@ type Query struct {
 	// Variables names each variable, for explanations.
 	Variables   []string
 	Comparisons []Comparison
+	// Operands are the columns that expressions read: column i of an expression is Operands[i].
+	// Expressions are evaluated on rows of the join only, so they fail only where DuckDB's would.
+	Operands []Output
+	// Residual, if set, is a further condition on the rows.
+	Residual *expr.Expr
 
 	// The result has a column for each output, then one for each aggregate.
 	Form       Form
@@ -89,12 +97,17 @@ type Output struct {
 	Atom, Column int
 }
 
-// Aggregate is count(*), or a function of one column of an Inner or Optional atom.
+// Aggregate is count(*), or a function of a column or an expression.
 type Aggregate struct {
 	// Function is nil for count(*), which is a BIGINT. Otherwise it must be Mergeable.
 	Function *agg.Function
+	// Argument is summed early, in time that follows the inputs. Computed takes its place if it is
+	// set, and needs the combinations of its operands listed.
 	Argument Output
+	Computed *expr.Expr
 }
+
+func (a Aggregate) ofColumn() bool { return a.Function != nil && a.Computed == nil }
 
 // Algorithm is the kind of index that the join runs on.
 type Algorithm uint8

@@ -84,20 +84,20 @@ func (r *relation) narrow(run *work.Run, s *selection) {
 }
 
 func (j *join) newRelation(index int) *relation {
-	atom := j.query.Atoms[index]
+	atom := j.atoms[index]
 	r := &relation{name: atom.Name, role: atom.Role, rows: j.inputs[atom.Input].Rows}
 	for _, term := range atom.Terms {
 		if !r.holds(term.Variable) {
 			r.variables, r.columns = append(r.variables, term.Variable), append(r.columns, j.ids[place{atom.Input, term.Column}])
 		}
 	}
-	for i, o := range j.query.Outputs {
-		if o.Atom == index && j.outputs[i].variable == noVariable {
-			j.outputs[i].relation, r.payload = r, append(r.payload, j.outputs[i].place)
+	for i, o := range j.reads {
+		if o.atom == index && o.variable == noVariable {
+			j.reads[i].relation, r.payload = r, append(r.payload, o.place)
 		}
 	}
 	for i, a := range j.query.Aggregates {
-		if a.Function != nil && a.Argument.Atom == index {
+		if a.ofColumn() && a.Argument.Atom == index {
 			r.measures = append(r.measures, measure{
 				aggregate: i, function: a.Function, values: j.inputs[atom.Input].Columns[a.Argument.Column],
 			})

@@ -46,12 +46,12 @@ type result struct {
 func (j *join) newResult() *result {
 	r := &result{join: j}
 	listsOnlyOutputs := !slices.ContainsFunc(j.relations, (*relation).listed) &&
-		!slices.ContainsFunc(j.plan.steps, func(s *step) bool { return s.listed && !j.variables[s.variable].wanted })
+		!slices.ContainsFunc(j.plan.steps, func(s *step) bool { return s.listed && !j.isOutput(s.variable) })
 	groupable := !slices.ContainsFunc(j.outputs, func(o output) bool { return !j.typeAt(o.place).Exact() })
 	r.merging = j.query.Form != Rows && groupable && !listsOnlyOutputs
 	switch {
 	case !r.merging:
-	case j.variables[j.plan.steps[0].variable].wanted:
+	case j.isOutput(j.plan.steps[0].variable):
 		r.grouping = byFirstVariable
 	case j.query.Form == Partial:
 		r.grouping = anyTime
@@ -108,7 +108,7 @@ type lazyReader struct {
 func (l *lazyReader) Next() (batch *column.Batch, err error) {
 	err = fault.Catch(func() {
 		if l.next == nil && l.result.grouping == atTheEnd {
-			d := l.result.newDecoder()
+			d := l.result.newDecoder(l.result.outputs)
 			l.next = func() *column.Batch { return l.result.nextMerged(d) }
 		} else if l.next == nil {
 			l.next = l.result.newReader().next
@@ -151,7 +151,7 @@ type reader struct {
 }
 
 func (r *result) newReader() *reader {
-	x := &reader{result: r, walker: r.newWalker(), expansion: r.newExpansion(), decoder: r.newDecoder()}
+	x := &reader{result: r, walker: r.newWalker(), expansion: r.newExpansion(), decoder: r.newDecoder(r.outputs)}
 	x.walker.wantBoundaries = r.grouping == byFirstVariable
 	if r.query.Form != Rows {
 		x.grouper = r.newGrouper(r.merging, r.grouping == byFirstVariable)
@@ -198,6 +198,9 @@ func (x *reader) advance() *tuples {
 	w := x.walker
 	x.ripe = false
 	if t := x.expansion.next(); t != nil {
+		if t.n == 0 {
+			return nil
+		}
 		if x.grouper == nil {
 			return t
 		}

@@ -211,12 +211,31 @@ func (s *set) index() []int32 {
 	return s.indexes
 }
 
-// lacking returns the indexes of the ids that are not in a set that is one node, in room.
-func (s *set) lacking(ids, room []int32) []int32 {
-	if s.debt += searchFactor / 2 * len(ids); !s.marked && s.debt >= len(s.ids) {
+// worthMarking is methodFor for a set that is one node and gets so many lookups.
+func (s *set) worthMarking(lookups int) bool {
+	if s.debt += searchFactor / 2 * lookups; !s.marked && s.debt >= len(s.ids) {
 		s.mark()
 	}
-	if s.marked {
+	return s.marked
+}
+
+// find sets the positions of ids in a set that is one node, or trie.Absent. Room is scratch.
+func (s *set) find(ids, positions, room []int32) {
+	if !s.worthMarking(len(ids)) {
+		for i, id := range ids {
+			positions[i] = s.cursor.position(id)
+		}
+		return
+	}
+	fill(positions[:len(ids)], trie.Absent)
+	for _, i := range s.marks.Where(ids, true, room) {
+		positions[i] = s.cursor.node.First + s.index()[ids[i]]
+	}
+}
+
+// lacking returns the indexes of the ids that are not in a set that is one node, in room.
+func (s *set) lacking(ids, room []int32) []int32 {
+	if s.worthMarking(len(ids)) {
 		return s.marks.Where(ids, false, room)
 	}
 	room = room[:0]

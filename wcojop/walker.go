@@ -316,9 +316,8 @@ func (w *walker) write(bulk *frame, n int, weight int64) {
 			copy(to, f.candidates.positions[tracked][f.at:][:n])
 			tracked++
 		default:
-			for k, id := range f.candidates.ids[f.at:][:n] {
-				to[k] = w.cursors[l.path.number].position(id)
-			}
+			f.reserve(&f.room, len(f.candidates.ids))
+			w.sets[l.alone.number].current().find(f.candidates.ids[f.at:][:n], to, f.indexes)
 		}
 	}
 	if len(w.out.lanes) > len(w.lanes) {

@@ -9,7 +9,7 @@
 //	order.go       the remaining variables are ordered into a tree, from the degrees of the data
 //	compile.go     the tree becomes steps, which share tries and partial intersections
 //	walker.go      threads bind the variables that the result needs, and count the others
-//	tuples.go      bindings expand into the rows of the relations that outputs are read from
+//	expand.go      bindings expand into the rows of the relations that outputs are read from
 //	group.go       rows with the same outputs are added up
 //	decode.go      ids and rows become values
 //

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -147,6 +148,10 @@ func randomQuery(t *testing.T, random *rand.Rand, mostInner int) *wcojop.Query {
 	anyColumn := func() wcojop.Output {
 		return wcojop.Output{Atom: readable[random.IntN(len(readable))], Column: random.IntN(width)}
 	}
+	operand := func(o wcojop.Output) *expr.Expr {
+		q.Operands = append(q.Operands, o)
+		return expr.NewColumn(len(q.Operands)-1, bigint)
+	}
 	for random.IntN(2) == 0 {
 		q.Outputs = append(q.Outputs, anyColumn())
 	}
@@ -155,7 +160,13 @@ func randomQuery(t *testing.T, random *rand.Rand, mostInner int) *wcojop.Query {
 		if random.IntN(2) == 0 {
 			a = wcojop.Aggregate{Function: bind(t, []string{"sum", "max"}[random.IntN(2)]), Argument: anyColumn()}
 		}
+		if a.Function != nil && random.IntN(3) == 0 {
+			a.Computed = operand(a.Argument)
+		}
 		q.Aggregates = append(q.Aggregates, a)
+	}
+	if random.IntN(5) == 0 {
+		q.Residual = expr.NewPredicate(expr.IsNull, operand(anyColumn()))
 	}
 	return q
 }

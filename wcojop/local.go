@@ -1,0 +1,33 @@
+package wcojop
+
+import "github.com/quiver-duckdb/quiver/internal/mem"
+
+// localGroups finds groups while tuples come in runs of one id of the first variable, with no table
+// to clear between the runs: it remembers the latest group of each key, and whether that is recent.
+type localGroups struct {
+	lane int
+	id   int32
+	// Groups are counted from 1 through all resets: those up to gone were handed out, those up to
+	// stale belong to earlier ids, and made is the last.
+	gone, stale, made int64
+	latest            []int64
+}
+
+// place sets the slots of tuples whose other outputs have these numbers, and returns the new ones in room.
+func (l *localGroups) place(arena *mem.Arena, lanes [][]int32, numbers []int32, size int, slots, room []int32) []int32 {
+	l.latest = mem.Resize(arena, l.latest, max(size, len(l.latest)), groupsPurpose)
+	latest, ids, id, stale, made, before := l.latest, lanes[l.lane][:len(numbers)], l.id, l.stale, l.made, l.made
+	for i, number := range numbers {
+		if ids[i] != id {
+			id, stale = ids[i], made
+		}
+		room[made-before] = int32(i)
+		group := latest[number]
+		isNew := (group - stale - 1) >> 63 // all ones or none: a branch here is a coin toss
+		made -= isNew
+		group ^= (group ^ made) & isNew
+		latest[number], slots[i] = group, int32(group-l.gone-1)
+	}
+	l.id, l.stale, l.made = id, stale, made
+	return room[:made-before]
+}
