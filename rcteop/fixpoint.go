@@ -55,7 +55,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	switch {
 	case r.Key != nil:
 		if f.state = inv.newKeyedState(r); readsItself || !r.All {
-			f.state.watch()
+			f.state.groups.watch()
 		}
 	case readsItself || r != inv.plan.Root:
 		f.history = column.NewTable(inv.run.Arena, f.next.Types, "the rows of "+r.Name)

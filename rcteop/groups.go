@@ -33,8 +33,10 @@ type groups struct {
 	rows         *column.Table
 	carried      []int // positions in rows
 	accumulators []accumulator
-	// touched is nil unless the owner wants to know which slots took rows.
-	touched *slotSet
+	// touched is nil unless the groups are watched. Then a screener, if the one call has any, keeps
+	// rows that change nothing from touching their slots.
+	touched  *slotSet
+	screener agg.Screener
 
 	encoder      keyEncoder
 	found, fresh []int32
@@ -64,31 +66,40 @@ func (inv *invocation) newGroups(spec *grouping) *groups {
 // add aggregates the rows of a frame.
 func (g *groups) add(frame *column.Batch) {
 	slots := g.found[:frame.Rows]
-	g.slots.Insert(g.encoder.encode(frame, true), slots)
-	if first, fresh := g.admit(slots); len(fresh) > 0 {
-		for _, position := range g.carried {
-			g.carry(position, first, frame.Columns[g.columns[position]], fresh)
-		}
+	first, fresh := g.admit(g.encoder.encode(frame, true), slots)
+	for i := 0; len(fresh) > 0 && i < len(g.carried); i++ {
+		g.carry(g.carried[i], first, frame.Columns[g.columns[g.carried[i]]], fresh)
 	}
+	if g.screener != nil {
+		g.touch(g.accumulators[0].updateScreened(frame, slots, g.screener))
+		return
+	}
+	g.touch(slots)
 	for i := range g.accumulators {
 		g.accumulators[i].update(frame, slots)
+	}
+}
+
+func (g *groups) touch(slots []int32) {
+	if g.touched != nil {
+		g.touched.add(slots, g.rows.Rows)
 	}
 }
 
 // absorb merges other groups into these, and resets them.
 func (g *groups) absorb(other *groups) {
 	for from := 0; from < other.rows.Rows; from += column.BatchRows {
+		g.inv.run.Check()
 		to := min(from+column.BatchRows, other.rows.Rows)
 		for i, v := range other.slots.Keys() {
 			g.view[i] = v.Slice(from, to)
 		}
 		slots := g.found[:to-from]
-		g.slots.Insert(g.view, slots)
-		if first, fresh := g.admit(slots); len(fresh) > 0 {
-			for _, position := range g.carried {
-				g.carry(position, first, other.rows.Columns[position].Slice(from, to), fresh)
-			}
+		first, fresh := g.admit(g.view, slots)
+		for _, position := range g.carried {
+			g.carry(position, first, other.rows.Columns[position].Slice(from, to), fresh)
 		}
+		g.touch(slots)
 		sources := ascending(other.found, from, to)
 		for i := range g.accumulators {
 			g.accumulators[i].states.Merge(slots, other.accumulators[i].states, sources, nil)
@@ -105,27 +116,26 @@ func ascending(room []int32, from, to int) []int32 {
 	return room
 }
 
-// admit makes room for the new slots of a batch. It returns the first, and the rows that took them.
-func (g *groups) admit(slots []int32) (first int, fresh []int32) {
-	first = g.rows.Rows
-	if added := g.slots.Len() - first; added > 0 {
-		g.rows.Extend(added)
+// admit finds or makes the slots of tuples. It returns the first new one, and the rows that took these.
+func (g *groups) admit(tuples []column.Vector, slots []int32) (first int, fresh []int32) {
+	first, fresh = g.rows.Rows, g.slots.InsertNew(tuples, slots, g.fresh)
+	if len(fresh) > 0 {
+		g.rows.Extend(len(fresh))
 		for i := range g.accumulators {
-			g.accumulators[i].states.Resize(first + added)
+			g.accumulators[i].states.Resize(g.rows.Rows)
 		}
-		n := 0
-		for i, slot := range slots {
-			g.fresh[n] = int32(i)
-			if int(slot) == first+n {
-				n++
-			}
-		}
-		fresh = g.fresh[:added]
-	}
-	if g.touched != nil {
-		g.touched.add(slots, g.rows.Rows)
 	}
 	return first, fresh
+}
+
+// watch starts to record which slots may have changed.
+func (g *groups) watch() {
+	g.touched = &slotSet{arena: g.inv.run.Arena}
+	if len(g.accumulators) == 1 {
+		if g.screener, _ = g.accumulators[0].states.(agg.Screener); g.screener != nil {
+			g.accumulators[0].reserve(g.inv)
+		}
+	}
 }
 
 func (g *groups) carry(position, first int, source column.Vector, fresh []int32) {
@@ -144,8 +154,7 @@ func (g *groups) carry(position, first int, source column.Vector, fresh []int32)
 // results returns a row for each group, which lasts until the groups change.
 func (g *groups) results() *column.Batch {
 	if len(g.keys) == 0 && g.rows.Rows == 0 {
-		g.slots.Insert(nil, g.found[:1])
-		g.admit(g.found[:1])
+		g.admit(nil, g.found[:1])
 	}
 	g.heap.Reset()
 	for from := 0; from < g.rows.Rows; from += column.BatchRows {
@@ -169,71 +178,6 @@ func (g *groups) reset() {
 			a.seen.Reset()
 		}
 	}
-}
-
-// accumulator is the states of one call.
-type accumulator struct {
-	algebra.Call
-	position  int // of the result in the rows of the groups
-	states    agg.States
-	arguments []column.Vector
-
-	// The rest serves a call with FILTER or DISTINCT.
-	chosen, slots []int32
-	buffers       []column.Buffer // the last is for the slots
-	seen          *keys.Set
-	encoder       keyEncoder
-	tuple         []column.Vector
-}
-
-func (inv *invocation) newAccumulator(call algebra.Call, position int) accumulator {
-	a := accumulator{
-		Call: call, position: position,
-		states: call.Function.NewStates(inv.run.Arena), arguments: make([]column.Vector, len(call.Arguments)),
-	}
-	if call.Distinct || call.Filter != algebra.None {
-		a.chosen, a.slots, a.buffers = inv.newRows(), inv.newRows(), inv.newBuffers(len(call.Arguments)+1)
-	}
-	if call.Distinct {
-		distinctBy := algebra.SetOf(call.Arguments...).With(call.Filter)
-		a.seen, a.encoder = keys.NewSet(inv.run, len(distinctBy)+1, "a DISTINCT aggregate"), inv.newKeyEncoder(distinctBy)
-	}
-	return a
-}
-
-func (a *accumulator) update(frame *column.Batch, slots []int32) {
-	for i, col := range a.Arguments {
-		a.arguments[i] = frame.Columns[col]
-	}
-	if a.chosen != nil {
-		rows := a.choose(frame, slots)
-		for i, row := range rows {
-			a.slots[i] = slots[row]
-		}
-		for i := range a.arguments {
-			a.arguments[i] = a.buffers[i].Gather(a.arguments[i], rows)
-		}
-		slots = a.slots[:len(rows)]
-	}
-	a.states.Update(slots, a.arguments)
-}
-
-// choose returns the rows that pass DISTINCT and FILTER.
-func (a *accumulator) choose(frame *column.Batch, slots []int32) []int32 {
-	rows := ascending(a.chosen, 0, len(slots))
-	if a.Distinct {
-		words := a.buffers[len(a.Arguments)].Words(len(slots))
-		for i, slot := range slots {
-			words[i] = int64(slot)
-		}
-		a.tuple = append(append(a.tuple[:0], column.Vector{Words: words}), a.encoder.encode(frame, true)...)
-		rows = a.seen.Add(a.tuple, rows)
-	}
-	if a.Filter != algebra.None {
-		counts := frame.Columns[a.Filter].Words
-		rows = slices.DeleteFunc(rows, func(row int32) bool { return counts[row] == 0 })
-	}
-	return rows
 }
 
 // slotSet is slots in the order in which they were first added.

@@ -2,6 +2,8 @@ package rcteop
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"math/bits"
 	"slices"
 	"time"
@@ -18,8 +20,8 @@ const indexPurpose = "an index"
 
 // index finds the rows of a join's right side. It is read-only between calls of prepare.
 type index interface {
-	// prepare brings the index up to date, with at least the columns at the given positions.
-	prepare(positions []int) indexed
+	// prepare brings the index up to date.
+	prepare() indexed
 	// locate sets the span of matches for each tuple of key words.
 	locate(w *worker, tuples []column.Vector, from, to []int32)
 }
@@ -27,61 +29,67 @@ type index interface {
 // indexed is what the spans of an index point into.
 type indexed struct {
 	rows *column.Batch
+	// narrow is nil, or has by position the columns that are kept as 32 bits and not in rows.
+	narrow [][]int32
 	// order is nil if a span is a range of rows. Otherwise it is a range of order, which lists rows.
 	order []int32
 	// unique says that no span is longer than one.
 	unique bool
 }
 
-// indexName lets the joins on the same keys of one source share an index.
+// indexName lets the joins on the same keys of one relation share an index.
 type indexName struct {
-	source algebra.Source
+	source *relation
 	keys   string
 }
 
-// indexFor returns the index of a join's right side, and the number of each of its columns.
-func (inv *invocation) indexFor(join *algebra.Join, wanted algebra.Set) (index, []int) {
-	var right *relation
-	var columns []int
-	scan, isScan := join.Right.(*algebra.Scan)
-	if isScan {
-		right, columns = inv.relationOf(scan.Source), scan.Columns
-	} else {
-		columns = algebra.Needs(join, join.Right, wanted)
-		right = inv.materialize(join.Right, columns)
+// rightSide returns the rows of a join's right side, and the number of each of their columns.
+func (inv *invocation) rightSide(join *algebra.Join, wanted algebra.Set) (*relation, []int) {
+	if scan, ok := join.Right.(*algebra.Scan); ok {
+		return inv.relationOf(scan.Source), scan.Columns
 	}
+	columns := algebra.Needs(join, join.Right, wanted)
+	return inv.materialize(join.Right, columns), columns
+}
+
+// indexFor returns an index of the right side of a join, whose columns have the given numbers, for
+// a join that reads the payloads.
+func (inv *invocation) indexFor(join *algebra.Join, right *relation, numbers, payloads []int) index {
 	keyColumns, positions := make([]int, len(join.Keys)), make([]int, len(join.Keys))
 	for i, key := range join.Keys {
-		keyColumns[i], positions[i] = key.Right, slices.Index(columns, key.Right)
+		keyColumns[i], positions[i] = key.Right, slices.Index(numbers, key.Right)
 	}
 	recursion, _ := join.ProbedState()
 	switch {
 	case len(join.Keys) == 0:
-		return &everyRow{source: right}, columns
+		return &everyRow{source: right}
 	case recursion != nil:
 		f := inv.fixpoints[recursion]
 		if order := f.keyOrder(positions); order != nil {
-			return &stateIndex{f.state, order, make([][]column.Vector, inv.run.Threads)}, columns
+			return &stateIndex{f.state, order, make([][]column.Vector, inv.run.Threads)}
 		}
-		return inv.newGrowingIndex(right, keyColumns, positions, &f.restarts, partialKeyProbes), columns
+		return inv.newGrowingIndex(right, keyColumns, positions, &f.restarts, partialKeyProbes)
 	case len(right.clocks) > 0:
-		return inv.newGrowingIndex(right, keyColumns, positions, &right.stamp, indexProbes), columns
+		return inv.newGrowingIndex(right, keyColumns, positions, &right.stamp, indexProbes)
 	}
-	x := &groupedIndex{inv: inv, source: right, keyColumns: keyColumns, positions: positions}
-	if isScan {
-		name := indexName{scan.Source, fmt.Sprint(positions)}
-		if known := inv.indexes[name]; known != nil {
-			return known, columns
-		}
+	name := indexName{right, fmt.Sprint(positions)}
+	x := inv.indexes[name]
+	if x == nil {
+		x = &groupedIndex{inv: inv, source: right, keyColumns: keyColumns, positions: positions, payloads: map[int]*column.Type{}}
 		inv.indexes[name] = x
+	} else {
+		right.readers-- // the index reads it once for both joins
 	}
-	return x, columns
+	for _, col := range payloads {
+		x.payloads[slices.Index(numbers, col)] = inv.plan.Columns[col].Type
+	}
+	return x
 }
 
 // everyRow is the index of a join without keys.
 type everyRow struct{ source *relation }
 
-func (x *everyRow) prepare([]int) indexed {
+func (x *everyRow) prepare() indexed {
 	rows := x.source.rows()
 	return indexed{rows: rows, unique: rows.Rows <= 1}
 }
@@ -115,7 +123,7 @@ func (f *fixpoint) keyOrder(positions []int) []int {
 	return order
 }
 
-func (x *stateIndex) prepare([]int) indexed {
+func (x *stateIndex) prepare() indexed {
 	return indexed{rows: &x.state.groups.rows.Batch, unique: true}
 }
 
@@ -138,21 +146,17 @@ type groupedIndex struct {
 	inv                   *invocation
 	source                *relation
 	keyColumns, positions []int
-	groups                *keys.Index
-	grouped               column.Batch
-	unique                bool
+	// payloads has the type of each column that a join reads, by position.
+	payloads map[int]*column.Type
+	groups   *keys.Index
+	indexed
 }
 
-func (x *groupedIndex) prepare(positions []int) indexed {
+func (x *groupedIndex) prepare() indexed {
 	if x.groups == nil {
 		x.build()
 	}
-	for _, position := range positions {
-		if x.grouped.Rows > 0 && x.grouped.Columns[position].Words == nil {
-			x.grouped.Columns[position] = x.inv.permuted(column.Vector{}, x.source.stored.Columns[position], x.groups.Rows)
-		}
-	}
-	return indexed{rows: &x.grouped, unique: x.unique}
+	return x.indexed
 }
 
 func (x *groupedIndex) build() {
@@ -169,14 +173,56 @@ func (x *groupedIndex) build() {
 			tuples[i].Words = words
 		}
 	}
-	x.groups = keys.NewIndex(run, tuples, rows.Rows, indexPurpose)
-	x.grouped = column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
-	x.unique = true
-	for group := 1; x.unique && group < len(x.groups.Starts); group++ {
-		x.unique = x.groups.Starts[group]-x.groups.Starts[group-1] <= 1
+	x.rows = &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
+	x.narrow = make([][]int32, len(rows.Columns))
+	positions := slices.Collect(maps.Keys(x.payloads))
+	for _, position := range positions {
+		source, copied := rows.Columns[position], &x.rows.Columns[position]
+		if fitsInt32(run, source, x.payloads[position]) {
+			x.narrow[position] = mem.Make[int32](run.Arena, rows.Rows+slack, indexPurpose)
+		} else {
+			*copied = column.Vector{Words: mem.Make[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
+		}
 	}
+	x.groups = keys.NewIndex(run, tuples, rows.Rows, indexPurpose, func(from int, places []int32) {
+		for _, position := range positions {
+			x.place(position, rows.Columns[position].Slice(from, from+len(places)), places)
+		}
+	})
+	x.unique = x.groups.Unique
 	x.inv.worker(0).counters[invariantBuilds]++
 	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
+	x.source.letGo()
+}
+
+// fitsInt32 reports whether a column can be kept in half the memory.
+func fitsInt32(run *work.Run, v column.Vector, t *column.Type) bool {
+	if len(v.Nulls) > 0 || !keys.Plain(t) {
+		return false
+	}
+	if t.Layout <= column.LayoutInt32 {
+		return true
+	}
+	extent := keys.ExtentOf(run, v)
+	return extent.Low >= math.MinInt32 && extent.High <= math.MaxInt32
+}
+
+func (x *groupedIndex) place(position int, source column.Vector, places []int32) {
+	if narrow := x.narrow[position]; narrow != nil {
+		scatter(narrow, source.Words, places)
+		return
+	}
+	copied := x.rows.Columns[position]
+	scatter(copied.Words, source.Words, places)
+	for i, null := range source.Nulls {
+		copied.Nulls[places[i]] = null
+	}
+}
+
+func scatter[T int32 | int64](into []T, words []int64, places []int32) {
+	for i, word := range words[:len(places)] {
+		into[places[i]] = T(word)
+	}
 }
 
 func (x *groupedIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {
@@ -188,31 +234,6 @@ func (x *groupedIndex) locate(w *worker, tuples []column.Vector, from, to []int3
 		}
 	}
 	w.counters[indexProbes] += int64(len(from))
-}
-
-// permuted returns the given rows of a long vector, in the memory of room.
-func (inv *invocation) permuted(room, source column.Vector, rows []int32) column.Vector {
-	arena := inv.run.Arena
-	room.Words, room.Nulls = mem.Resize(arena, room.Words, len(rows), indexPurpose), room.Nulls[:0]
-	if len(source.Nulls) > 0 {
-		room.Nulls = mem.Resize(arena, room.Nulls, len(rows), indexPurpose)
-	}
-	if len(rows) <= work.MorselRows {
-		gather(room, source, rows)
-	} else {
-		room := room // only this copy escapes
-		inv.run.Ranges(len(rows), func(_, from, to int) { gather(room.Slice(from, to), source, rows[from:to]) })
-	}
-	return room
-}
-
-func gather(into, source column.Vector, rows []int32) {
-	for i, row := range rows {
-		into.Words[i] = source.Words[row]
-	}
-	for i := range into.Nulls {
-		into.Nulls[i] = source.Nulls[rows[i]]
-	}
 }
 
 // growingIndex serves a relation that gains rows at its end, until its generation moves on and it
@@ -251,7 +272,7 @@ func (inv *invocation) newGrowingIndex(source *relation, keyColumns, positions [
 	return x
 }
 
-func (x *growingIndex) prepare([]int) indexed {
+func (x *growingIndex) prepare() indexed {
 	rows, w := x.source.rows(), x.inv.worker(0)
 	if x.built != *x.generation {
 		x.slots.Reset()

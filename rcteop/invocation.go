@@ -50,7 +50,7 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 	}
 	keyed := inv.plan.KeyedInputs()
 	for i, input := range inv.plan.Inputs {
-		inv.relations[input] = &relation{stored: inv.adopt(input, inputs[i], keyed[input])}
+		inv.relations[input] = &relation{stored: inv.adopt(input, inputs[i], keyed[input]), free: inputs[i].Free}
 	}
 	return inv
 }
@@ -107,6 +107,16 @@ type relation struct {
 	stamp  int64
 	// ordered says that the order of the rows matters.
 	ordered bool
+	// free, unless nil, returns the memory of the rows once all their readers have let go.
+	free    func()
+	readers int
+}
+
+// letGo says that one reader will not read the rows again.
+func (r *relation) letGo() {
+	if r.readers--; r.readers == 0 && r.free != nil {
+		r.free()
+	}
 }
 
 func (r *relation) rows() *column.Batch {
@@ -132,16 +142,17 @@ func (inv *invocation) derive(n algebra.Node, refill func() *column.Batch) *rela
 	return r
 }
 
+// relationOf returns the rows of a source for one more reader.
 func (inv *invocation) relationOf(source algebra.Source) *relation {
-	if known := inv.relations[source]; known != nil {
-		return known
+	if inv.relations[source] == nil {
+		switch source := source.(type) {
+		case *algebra.Shared:
+			inv.relations[source] = inv.materialize(source.Query.Node, source.Query.Columns)
+		case *algebra.Recursion:
+			inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, inv.fixpointOf(source).complete)
+		}
 	}
-	switch source := source.(type) {
-	case *algebra.Shared:
-		inv.relations[source] = inv.materialize(source.Query.Node, source.Query.Columns)
-	case *algebra.Recursion:
-		inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, inv.fixpointOf(source).complete)
-	}
+	inv.relations[source].readers++
 	return inv.relations[source]
 }
 

@@ -5,8 +5,10 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/sorting"
 	"github.com/quiver-duckdb/quiver/internal/window"
+	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
 // sort returns the stream of a Sort, up to a limit.
@@ -92,4 +94,30 @@ func (inv *invocation) window(n *algebra.Window, wanted algebra.Set) stream {
 	})
 	source.ordered = input.ordered
 	return stream{source: source, columns: columns}
+}
+
+// permuted returns the given rows of a long vector, in the memory of room.
+func (inv *invocation) permuted(room, source column.Vector, rows []int32) column.Vector {
+	const purpose = "sorted rows"
+	arena := inv.run.Arena
+	room.Words, room.Nulls = mem.Resize(arena, room.Words, len(rows), purpose), room.Nulls[:0]
+	if len(source.Nulls) > 0 {
+		room.Nulls = mem.Resize(arena, room.Nulls, len(rows), purpose)
+	}
+	if len(rows) <= work.MorselRows {
+		gather(room, source, rows)
+	} else {
+		room := room // only this copy escapes
+		inv.run.Ranges(len(rows), func(_, from, to int) { gather(room.Slice(from, to), source, rows[from:to]) })
+	}
+	return room
+}
+
+func gather(into, source column.Vector, rows []int32) {
+	for i, row := range rows {
+		into.Words[i] = source.Words[row]
+	}
+	for i := range into.Nulls {
+		into.Nulls[i] = source.Nulls[rows[i]]
+	}
 }

@@ -108,6 +108,11 @@ func (p *pairs) copySpans() {
 	}
 	for i, col := range p.join.columns {
 		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]
+		if narrow := p.narrowColumn(i); narrow != nil {
+			widen(room.Words(p.count+slack), narrow, from, to)
+			frame.Columns[col] = column.Vector{Words: room.Words(p.count)}
+			continue
+		}
 		if len(source.Nulls) > 0 || p.join.order != nil {
 			_, rights := p.rows()
 			frame.Columns[col] = room.Gather(*source, rights)
@@ -137,13 +142,48 @@ func repeat(words, values []int64, from, to []int32) {
 	}
 }
 
+// widen writes the values of each span, and up to slack words more.
+func widen(words []int64, values, from, to []int32) {
+	at := 0
+	for i, start := range from {
+		end := at + int(to[i]-start)
+		for ; at < end; at, start = at+slack, start+slack {
+			w, v := (*[slack]int64)(words[at:]), (*[slack]int32)(values[start:])
+			w[0], w[1], w[2], w[3] = int64(v[0]), int64(v[1]), int64(v[2]), int64(v[3])
+			w[4], w[5], w[6], w[7] = int64(v[4]), int64(v[5]), int64(v[6]), int64(v[7])
+		}
+		at = end
+	}
+}
+
+func (p *pairs) narrowColumn(i int) []int32 {
+	if p.join.narrow == nil {
+		return nil
+	}
+	return p.join.narrow[p.join.positions[i]]
+}
+
 // gatherRight puts right rows in the frame. If outer is set, some may be NoRow.
 func (p *pairs) gatherRight(rows []int32, outer bool) {
 	for i, col := range p.join.columns {
-		if source := p.join.rows.Columns[p.join.positions[i]]; outer {
-			p.w.frame.Columns[col] = trimmed(p.right[i].GatherOuter(source, rows))
-		} else {
-			p.w.frame.Columns[col] = p.right[i].Gather(source, rows)
+		source, room, v := &p.join.rows.Columns[p.join.positions[i]], &p.right[i], &p.w.frame.Columns[col]
+		switch narrow := p.narrowColumn(i); {
+		case narrow != nil && outer:
+			words, nulls := room.Words(len(rows)), room.Nulls(len(rows))
+			for at, row := range rows {
+				words[at], nulls[at] = int64(narrow[max(row, 0)]&^(row>>31)), row == column.NoRow
+			}
+			*v = trimmed(column.Vector{Words: words, Nulls: nulls})
+		case narrow != nil:
+			words := room.Words(len(rows))
+			for at, row := range rows {
+				words[at] = int64(narrow[row])
+			}
+			*v = column.Vector{Words: words}
+		case outer:
+			*v = trimmed(room.GatherOuter(*source, rows))
+		default:
+			*v = room.Gather(*source, rows)
 		}
 	}
 }

@@ -23,20 +23,18 @@ type joiner struct {
 func (inv *invocation) joinStep(join *algebra.Join, wanted algebra.Set) step {
 	paired := wanted.With((&algebra.Filter{Conditions: join.Conditions}).Reads()...)
 	j := &joiner{Join: join, columns: paired.Within(join.Right.Outputs())}
-	var numbers []int
-	j.index, numbers = inv.indexFor(join, wanted)
+	right, numbers := inv.rightSide(join, wanted)
+	j.index = inv.indexFor(join, right, numbers, j.columns)
 	for _, col := range j.columns {
 		j.positions = append(j.positions, slices.Index(numbers, col))
 	}
-	needed := j.positions
 	if join.Kind == algebra.Mark && len(join.Keys) > 0 && !join.Keys[0].NullsMatch {
-		j.unknowns = newUnknownMatches(inv.plan, join, numbers)
-		needed = j.unknowns.positions
+		j.unknowns = newUnknownMatches(inv.plan, join, right, numbers)
 	}
 	return step{
 		prepare: func() {
-			if j.indexed = j.index.prepare(needed); j.unknowns != nil {
-				j.unknowns.prepare(j.rows)
+			if j.indexed = j.index.prepare(); j.unknowns != nil {
+				j.unknowns.prepare()
 			}
 		},
 		open: func(w *worker, next stage) stage { return j.open(w, next, wanted, paired) },
@@ -212,62 +210,4 @@ func (p *probe) decide(truth column.Vector) {
 		p.pairs.gatherRight(p.chosen[:n], true)
 	}
 	p.next.push()
-}
-
-// unknownMatches finds where IN is NULL: no right row equals the left one, but some differs from it
-// only where either has a NULL.
-type unknownMatches struct {
-	keys      []algebra.JoinKey
-	types     []*column.Type
-	positions []int
-	right     *column.Batch
-	// withNull lists the right rows that have a NULL key.
-	withNull []int32
-}
-
-func newUnknownMatches(plan *algebra.Plan, join *algebra.Join, numbers []int) *unknownMatches {
-	u := &unknownMatches{keys: join.Keys}
-	for _, key := range join.Keys {
-		u.types, u.positions = append(u.types, plan.Columns[key.Right].Type), append(u.positions, slices.Index(numbers, key.Right))
-	}
-	return u
-}
-
-func (u *unknownMatches) prepare(right *column.Batch) {
-	u.right, u.withNull = right, u.withNull[:0]
-	for _, position := range u.positions {
-		for row, null := range right.Columns[position].Nulls {
-			if !null {
-				continue
-			}
-			if u.withNull = append(u.withNull, int32(row)); len(u.positions) == 1 {
-				return // all the others are the same
-			}
-		}
-	}
-}
-
-func (u *unknownMatches) mark(w *worker, truth column.Vector) {
-	for row, word := range truth.Words {
-		switch {
-		case word != 0:
-		case slices.ContainsFunc(u.keys, func(key algebra.JoinKey) bool { return w.frame.Columns[key.Left].IsNull(row) }):
-			w.run.Check()
-			for other := 0; other < u.right.Rows && !truth.Nulls[row]; other++ {
-				truth.Nulls[row] = u.mayEqual(&w.frame, row, other)
-			}
-		default:
-			truth.Nulls[row] = slices.ContainsFunc(u.withNull, func(other int32) bool { return u.mayEqual(&w.frame, row, int(other)) })
-		}
-	}
-}
-
-func (u *unknownMatches) mayEqual(frame *column.Batch, row, other int) bool {
-	for i, key := range u.keys {
-		a, b := frame.Columns[key.Left], u.right.Columns[u.positions[i]]
-		if !a.IsNull(row) && !b.IsNull(other) && column.Compare(u.types[i], a.Words[row], b.Words[other]) != 0 {
-			return false
-		}
-	}
-	return true
 }

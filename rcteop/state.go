@@ -22,7 +22,7 @@ type keyedState struct {
 
 	differs []*expr.Evaluator // nil where comparing words will do
 	pair    column.Batch
-	changed []bool
+	changed []uint8 // 0 or 1
 	chosen  []int32
 	buffers []column.Buffer
 }
@@ -32,7 +32,7 @@ func (inv *invocation) newKeyedState(r *algebra.Recursion) *keyedState {
 		folder:   inv.newFolder(&grouping{keys: r.Key.Columns, columns: r.Result, calls: r.Key.Payloads, purpose: statePurpose}),
 		payloads: column.NewHeap(inv.run.Arena, statePurpose), spare: column.NewHeap(inv.run.Arena, statePurpose),
 		differs: make([]*expr.Evaluator, len(r.Key.Payloads)), pair: column.Batch{Columns: make([]column.Vector, 2)},
-		changed: make([]bool, column.BatchRows), chosen: inv.newRows(), buffers: inv.newBuffers(len(r.Result)),
+		changed: make([]uint8, column.BatchRows), chosen: inv.newRows(), buffers: inv.newBuffers(len(r.Result)),
 	}
 	for i, payload := range r.Key.Payloads {
 		if !r.All && !keys.Plain(payload.Function.Result) {
@@ -41,9 +41,6 @@ func (inv *invocation) newKeyedState(r *algebra.Recursion) *keyedState {
 	}
 	return s
 }
-
-// watch makes the state ready for commits.
-func (s *keyedState) watch() { s.groups.touched = &slotSet{arena: s.inv.run.Arena} }
 
 func (s *keyedState) reset() {
 	s.groups.reset()
@@ -61,7 +58,7 @@ func (s *keyedState) commit(w *worker, changes stage) {
 		touched = touched[len(slots):]
 		changed := s.changed[:len(slots)]
 		for i, slot := range slots {
-			changed[i] = int(slot) >= s.committed
+			changed[i] = uint8(column.BoolWord(int(slot) >= s.committed))
 		}
 		g.heap.Reset()
 		for i := range g.accumulators {
@@ -77,7 +74,7 @@ func (s *keyedState) commit(w *worker, changes stage) {
 }
 
 // update writes the present values of a payload, and marks the slots in which they differ.
-func (s *keyedState) update(payload int, slots []int32, changed []bool) {
+func (s *keyedState) update(payload int, slots []int32, changed []uint8) {
 	g := s.groups
 	a := &g.accumulators[payload]
 	final, stored := a.states.Final(slots, &g.buffer, g.heap), &g.rows.Columns[a.position]
@@ -85,13 +82,13 @@ func (s *keyedState) update(payload int, slots []int32, changed []bool) {
 		s.compare(differs, a.position, slots, final, changed)
 	} else {
 		for i, slot := range slots {
-			changed[i] = changed[i] || stored.Words[slot] != final.Words[i]
+			changed[i] |= uint8(column.BoolWord(stored.Words[slot] != final.Words[i]))
 		}
 	}
 	if len(stored.Nulls) > 0 || hasNull(final.Nulls) {
 		nulls := g.rows.Nulls(a.position)
 		for i, slot := range slots {
-			changed[i] = changed[i] || nulls[slot] != final.IsNull(i)
+			changed[i] |= uint8(column.BoolWord(nulls[slot] != final.IsNull(i)))
 			nulls[slot] = final.IsNull(i)
 		}
 	}
@@ -106,7 +103,7 @@ func (s *keyedState) update(payload int, slots []int32, changed []bool) {
 	}
 }
 
-func (s *keyedState) compare(differs *expr.Evaluator, position int, slots []int32, final column.Vector, changed []bool) {
+func (s *keyedState) compare(differs *expr.Evaluator, position int, slots []int32, final column.Vector, changed []uint8) {
 	before := s.chosen[:len(slots)]
 	for i, slot := range slots {
 		if before[i] = slot; int(slot) >= s.committed {
@@ -116,18 +113,16 @@ func (s *keyedState) compare(differs *expr.Evaluator, position int, slots []int3
 	s.pair.Columns[0] = s.buffers[position].GatherOuter(s.groups.rows.Columns[position], before)
 	s.pair.Columns[1], s.pair.Rows = final, len(slots)
 	for _, i := range differs.Select(&s.pair) {
-		changed[i] = true
+		changed[i] = 1
 	}
 }
 
 // load puts the changed rows in a frame, and reports whether there are any.
-func (s *keyedState) load(frame *column.Batch, slots []int32, changed []bool) bool {
+func (s *keyedState) load(frame *column.Batch, slots []int32, changed []uint8) bool {
 	n := 0
 	for i, slot := range slots {
 		s.chosen[n] = slot
-		if changed[i] {
-			n++
-		}
+		n += int(changed[i])
 	}
 	for position, col := range s.groups.columns {
 		frame.Columns[col] = s.buffers[position].Gather(s.groups.rows.Columns[position], s.chosen[:n])

@@ -1,65 +1,90 @@
 package keys
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/radix"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
-// Index is rows grouped by their tuple. It never changes, so any goroutine may read it. NULL
-// matches NULL: a caller that means = drops such rows from either side.
+// Index gives each row a place, so that the rows with one tuple lie side by side in their order. It
+// never changes, so any goroutine may read it. NULL matches NULL: a caller that means = drops such
+// rows from either side.
 type Index struct {
-	// Rows[Starts[g]:Starts[g+1]] are the rows of group g, ascending. A group may be empty.
-	Starts, Rows []int32
+	// The places of group g are Starts[g] up to Starts[g+1]. A group may be empty.
+	Starts []int32
+	// Unique says that no group has two rows.
+	Unique bool
 
-	arena *mem.Arena
 	grid  grid
 	table *Table // nil if a tuple's code on the grid is its group
 }
 
-// NewIndex groups the first rows of keys.
-func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string) *Index {
-	x := &Index{arena: run.Arena, Rows: mem.Make[int32](run.Arena, rows, purpose)}
+// NewIndex groups the first rows of keys, by counting. It does not keep the places: it passes them
+// to place, some consecutive rows at a time and from several goroutines.
+func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, place func(from int, places []int32)) *Index {
 	extents := make([]Extent, len(keys))
 	for col, v := range keys {
 		extents[col] = ExtentOf(run, v.Slice(0, rows))
 	}
-	x.grid = newGrid(extents)
+	x := &Index{grid: newGrid(extents)}
 	groups := int(x.grid.size)
+	var slots []int32
 	if groups == 0 || groups > min(max(4*rows, 1<<12), column.MaxRows) || Multiplier() == 0 {
-		x.table = NewTable(run, len(keys), purpose)
-		x.table.Insert(keys, x.Rows)
+		x.table, slots = NewTable(run, len(keys), purpose), mem.Make[int32](run.Arena, rows, purpose)
+		defer mem.Free(run.Arena, slots)
+		x.table.Insert(keys, slots)
 		groups = x.table.Len()
 	}
-	records := mem.Make[uint64](run.Arena, rows, purpose)
-	defer mem.Free(run.Arena, records)
-	run.Ranges(rows, func(_, from, to int) {
-		part := records[from:to]
-		if x.table != nil {
-			for i, group := range x.Rows[from:to] {
-				part[i] = uint64(group)<<32 | uint64(from+i)
+
+	// Each piece of the rows has its own counts, which then become its next place in each group.
+	pieces := max(min(run.Threads, rows/work.MorselRows, rows/(groups+1)), 1)
+	next := mem.Make[int32](run.Arena, pieces*groups, purpose)
+	defer mem.Free(run.Arena, next)
+	sweep := func(visit func(from int, found, own []int32)) {
+		run.Each(pieces, func(_, piece int) {
+			var scratch Scratch
+			for from, end := rows*piece/pieces, rows*(piece+1)/pieces; from < end; from += stride {
+				run.Check()
+				found := scratch.slotRoom(min(stride, end-from))
+				if x.table != nil {
+					copy(found, slots[from:])
+				} else {
+					x.grid.find(keys, from, found, &scratch)
+				}
+				visit(from, found, next[piece*groups:][:groups])
 			}
-			return
-		}
-		x.grid.number(keys, from, part)
-		for i, group := range part {
-			part[i] = group<<32 | uint64(from+i)
+		})
+	}
+	sweep(func(_ int, found, counts []int32) {
+		for _, group := range found {
+			counts[group]++
 		}
 	})
-	radix.Sort(run, records, 32, 32+bits.Len(uint(max(groups-1, 0))))
 	x.Starts = mem.Make[int32](run.Arena, groups+1, purpose)
-	radix.Starts(run, records, 32, x.Starts)
-	run.Ranges(rows, func(_, from, to int) {
-		part := x.Rows[from:to]
-		for i, record := range records[from:to] {
-			part[i] = int32(record)
+	x.accumulate(next)
+	sweep(func(from int, found, places []int32) {
+		for i, group := range found {
+			found[i] = places[group]
+			places[group]++
 		}
+		place(from, found)
 	})
 	return x
+}
+
+// accumulate turns the counts of all pieces into their first places, and sets Starts and Unique.
+func (x *Index) accumulate(counts []int32) {
+	groups, total, largest := len(x.Starts)-1, int32(0), int32(0)
+	for group := range groups {
+		start := total
+		for at := group; at < len(counts); at += groups {
+			counts[at], total = total, total+counts[at]
+		}
+		x.Starts[group+1], largest = total, max(largest, total-start)
+	}
+	x.Unique = largest <= 1
 }
 
 // ExtentOf returns the extent of a long vector.
@@ -80,20 +105,25 @@ func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 		return
 	}
 	for from := 0; from < len(groups); from += stride {
-		codes := scratch.room(len(groups) - from)
-		x.grid.number(keys, from, codes)
-		for i, code := range codes {
-			groups[from+i] = int32(code) // offGrid narrows to Absent
-		}
+		x.grid.find(keys, from, groups[from:min(from+stride, len(groups))], scratch)
 	}
 }
 
-// Free returns the memory.
-func (x *Index) Free() {
-	mem.Free(x.arena, x.Starts)
-	mem.Free(x.arena, x.Rows)
-	if x.table != nil {
-		x.table.Free()
+// find is number for up to a stride of rows on a grid whose codes fit 31 bits.
+func (g *grid) find(keys []column.Vector, from int, found []int32, scratch *Scratch) {
+	if words, low, span, ok := g.line(keys); ok {
+		for i, word := range words[from:][:len(found)] {
+			code := uint64(word - low)
+			if code >= span {
+				code = offGrid
+			}
+			found[i] = int32(code) // offGrid narrows to Absent
+		}
+		return
 	}
-	*x = Index{}
+	codes := scratch.room(len(found))
+	g.number(keys, from, codes)
+	for i, code := range codes {
+		found[i] = int32(code)
+	}
 }

@@ -91,9 +91,9 @@ func TestTableAndSetMirrorAMap(t *testing.T) {
 			require.Equal(t, missing, set.Missing(vectors, got, &scratch))
 			require.Equal(t, fresh, set.Add(vectors, got))
 			require.Len(t, want, set.Len())
-			if random.IntN(5) == 0 {
+			if random.IntN(4) == 0 {
 				table.Reset()
-				set.Free()
+				set.Reset()
 				clear(want)
 			}
 		}
@@ -108,14 +108,20 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 		for row, key := range tuples {
 			want[key] = append(want[key], int32(row))
 		}
-		index := keys.NewIndex(newRun(t), vectors, rows, "a test")
+		placed := make([]int32, rows)
+		index := keys.NewIndex(newRun(t), vectors, rows, "a test", func(from int, places []int32) {
+			for i, place := range places {
+				placed[place] = int32(from + i)
+			}
+		})
+		require.Equal(t, len(want) == rows, index.Unique)
 		groups := make([]int32, 30)
 		probes, tuples := randomKeys(random, width, len(groups), spread)
 		index.Find(probes, groups, new(keys.Scratch))
 		for i, group := range groups {
 			var got []int32
 			if group != keys.Absent {
-				got = append(got, index.Rows[index.Starts[group]:index.Starts[group+1]]...)
+				got = append(got, placed[index.Starts[group]:index.Starts[group+1]]...)
 			}
 			require.Equal(t, want[tuples[i]], got)
 		}

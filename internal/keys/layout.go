@@ -9,6 +9,7 @@ package keys
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -173,24 +174,97 @@ func (e Extent) numberWithCare(v column.Vector, codes []uint64) bool {
 	return inside
 }
 
-// spell writes the tuple with this code to a row of table.
-func (g *grid) spell(code uint64, table *column.Table, row int) {
-	for col := len(g.extents) - 1; col >= 0; col-- {
-		e := g.extents[col]
-		place := code % e.places()
-		code /= e.places()
-		if place == e.Span() {
-			table.Columns[col].Words[row], table.Nulls(col)[row] = 0, true
-		} else {
-			table.Columns[col].Words[row] = e.Low + int64(place)
+// line returns the words of keys and their extent, if they are one column without NULLs.
+func (g *grid) line(keys []column.Vector) (words []int64, low int64, span uint64, ok bool) {
+	if len(keys) != 1 || len(keys[0].Nulls) > 0 {
+		return nil, 0, 0, false
+	}
+	return keys[0].Words, g.extents[0].Low, g.extents[0].Span(), true
+}
+
+// spell replaces the rows of table by the tuples that have these codes, which it destroys.
+func (g *grid) spell(codes []uint64, table *column.Table) {
+	table.Reset()
+	table.Extend(len(codes))
+	for col, e := range slices.Backward(g.extents) {
+		words, places, span := table.Columns[col].Words, e.places(), e.Span()
+		for row, place := range codes {
+			if col > 0 {
+				codes[row], place = place/places, place%places
+			}
+			if words[row] = e.Low + int64(place); place == span {
+				words[row], table.Nulls(col)[row] = 0, true
+			}
 		}
 	}
 }
+
+func (e Extent) holds(other Extent) bool { return e.Union(other) == e }
+
+func (g *grid) holds(extents []Extent) bool {
+	return slices.EqualFunc(g.extents, extents, Extent.holds)
+}
+
+// slide moves the extents of a grid that numbers nothing yet, without changing their spans, and
+// reports whether they now hold the given rows. So a key that counts epochs never widens the grid.
+func (g *grid) slide(keys []column.Vector, from, to int) bool {
+	all := true
+	for col := range g.extents {
+		e, wanted := &g.extents[col], NoExtent
+		if wanted.Cover(keys[col].Slice(from, to)); !e.holds(wanted) && wanted.Span() > 0 && wanted.Span() <= e.Span() {
+			if width := e.High - e.Low; wanted.Low+width >= wanted.Low {
+				e.Low, e.High = wanted.Low, wanted.Low+width
+			}
+		}
+		all = all && e.holds(wanted)
+	}
+	return all
+}
+
+// stretched returns a grid with as much room around the extents as codes can number.
+func (g *grid) stretched() grid {
+	spare := (62 - bits.Len64(g.size)) / max(len(g.extents), 1)
+	extents := slices.Clone(g.extents)
+	for col, e := range extents {
+		if room := int64(e.Span()<<max(spare-1, 0)) / 2; spare > 1 && e.Low-room < e.Low && e.High+room > e.High {
+			extents[col].Low, extents[col].High = e.Low-room, e.High+room
+		}
+	}
+	return newGrid(extents)
+}
+
+const (
+	fewestCells = 64
+	// Up to this many words of a hash table are expected to be in the cache.
+	cachedWords = 1 << 16
+)
+
+// hasher finds the home of a code in a table whose size is a power of two.
+type hasher struct {
+	multiplier uint64
+	shift      uint
+}
+
+// resize returns the size of a table for so many codes, which leaves it at most half full.
+func (h *hasher) resize(codes int) int {
+	width := bits.Len(uint(max(2*codes, fewestCells)))
+	if 1<<width <= 4*cachedWords {
+		width++ // while memory is no concern, saves every other rebuild
+	}
+	h.shift = uint(64 - width)
+	return 1 << width
+}
+
+// home returns where the search for a code starts. Folding first spreads codes that differ only in
+// their high bits, such as floats.
+func (h *hasher) home(code uint64) uint64 { return (code ^ code>>32) * h.multiplier >> (h.shift & 63) }
 
 // Scratch is the room that one goroutine needs to look keys up.
 type Scratch struct {
 	codes []uint64
 	slots []int32
+	// fetched keeps the compiler from dropping reads that only warm the cache.
+	fetched uint64
 }
 
 // stride is how many rows are coded at once: few enough to stay in the first-level cache.

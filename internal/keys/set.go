@@ -2,30 +2,46 @@ package keys
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
-// A bitmap is used while it has at most this many bits, or this many for each key.
 const (
+	// A bitmap is used while it has at most this many bits, or this many for each key.
 	freeBits   = 1 << 22
-	bitsPerKey = 1 << 9
+	bitsPerKey = 1 << 8
+	// Reset clears up to this many words for each key that it forgets.
+	clearedPerKey = 32
 )
 
-// Set is a Table without slots, which makes it a bitmap while the keys are dense.
+// Set is a Table without slots. It keeps only the code of each tuple on a grid: as a bit while the
+// codes are dense, and otherwise in a hash table. Tuples that no grid can number go to a Table.
 type Set struct {
-	table *Table // holds the tuples while there is no bitmap, and the grid in either case
-	bits  []uint64
+	run     *work.Run
+	purpose string
+	grid    grid
+	// words is the bitmap, or if hashed is set, the cells of the hash table: a code plus one, or 0.
+	words  []uint64
+	hashed bool
+	hasher
+	// extents hold the tuples more tightly than the grid of a hash table does.
+	extents []Extent
+	table   *Table
+
 	count int
-	// nextReview is the size at which a set without a bitmap considers one again.
-	nextReview int
+	// smallBitmap is the number of bits that even the fewest keys may take.
+	smallBitmap int
+	scratch     Scratch
 }
 
 // NewSet returns an empty set of tuples of the given width.
 func NewSet(run *work.Run, width int, purpose string) *Set {
-	return &Set{table: NewTable(run, width, purpose)}
+	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: freeBits}
+	s.grid.extents, s.multiplier = slices.Clone(s.extents), Multiplier()
+	return s
 }
 
 // Len returns the number of tuples.
@@ -35,51 +51,69 @@ func (s *Set) Len() int { return s.count }
 func (s *Set) Add(keys []column.Vector, room []int32) []int32 {
 	added := 0
 	for from := 0; from < len(room); from += stride {
-		codes := s.table.scratch.room(len(room) - from)
-		if s.bits == nil || !s.table.grid.number(keys, from, codes) {
-			if s.review(keys, from, len(room)); s.bits == nil {
-				return room[:added+s.addToTable(keys, from, len(room), room[added:])]
-			}
-			s.table.grid.number(keys, from, codes)
+		rows := min(stride, len(room)-from)
+		codes := s.scratch.room(rows)
+		for s.table == nil && (s.words == nil || s.hashed && 2*(s.count+rows) > len(s.words) || !s.grid.number(keys, from, codes)) {
+			s.makeRoom(keys, from, from+rows)
 		}
-		before, bitmap := added, s.bits
-		for i, code := range codes {
-			word := bitmap[code/64]
-			bitmap[code/64] = word | 1<<(code%64)
-			room[added] = int32(from + i)
-			added += int(^word >> (code % 64) & 1)
-		}
-		s.count += added - before
+		fresh := s.insert(keys, from, codes, room[added:])
+		added, s.count = added+fresh, s.count+fresh
 	}
 	return room[:added]
 }
 
-func (s *Set) addToTable(keys []column.Vector, from, to int, fresh []int32) int {
-	if from > 0 {
-		rest := make([]column.Vector, len(keys))
-		for col, v := range keys {
-			rest[col] = v.Slice(from, to)
+// insert adds the rows that have these codes, and lists the new ones in fresh.
+func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32) (added int) {
+	switch words := s.words; {
+	case s.table != nil:
+		return s.table.insertStride(keys, from, s.scratch.slotRoom(len(codes)), fresh)
+	case s.hashed:
+		for col := range keys {
+			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
 		}
-		keys = rest
-	}
-	slots := fresh[:to-from]
-	s.table.Insert(keys, slots)
-	added := 0
-	for i, slot := range slots {
-		if int(slot) == s.count+added {
+		s.fetch(codes, &s.scratch)
+		for i, code := range codes {
+			cell := s.seek(code)
 			fresh[added] = int32(from + i)
-			added++
+			added += int(column.BoolWord(*cell == 0))
+			*cell = code + 1
+		}
+	default:
+		for i, code := range codes {
+			word := words[code/64]
+			words[code/64] = word | 1<<(code%64)
+			fresh[added] = int32(from + i)
+			added += int(^word >> (code % 64) & 1)
 		}
 	}
-	s.count += added
 	return added
+}
+
+// fetch reads the home of each code in a large table, so that the cache misses overlap.
+func (s *Set) fetch(codes []uint64, scratch *Scratch) {
+	if words, sum := s.words, uint64(0); len(words) > cachedWords {
+		for _, code := range codes {
+			sum += words[s.home(code)]
+		}
+		scratch.fetched = sum
+	}
+}
+
+// seek returns the cell of a code, or the empty one where it belongs.
+func (s *Set) seek(code uint64) *uint64 {
+	at := s.home(code)
+	// The minimum is 0 for an empty cell and for an equal one, which makes one branch of two.
+	for cell := s.words[at]; min(cell, cell^(code+1)) != 0; cell = s.words[at] {
+		at = (at + 1) & uint64(len(s.words)-1)
+	}
+	return &s.words[at]
 }
 
 // Missing returns, in room, which of the first len(room) rows of keys are not in the set. Several
 // goroutines may call it, each with its own scratch, while none adds.
 func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []int32 {
 	missing := 0
-	if s.bits == nil {
+	if s.table != nil {
 		s.table.Find(keys, room, scratch)
 		for i, slot := range room {
 			room[missing] = int32(i)
@@ -87,10 +121,18 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 		}
 		return room[:missing]
 	}
-	bitmap := s.bits
 	for from := 0; from < len(room); from += stride {
 		codes := scratch.room(len(room) - from)
-		s.table.grid.number(keys, from, codes)
+		s.grid.number(keys, from, codes)
+		if s.hashed {
+			s.fetch(codes, scratch)
+			for i, code := range codes {
+				room[missing] = int32(from + i)
+				missing += int(column.BoolWord(*s.seek(code) == 0))
+			}
+			continue
+		}
+		bitmap := s.words
 		for i, code := range codes {
 			word := uint64(0)
 			if code/64 < uint64(len(bitmap)) {
@@ -103,67 +145,99 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 	return room[:missing]
 }
 
-// review chooses between a bitmap and a table that also hold the given rows.
-func (s *Set) review(keys []column.Vector, from, to int) {
-	if s.bits == nil && s.count < s.nextReview {
+// makeRoom chooses the form of the set anew, so that it can also hold the given rows.
+func (s *Set) makeRoom(keys []column.Vector, from, to int) {
+	if s.count == 0 && s.words != nil && !s.hashed && s.grid.slide(keys, from, to) {
 		return
 	}
-	t := s.table
-	s.nextReview = 2*s.count + 1
-	spelled := s.bits != nil
-	if spelled {
-		s.spellOut()
+	old := *s
+	defer mem.Free(s.run.Arena, old.words)
+	if !s.hashed {
+		copy(s.extents, s.grid.extents)
 	}
-	g := t.gridFor(keys, from, to)
-	if g.size == 0 || g.size > uint64(max(freeBits, bitsPerKey*s.count)) || t.multiplier == 0 {
-		if spelled {
-			t.rebuild(keys, from, to)
+	wanted := make([]Extent, len(keys))
+	for col, v := range keys {
+		e := s.extents[col]
+		e.Cover(v.Slice(from, to))
+		wanted[col] = e.padded(s.extents[col])
+	}
+	s.grid, s.words, s.hashed = newGrid(wanted), nil, false
+	switch {
+	case s.grid.size == 0:
+		s.table = NewTable(s.run, len(keys), s.purpose)
+	case s.grid.size <= uint64(max(s.smallBitmap, bitsPerKey*s.count)) && s.multiplier != 0:
+		s.words = mem.Make[uint64](s.run.Arena, int(s.grid.size/64+1), s.purpose)
+	default:
+		s.words, s.hashed = mem.Make[uint64](s.run.Arena, s.resize(s.count+to-from), s.purpose), true
+		if s.grid = s.grid.stretched(); old.hashed && old.grid.holds(wanted) {
+			s.grid = old.grid
+			s.rehash(old.words)
+			return
 		}
+	}
+	s.takeOver(&old)
+}
+
+func (s *Set) rehash(cells []uint64) {
+	for at, cell := range cells {
+		if at%work.MorselRows == 0 {
+			s.run.Check()
+		}
+		if cell != 0 {
+			*s.seek(cell - 1) = cell
+		}
+	}
+}
+
+// takeOver adds the tuples that an earlier form of the set holds.
+func (s *Set) takeOver(old *Set) {
+	if s.count == 0 {
 		return
 	}
-	t.freeIndex()
-	t.grid = g
-	s.bits = mem.Make[uint64](t.run.Arena, int(g.size/64+1), t.purpose)
-	t.eachStored(new(Scratch), func(_ int, codes []uint64) {
-		for _, code := range codes {
-			s.bits[code/64] |= 1 << (code % 64)
+	const most = stride - 64
+	tuples := column.NewTable(s.run.Arena, wordTypes(len(s.extents)), s.purpose)
+	defer tuples.Free()
+	codes, fresh := make([]uint64, 0, min(s.count, stride)), make([]int32, min(s.count, stride))
+	for at, word := range old.words {
+		if old.hashed && word != 0 {
+			codes = append(codes, word-1)
 		}
-	})
-	t.Free()
-}
-
-// spellOut moves the tuples from the bitmap to the table's store.
-func (s *Set) spellOut() {
-	t := s.table
-	row := t.stored.Extend(s.count)
-	for at, word := range s.bits {
-		t.run.Check()
-		for ; word != 0; word &= word - 1 {
-			t.grid.spell(uint64(64*at+bits.TrailingZeros64(word)), t.stored, row)
-			row++
+		for ; !old.hashed && word != 0; word &= word - 1 {
+			codes = append(codes, uint64(64*at+bits.TrailingZeros64(word)))
+		}
+		if len(codes) >= most || at == len(old.words)-1 {
+			s.run.Check()
+			old.grid.spell(codes, tuples)
+			s.grid.number(tuples.Columns, 0, codes)
+			s.insert(tuples.Columns, 0, codes, fresh)
+			codes = codes[:0]
 		}
 	}
-	mem.Free(t.run.Arena, s.bits)
-	s.bits = nil
 }
 
-// Reset forgets all tuples, in time proportional to their number, and keeps the memory.
+// Reset forgets all tuples, in time proportional to their number.
 func (s *Set) Reset() {
-	const wordsPerKey = 16
-	if len(s.bits) > wordsPerKey*(s.count+1) {
-		// So few keys do not pay for clearing the bitmap: the table serves until there are more.
-		s.nextReview = len(s.bits) / wordsPerKey
-		mem.Free(s.table.run.Arena, s.bits)
-		s.bits = nil
+	switch affordable := clearedPerKey * (s.count + clearedPerKey); {
+	case s.table != nil:
+		s.table.Reset()
+	case s.count == 0:
+	case len(s.words) <= affordable:
+		clear(s.words)
+	default:
+		s.Free()
+		s.smallBitmap = 64 * affordable / 2
 	}
-	clear(s.bits)
-	s.table.Reset()
-	s.count = 0
+	if s.count = 0; s.hashed {
+		for col := range s.extents {
+			s.extents[col] = NoExtent
+		}
+	}
 }
 
 // Free forgets all tuples and returns the memory.
 func (s *Set) Free() {
-	mem.Free(s.table.run.Arena, s.bits)
-	s.table.Free()
-	*s = Set{table: s.table}
+	if mem.Free(s.run.Arena, s.words); s.table != nil {
+		s.table.Free()
+	}
+	*s = *NewSet(s.run, len(s.extents), s.purpose)
 }

@@ -16,8 +16,6 @@ const (
 	// An array is used while it has at most this many cells, or this many for each key.
 	freeCells   = 1 << 17
 	cellsPerKey = 24
-	// A hash table is at most half full.
-	fewestEntries = 64
 )
 
 // A scheme is the way from a tuple to its slot.
@@ -42,22 +40,25 @@ type Table struct {
 	purpose string
 	stored  *column.Table
 
-	scheme     scheme
-	grid       grid
-	cells      []int32
-	entries    []entry
-	shift      uint
-	multiplier uint64
-	scratch    Scratch
+	scheme  scheme
+	grid    grid
+	cells   []int32
+	entries []entry
+	hasher
+	scratch Scratch
+	fresh   []int32
 }
 
 // NewTable returns an empty table for tuples of the given width, which may be 0.
 func NewTable(run *work.Run, width int, purpose string) *Table {
-	types := slices.Repeat([]*column.Type{column.Of(column.BigInt)}, width)
 	return &Table{
-		run: run, purpose: purpose, stored: column.NewTable(run.Arena, types, purpose),
-		scheme: packed, grid: grid{extents: slices.Repeat([]Extent{NoExtent}, width)}, multiplier: Multiplier(),
+		run: run, purpose: purpose, stored: column.NewTable(run.Arena, wordTypes(width), purpose),
+		scheme: packed, grid: grid{extents: slices.Repeat([]Extent{NoExtent}, width)}, hasher: hasher{multiplier: Multiplier()},
 	}
+}
+
+func wordTypes(width int) []*column.Type {
+	return slices.Repeat([]*column.Type{column.Of(column.BigInt)}, width)
 }
 
 // Len returns the number of slots.
@@ -69,20 +70,68 @@ func (t *Table) Keys() []column.Vector { return t.stored.Columns }
 // Insert sets slots[i] to the slot of row i of keys. A row was the first with its tuple if its
 // slot is the next that Len had not yet counted.
 func (t *Table) Insert(keys []column.Vector, slots []int32) {
+	if rows := min(len(slots), stride); len(t.fresh) < rows {
+		t.fresh = make([]int32, 2*rows)
+	}
 	for from := 0; from < len(slots); from += stride {
 		t.run.Check()
-		codes := t.scratch.room(len(slots) - from)
-		if !t.hasRoom(len(codes)) || !t.code(keys, from, codes) {
-			t.rebuild(keys, from, len(slots))
-			t.code(keys, from, codes)
-		}
-		part := slots[from:][:len(codes)]
-		if t.scheme == hashed {
-			t.insertCompared(keys, from, codes, part)
-		} else if added := t.insertExact(codes, part, int32(t.Len())); added > 0 {
-			t.store(keys, from, part, added)
+		t.insertStride(keys, from, slots[from:], t.fresh)
+	}
+}
+
+// InsertNew is Insert, and also returns the rows that took new slots, in room.
+func (t *Table) InsertNew(keys []column.Vector, slots, room []int32) []int32 {
+	added := 0
+	for from := 0; from < len(slots); from += stride {
+		added += t.insertStride(keys, from, slots[from:], room[added:])
+	}
+	return room[:added]
+}
+
+// insertStride inserts up to a stride of the len(slots) rows from from on, and lists the new ones.
+func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int32) (added int) {
+	to := from + len(slots)
+	slots = slots[:min(len(slots), stride)]
+	done := 0
+	if words, low, span, ok := t.grid.line(keys); ok && t.scheme == direct {
+		done, added = t.insertLine(words[from:][:len(slots)], low, t.cells[:span], slots, fresh)
+		if t.store(keys, from, fresh[:added]); done == len(slots) {
+			return added
 		}
 	}
+	from, slots, fresh = from+done, slots[done:], fresh[added:]
+	codes := t.scratch.room(len(slots))
+	for !t.hasRoom(len(codes)) || !t.code(keys, from, codes) {
+		if t.Len() > 0 || t.scheme == single || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
+			t.rebuild(keys, from, to)
+		}
+	}
+	if t.scheme == hashed {
+		return added + t.insertCompared(keys, from, codes, slots, fresh)
+	}
+	more := t.insertExact(codes, slots, fresh, int32(t.Len()))
+	t.store(keys, from, fresh[:more])
+	return added + more
+}
+
+// insertLine is insertExact for one column and an array. It stops at a word that has no cell.
+func (t *Table) insertLine(words []int64, low int64, cells, slots, fresh []int32) (done, added int) {
+	count, slots := int32(t.Len()), slots[:len(words)]
+	for i, word := range words {
+		code := uint64(word - low)
+		if code >= uint64(len(cells)) {
+			return i, added
+		}
+		next := cells[code]
+		if next == 0 {
+			fresh[added] = int32(i)
+			added++
+			next = count + int32(added)
+			cells[code] = next
+		}
+		slots[i] = next - 1
+	}
+	return len(words), added
 }
 
 func (t *Table) hasRoom(rows int) bool {
@@ -112,72 +161,85 @@ func (t *Table) code(keys []column.Vector, from int, codes []uint64) bool {
 	}
 }
 
-// home returns where the search for a code starts. Folding first spreads codes that differ only in
-// their high bits, such as floats.
-func (t *Table) home(code uint64) uint64 { return (code ^ code>>32) * t.multiplier >> (t.shift & 63) }
-
-// insertExact gives new codes the slots from count on, and returns how many there were.
-func (t *Table) insertExact(codes []uint64, slots []int32, count int32) int {
-	first := count
-	slots = slots[:len(codes)]
+// insertExact gives new codes the slots from count on, lists their rows, and returns how many there were.
+func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) int {
+	added, slots := int32(0), slots[:len(codes)]
 	if t.scheme == direct {
 		cells := t.cells
 		for i, code := range codes {
 			next := cells[code]
 			if next == 0 {
-				count++
-				next, cells[code] = count, count
+				fresh[added] = int32(i)
+				added++
+				next, cells[code] = count+added, count+added
 			}
 			slots[i] = next - 1
 		}
-		return int(count - first)
+		return int(added)
 	}
+	t.fetch(codes, &t.scratch)
 	entries, mask := t.entries, uint64(len(t.entries)-1)
 	for i, code := range codes {
 		at := t.home(code)
-		for entries[at].code != code && entries[at].next != 0 {
+		for min(entries[at].code^code, uint64(entries[at].next)) != 0 {
 			at = (at + 1) & mask
 		}
 		e := &entries[at]
 		if e.next == 0 {
-			count++
-			*e = entry{code, count}
+			fresh[added] = int32(i)
+			added++
+			*e = entry{code, count + added}
 		}
 		slots[i] = e.next - 1
 	}
-	return int(count - first)
+	return int(added)
 }
 
-// store keeps the tuples of the rows that took new slots.
-func (t *Table) store(keys []column.Vector, from int, slots []int32, added int) {
-	first := int32(t.stored.Extend(added))
-	for col := range keys {
-		v, words := &keys[col], t.stored.Columns[col].Words
-		for i, word := range v.Words[from:][:len(slots)] {
-			if slots[i] >= first {
-				words[slots[i]] = word
-			}
+// fetch reads the home of each code in a large table, so that the cache misses overlap.
+func (t *Table) fetch(codes []uint64, scratch *Scratch) {
+	if entries, sum := t.entries, uint64(0); 2*len(entries) > cachedWords {
+		for _, code := range codes {
+			sum += entries[t.home(code)].code
 		}
-		if len(v.Nulls) > 0 {
-			for i, null := range v.Nulls[from:][:len(slots)] {
-				if null {
-					t.stored.Nulls(col)[slots[i]] = true
-				}
+		scratch.fetched = sum
+	}
+}
+
+// store keeps the tuples of the rows that took new slots, and makes their numbers count from 0 and
+// not from from.
+func (t *Table) store(keys []column.Vector, from int, fresh []int32) {
+	if len(fresh) == 0 {
+		return
+	}
+	for i := range fresh {
+		fresh[i] += int32(from)
+	}
+	first := t.stored.Extend(len(fresh))
+	for col := range keys {
+		v, words := &keys[col], t.stored.Columns[col].Words[first:]
+		for i, row := range fresh {
+			words[i] = v.Words[row]
+		}
+		for i := 0; len(v.Nulls) > 0 && i < len(fresh); i++ {
+			if v.Nulls[fresh[i]] {
+				t.stored.Nulls(col)[first+i] = true
 			}
 		}
 	}
 }
 
-func (t *Table) insertCompared(keys []column.Vector, from int, codes []uint64, slots []int32) {
+func (t *Table) insertCompared(keys []column.Vector, from int, codes []uint64, slots, fresh []int32) (added int) {
+	t.fetch(codes, &t.scratch)
 	for i, code := range codes {
 		e := t.seek(keys, from+i, code)
 		if e.next == 0 {
-			slots[i] = int32(t.Len())
-			*e = entry{code, slots[i] + 1}
-			t.store(keys, from+i, slots[i:i+1], 1)
+			*e, fresh[added] = entry{code, int32(t.Len() + 1)}, int32(i)
+			t.store(keys, from, fresh[added:added+1])
+			added++
 		}
 		slots[i] = e.next - 1
 	}
+	return added
 }
 
 // seek returns the entry of a row's tuple, or the empty one where it belongs.
@@ -207,10 +269,22 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 		}
 		return
 	}
+	if words, low, span, ok := t.grid.line(keys); ok && t.scheme == direct {
+		cells := t.cells[:span]
+		for i, word := range words[:len(slots)] {
+			slot := int32(Absent)
+			if code := uint64(word - low); code < uint64(len(cells)) {
+				slot = cells[code] - 1
+			}
+			slots[i] = slot
+		}
+		return
+	}
 	for from := 0; from < len(slots); from += stride {
 		codes := scratch.room(len(slots) - from)
 		part := slots[from:][:len(codes)]
 		coded := t.code(keys, from, codes)
+		t.fetch(codes, scratch)
 		t.findCodes(keys, from, codes, part)
 		if !coded && t.scheme == single {
 			for i := range part {
@@ -241,7 +315,7 @@ func (t *Table) findCodes(keys []column.Vector, from int, codes []uint64, slots 
 		entries, mask := t.entries, uint64(len(t.entries)-1)
 		for i, code := range codes {
 			at := t.home(code)
-			for entries[at].code != code && entries[at].next != 0 {
+			for min(entries[at].code^code, uint64(entries[at].next)) != 0 {
 				at = (at + 1) & mask
 			}
 			slots[i] = entries[at].next - 1
@@ -280,13 +354,13 @@ func (t *Table) rebuild(keys []column.Vector, from, to int) {
 	if t.scheme == direct {
 		t.cells = mem.Make[int32](t.run.Arena, int(t.grid.size), t.purpose)
 	} else {
-		width := bits.Len(uint(max(2*(t.Len()+min(to-from, stride)), fewestEntries)))
-		t.entries, t.shift = mem.Make[entry](t.run.Arena, 1<<width, t.purpose), uint(64-width)
+		t.entries = mem.Make[entry](t.run.Arena, t.resize(t.Len()+min(to-from, stride)), t.purpose)
 	}
 	var scratch Scratch
 	t.eachStored(&scratch, func(first int, codes []uint64) {
 		if t.scheme != hashed {
-			t.insertExact(codes, scratch.slotRoom(len(codes)), int32(first))
+			unread := scratch.slotRoom(len(codes))
+			t.insertExact(codes, unread, unread, int32(first))
 			return
 		}
 		for i, code := range codes {
