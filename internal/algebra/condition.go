@@ -3,7 +3,6 @@ package algebra
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 )
 
@@ -52,18 +51,10 @@ func splitRows(equality *expr.Expr) []*expr.Expr {
 
 // fieldsOf returns the fields of a row that is written out, or nil.
 func fieldsOf(e *expr.Expr) []*expr.Expr {
-	row := e
-	if e.Is(expr.Cast) {
-		row = e.Args[0]
-	}
-	if !row.Is("row") || e.Type.Layout != column.LayoutStruct || len(e.Type.Fields) != len(row.Args) {
+	if !e.Type.Record() {
 		return nil
 	}
-	fields := make([]*expr.Expr, len(row.Args))
-	for i, field := range row.Args {
-		fields[i] = expr.NewCast(field, e.Type.Item(i))
-	}
-	return fields
+	return e.Items()
 }
 
 // equality is a condition that an index of the right side can serve.

@@ -16,6 +16,7 @@ func (p *Plan) Optimize() {
 	}
 	p.prune()
 	p.Walk(p.hoist)
+	p.Walk(p.shareSubexpressions)
 }
 
 // place returns the optimized form of the rows of n that meet the conditions.

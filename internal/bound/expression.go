@@ -67,7 +67,7 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 		return expr.NewPredicate(expr.Not, expr.NewPredicate(expr.In, args...))
 	case form == "OPERATOR_CAST" && len(args) == 1:
 		cast := expr.NewCast(args[0], t)
-		if cast != args[0] && cast.Is(expr.Cast) && data.Flag("try_cast") {
+		if cast != args[0] && data.Flag("try_cast") && cast.CanFail() {
 			return expr.NewCall(expr.TryCast, t, args...)
 		}
 		return cast
@@ -95,7 +95,7 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 		return expr.NewCall("list_sort", t, args[0], expr.NewBool(data.Text("order_type") == "DESCENDING"),
 			expr.NewBool(data.Text("null_order") == "NULLS FIRST"))
 	default:
-		return expr.NewCall(name, t, args...)
+		return expr.NewCall(name, t, args...).Simplified()
 	}
 }
 

@@ -64,6 +64,15 @@ func Items(word int64) Vector {
 	return items
 }
 
+// ItemWords is Items without the null flags, which need a look only where a word is 0.
+func ItemWords(word int64) []int64 {
+	h := headerOf(word)
+	return unsafe.Slice((*int64)(h.content(0)), h.length)
+}
+
+// HasNullFlags reports whether an item of a nested box may be NULL.
+func HasNullFlags(word int64) bool { return headerOf(word).code != 0 }
+
 // Code returns the number that the run's dictionary gave to a box that is not nested, or 0.
 func Code(word int64) uint32 { return headerOf(word).code }
 

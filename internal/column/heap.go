@@ -109,6 +109,27 @@ func (h *Heap) NewItems(n int, withNulls bool) (int64, Vector) {
 	return word, Items(word)
 }
 
+// PutRows fills out with a nested box for each row of some columns, which hold no NULL.
+func (h *Heap) PutRows(out []int64, columns []Vector) {
+	stride := 1 + len(columns)
+	words := stride * len(out)
+	if words >= len(h.room) {
+		h.advance(words + 1)
+	}
+	boxes := h.room[:words]
+	h.room = h.room[words:]
+	for row := range out {
+		start := unsafe.Pointer(&boxes[row*stride])
+		*(*header)(start) = header{length: uint32(len(columns))}
+		out[row] = int64(uintptr(start)) | h.mark
+	}
+	for i := range columns {
+		for row, word := range columns[i].Words[:len(out)] {
+			boxes[row*stride+1+i] = word
+		}
+	}
+}
+
 // Keep returns a value that is not NULL in a form that lives as long as this heap's boxes do.
 func (h *Heap) Keep(t *Type, word int64) int64 {
 	switch {
@@ -117,16 +138,20 @@ func (h *Heap) Keep(t *Type, word int64) int64 {
 	case !t.Nested():
 		return h.PutBytes(Bytes(word))
 	}
-	source := Items(word)
-	kept, items := h.NewItems(len(source.Words), len(source.Nulls) > 0)
-	copy(items.Words, source.Words)
-	copy(items.Nulls, source.Nulls)
+	source := headerOf(word)
+	length := int(source.length)
+	bytes := (8 + int(source.code)) * length
+	kept := h.box(length, bytes, source.code)
+	copy(unsafe.Slice((*byte)(headerOf(kept).content(0)), bytes), unsafe.Slice((*byte)(source.content(0)), bytes))
+	items := ItemWords(kept)
 	if t.Layout != LayoutStruct {
-		h.KeepAll(t.Item(0), items.Words)
+		h.KeepAll(t.Item(0), items)
 		return kept
 	}
-	for i := range items.Words {
-		h.KeepAll(t.Item(i), items.Words[i:i+1])
+	for i, item := range items {
+		if field := t.Fields[i].Type; field.Boxed() && item != 0 {
+			items[i] = h.Keep(field, item)
+		}
 	}
 	return kept
 }

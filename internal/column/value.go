@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Value is one value held by Go, as a plan needs that outlives every Heap.
@@ -92,4 +93,14 @@ func (t *Type) IntegerRange() (low, high int64, ok bool) {
 	default:
 		return 0, 0, false
 	}
+}
+
+// Record reports whether a type is a struct, with or without names for its fields.
+func (t *Type) Record() bool { return t.ID == Struct || t.ID == "TUPLE" }
+
+// SameFields reports whether a cast between two structs keeps each field in its place.
+func (t *Type) SameFields(other *Type) bool {
+	return t.Record() && other.Record() && slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
+		return a.Name == "" || b.Name == "" || strings.EqualFold(a.Name, b.Name)
+	})
 }

@@ -87,23 +87,6 @@ func NewCall(name string, result *column.Type, args ...*Expr) *Expr {
 // NewPredicate returns a call that yields a BOOLEAN, such as a comparison.
 func NewPredicate(name string, args ...*Expr) *Expr { return NewCall(name, boolean, args...) }
 
-// NewCast returns e as a value of type t. A cast that only relabels a constant is made at once.
-func NewCast(e *Expr, t *column.Type) *Expr {
-	switch {
-	case e.Type.Equal(t):
-		return e
-	case e.Kind == Constant && (e.Value.Null || fitsUnchanged(e, t)):
-		return NewConstant(e.Value, t)
-	}
-	return NewCall(Cast, t, e)
-}
-
-func fitsUnchanged(constant *Expr, t *column.Type) bool {
-	_, _, fromInteger := constant.Type.IntegerRange()
-	low, high, toInteger := t.IntegerRange()
-	return fromInteger && toInteger && low <= constant.Value.Word && constant.Value.Word <= high
-}
-
 // AllOf returns the conjunction of conditions, which is TRUE if there are none.
 func AllOf(conditions ...*Expr) *Expr {
 	switch len(conditions) {

@@ -80,6 +80,8 @@ var cases = []struct{ domains, expressions string }{
 		list_extract($a, 1) = list_element($a, 2); list_slice($a, 2, 3); [array_aggregate($a, 'min'), array_aggr($a, 'max'), aggregate($a, 'first')]`},
 	{"span", `list_sort([$a, $b, $c]); list_min([$a, $b]); list_contains([$a], $b); [$a] < [$b]`},
 	{"i64", `format('{} of {}: {{{}}}', $a, text_a, i8_a); printf('%d%% %s|%05d|%3d', $a, text_a, i32_a, small_a)`},
+	{"i32", `{x: $a, y: text_a}.y; [$a, $b][2]; [$a, $b][3]; [$a, $b][-1]; [$a + $b, 1][2]; ($a, $b)::STRUCT(x BIGINT, y TINYINT); [$a, 1]::DOUBLE[];
+		TRY_CAST([$a, 1] AS TINYINT[]); {x: $a, y: $b}::STRUCT(x BIGINT, y BIGINT) = {x: 1::BIGINT, y: 2::BIGINT}`},
 	{"nest", `flatten($a)`},
 	{"pair", `$a[small_a]; len($a); $a::INTEGER[]; $a::BIGINT[2]; array_value(i32_a, i32_b); list_contains($a, 1)`},
 	{"record", `$a.x; $a['Y']; (i32_a, $a)[2]; struct_extract_at($a, 1); $a::STRUCT(x TINYINT, y VARCHAR); (i8_a, text_a)::STRUCT(x BIGINT, y VARCHAR)`},

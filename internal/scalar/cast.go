@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -232,12 +231,11 @@ func floatConversion(from, to *column.Type) conversion {
 }
 
 func isSequence(t *column.Type) bool { return t.ID == column.List || t.ID == column.Array }
-func isRecord(t *column.Type) bool   { return t.ID == column.Struct || t.ID == "TUPLE" }
 
 // nestedConversion casts item by item. In a TRY_CAST, an item that fails becomes NULL.
 func nestedConversion(from, to *column.Type, lenient bool) conversion {
 	sequences := isSequence(from) && isSequence(to)
-	if !sequences && !sameFields(from, to) {
+	if !sequences && !from.SameFields(to) {
 		return conversion{}
 	}
 	whole, parts := relabeling, make([]conversion, len(to.Fields))
@@ -253,10 +251,14 @@ func nestedConversion(from, to *column.Type, lenient bool) conversion {
 	if whole.unchanged {
 		return whole
 	}
+	itemsUnchanged := !slices.ContainsFunc(parts, func(part conversion) bool { return !part.unchanged })
 	whole.convert = func(c *Call, word int64) (int64, bool) {
 		source := column.Items(word)
 		if to.ID == column.Array && len(source.Words) != to.Length {
 			return 0, false
+		}
+		if itemsUnchanged {
+			return word, true
 		}
 		result, items := c.Heap.NewItems(len(source.Words), lenient || len(source.Nulls) > 0)
 		for i, item := range source.Words {
@@ -274,11 +276,4 @@ func nestedConversion(from, to *column.Type, lenient bool) conversion {
 		return result, true
 	}
 	return whole
-}
-
-// sameFields reports whether a cast between two structs keeps each field in its place.
-func sameFields(from, to *column.Type) bool {
-	return isRecord(from) && isRecord(to) && slices.EqualFunc(from.Fields, to.Fields, func(a, b column.Field) bool {
-		return a.Name == "" || b.Name == "" || strings.EqualFold(a.Name, b.Name)
-	})
 }

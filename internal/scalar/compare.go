@@ -62,6 +62,17 @@ func equal(t *column.Type, a, b int64) bool {
 		return a == b
 	case t.Layout == column.LayoutBytes:
 		return column.Text(a) == column.Text(b)
+	case t.Nested() && !column.HasNullFlags(a) && !column.HasNullFlags(b):
+		x, y := column.ItemWords(a), column.ItemWords(b)
+		if len(x) != len(y) {
+			return false
+		}
+		for i := range x {
+			if x[i] != y[i] && (plain(t.Item(i)) || !equal(t.Item(i), x[i], y[i])) {
+				return false
+			}
+		}
+		return true
 	}
 	return column.Compare(t, a, b) == 0
 }
@@ -115,10 +126,17 @@ func bindOrder(lesser int, negated int64) binding {
 func bindSameness(negated int64) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0]
-		return onlyIf(s.comparable(), total(func(c *Call, i int) int64 {
-			nullA, nullB := c.isNull(0, i), c.isNull(1, i)
-			return column.BoolWord(nullA == nullB && (nullA || equal(t, c.word(0, i), c.word(1, i)))) ^ negated
-		}).seeingNulls())
+		return onlyIf(s.comparable(), Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+			out, a, b := c.operands()
+			left, right := &c.Args[0], &c.Args[1]
+			for i := range out {
+				same := column.BoolWord(a[i] == b[i]) & column.BoolWord(left.IsNull(i) == right.IsNull(i))
+				if !plain(t) && same == 0 && !left.IsNull(i) && !right.IsNull(i) {
+					same = column.BoolWord(equal(t, a[i], b[i]))
+				}
+				out[i] = same ^ negated
+			}
+		}})
 	}
 }
 
@@ -209,20 +227,30 @@ func negate(c *Call) {
 
 // connective is AND or OR of three-valued logic, by the value of an argument that decides it.
 func connective(decisive int64) Overload {
-	return total(func(c *Call, i int) int64 {
-		unknown := false
+	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+		// Out first says whether an argument is decisive. The word of a NULL is that of FALSE.
+		out := c.Out
+		clear(out)
 		for arg := range c.Args {
-			if c.isNull(arg, i) {
-				unknown = true
-			} else if c.word(arg, i) == decisive {
-				return decisive
+			truths := &c.Args[arg]
+			for i, truth := range truths.Words[:len(out)] {
+				out[i] |= column.BoolWord(truth == decisive) &^ column.BoolWord(truths.IsNull(i))
 			}
 		}
-		if unknown {
-			return c.null(i)
+		for arg := range c.Args {
+			for i, null := range c.Args[arg].Nulls {
+				if null && out[i] == 0 {
+					c.null(i)
+				}
+			}
 		}
-		return decisive ^ 1
-	}).seeingNulls()
+		for i := range out {
+			out[i] ^= decisive ^ 1
+		}
+		for i, null := range c.Nulls {
+			out[i] &^= column.BoolWord(null)
+		}
+	}}
 }
 
 func nullTest(negated int64) Overload {

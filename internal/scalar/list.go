@@ -14,7 +14,7 @@ var lists = []definition{
 	{"length len array_length char_length character_length", of(anyType), func(s *Signature) Overload {
 		return onlyIf(isSequence(s.Args[0]), Overload{Total: true, Kernel: func(c *Call) {
 			for i := range c.Out {
-				c.Out[i] = int64(len(c.list(0, i).Words))
+				c.Out[i] = int64(len(column.ItemWords(c.word(0, i))))
 			}
 		}})
 	}},
@@ -33,19 +33,18 @@ var lists = []definition{
 // pack makes a list or a struct of the arguments.
 func pack(c *Call) {
 	args := c.Args
-	for i := range c.Out {
-		withNulls := false
-		for arg := range args {
-			withNulls = withNulls || args[arg].IsNull(i)
+	c.Heap.PutRows(c.Out, args)
+	for arg := range args {
+		for i, null := range args[arg].Nulls {
+			if !null || column.HasNullFlags(c.Out[i]) {
+				continue
+			}
+			result, items := c.Heap.NewItems(len(args), true)
+			for item := range args {
+				items.Words[item], items.Nulls[item] = args[item].Words[i], args[item].IsNull(i)
+			}
+			c.Out[i] = result
 		}
-		result, items := c.Heap.NewItems(len(args), withNulls)
-		for arg := range args {
-			items.Words[arg] = args[arg].Words[i]
-		}
-		for arg := range items.Nulls {
-			items.Nulls[arg] = args[arg].IsNull(i)
-		}
-		c.Out[i] = result
 	}
 }
 
@@ -60,23 +59,20 @@ func copyItems(target, source column.Vector) column.Vector {
 
 // joinLists concatenates lists, and skips NULLs by their word.
 func joinLists(c *Call, lists []int64) int64 {
-	length, flags := 0, 0
+	length, withNulls := 0, false
 	for _, list := range lists {
 		if list != 0 {
-			items := column.Items(list)
-			length, flags = length+len(items.Words), flags+len(items.Nulls)
+			length, withNulls = length+len(column.ItemWords(list)), withNulls || column.HasNullFlags(list)
 		}
 	}
-	result, room := c.Heap.NewItems(length, flags > 0)
-	clear(room.Nulls)
-	filled := 0
+	result, room := c.Heap.NewItems(length, withNulls)
 	for _, list := range lists {
-		if list != 0 {
-			items := column.Items(list)
-			if len(items.Nulls) > 0 {
-				copy(room.Nulls[filled:], items.Nulls)
-			}
-			filled += copy(room.Words[filled:], items.Words)
+		switch {
+		case list == 0:
+		case withNulls:
+			room = copyItems(room, column.Items(list))
+		default:
+			room.Words = room.Words[copy(room.Words, column.ItemWords(list)):]
 		}
 	}
 	return result

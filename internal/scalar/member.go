@@ -16,18 +16,19 @@ var listSearches = []definition{
 
 var twoLists = of(column.List, column.List)
 
-// indexOf returns the position of a value that is not NULL among items, or -1.
-func indexOf(t *column.Type, items column.Vector, value int64) int {
-	if len(items.Nulls) == 0 {
+// indexOf returns the position in a list of a value that is not NULL, or -1.
+func indexOf(t *column.Type, list, value int64) int {
+	items := column.ItemWords(list)
+	if !column.HasNullFlags(list) {
 		switch {
 		case plain(t):
-			return slices.Index(items.Words, value)
+			return slices.Index(items, value)
 		case t.Layout == column.LayoutBytes:
-			return indexOfText(items.Words, value)
+			return indexOfText(items, value)
 		}
 	}
-	for i, item := range items.Words {
-		if !items.IsNull(i) && equal(t, item, value) {
+	for i, item := range items {
+		if (item != 0 || !column.Items(list).IsNull(i)) && equal(t, item, value) {
 			return i
 		}
 	}
@@ -50,12 +51,19 @@ func indexOfText(items []int64, value int64) int {
 
 func bindContains(s *Signature) Overload {
 	t := s.Args[1]
-	return onlyIf(alike(s.Args[0].Item(0), t), total(func(c *Call, i int) int64 {
-		if c.isNull(0, i) || c.isNull(1, i) && len(c.list(0, i).Words) > 0 {
-			return c.null(i)
+	return onlyIf(alike(s.Args[0].Item(0), t), Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+		out, lists, values := c.operands()
+		for i, list := range lists {
+			switch {
+			case list != 0 && (values[i] != 0 || !c.isNull(1, i)):
+				out[i] = column.BoolWord(indexOf(t, list, values[i]) >= 0)
+			case list != 0 && len(column.ItemWords(list)) == 0:
+				out[i] = 0
+			default:
+				out[i] = c.null(i)
+			}
 		}
-		return column.BoolWord(!c.isNull(1, i) && indexOf(t, c.list(0, i), c.word(1, i)) >= 0)
-	}).seeingNulls())
+	}})
 }
 
 func bindPosition(s *Signature) Overload {
@@ -67,7 +75,7 @@ func bindPosition(s *Signature) Overload {
 		case c.isNull(1, i):
 			position = slices.Index(c.list(0, i).Nulls, true)
 		default:
-			position = indexOf(t, c.list(0, i), c.word(1, i))
+			position = indexOf(t, c.word(0, i), c.word(1, i))
 		}
 		if position < 0 {
 			return c.null(i)
@@ -82,7 +90,7 @@ func bindOverlap(haystack int, decisive bool) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0].Item(0)
 		return onlyIf(s.comparable(), total(func(c *Call, i int) int64 {
-			items, needles := c.list(haystack, i), c.list(1-haystack, i)
+			items, needles := c.word(haystack, i), c.list(1-haystack, i)
 			for position, needle := range needles.Words {
 				if !needles.IsNull(position) && indexOf(t, items, needle) >= 0 == decisive {
 					return column.BoolWord(decisive)

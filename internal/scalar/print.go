@@ -23,7 +23,7 @@ var printableIDs = of(
 // printable reports whether appendValue knows a type.
 func printable(t *column.Type) bool {
 	return !holds(t, func(part *column.Type) bool {
-		return part.Alias != "" || !isExact(part) && part.ID != column.List && !isRecord(part) && !slices.Contains(printableIDs, part.ID)
+		return part.Alias != "" || !isExact(part) && part.ID != column.List && !part.Record() && !slices.Contains(printableIDs, part.ID)
 	})
 }
 
@@ -139,7 +139,7 @@ func appendItems(text []byte, t *column.Type, items column.Vector) []byte {
 	switch {
 	case t.ID == column.Struct:
 		brackets = "{}"
-	case isRecord(t):
+	case t.Record():
 		brackets = "()"
 	}
 	text = append(text, brackets[0])

@@ -180,11 +180,11 @@ func (c *Call) null(i int) int64 {
 }
 
 // item returns an item of a nested value as the result of row i.
-func (c *Call) item(i int, items column.Vector, position int) int64 {
-	if items.IsNull(position) {
+func (c *Call) item(i int, box int64, position int) int64 {
+	if column.HasNullFlags(box) && column.Items(box).Nulls[position] {
 		return c.null(i)
 	}
-	return items.Words[position]
+	return column.ItemWords(box)[position]
 }
 
 // scratch returns an empty slice to build a string in, which put then keeps for the next row.

@@ -21,7 +21,7 @@ var slicing = []definition{
 	}))},
 	{"left", textAndPosition, always(fallible(leftPart))},
 	{"right", textAndPosition, always(fallible(rightPart))},
-	{"array_extract list_extract list_element", of(column.List, column.BigInt), always(total(extractItem))},
+	{"array_extract list_extract list_element", of(column.List, column.BigInt), always(Overload{Kernel: extractItems, Total: true})},
 	{"array_slice list_slice", nil, bindSlice},
 }
 
@@ -67,15 +67,22 @@ func rightPart(c *Call, i int) int64 {
 	return c.part(i, text[offsetOf(text, length-count):])
 }
 
-func extractItem(c *Call, i int) int64 {
-	items, position := c.list(0, i), c.word(1, i)
-	if position < 0 {
-		position += int64(len(items.Words)) + 1
+func extractItems(c *Call) {
+	out, lists, positions := c.operands()
+	for i, list := range lists {
+		items, position := column.ItemWords(list), positions[i]-1
+		if positions[i] < 0 {
+			position = positions[i] + int64(len(items))
+		}
+		switch {
+		case uint64(position) >= uint64(len(items)):
+			out[i] = c.null(i)
+		case column.HasNullFlags(list):
+			out[i] = c.item(i, list, int(position))
+		default:
+			out[i] = items[position]
+		}
 	}
-	if position < 1 || position > int64(len(items.Words)) {
-		return c.null(i)
-	}
-	return c.item(i, items, int(position-1))
 }
 
 // bindSlice binds x[first:last] and x[first:last:step]. DuckDB passes a list for an omitted bound.

@@ -14,7 +14,7 @@ var structs = []definition{
 
 func bindField(s *Signature) Overload {
 	t := s.Args[0]
-	if !isRecord(t) || s.Literals[1] == nil {
+	if !t.Record() || s.Literals[1] == nil {
 		return Overload{}
 	}
 	position := int(s.Literals[1].Word) - 1
@@ -22,8 +22,11 @@ func bindField(s *Signature) Overload {
 		position = slices.IndexFunc(t.Fields, func(field column.Field) bool { return strings.EqualFold(field.Name, name) })
 	}
 	return onlyIf(position >= 0 && position < len(t.Fields), Overload{Total: true, Kernel: func(c *Call) {
-		for i := range c.Out {
-			c.Out[i] = c.item(i, c.list(0, i), position)
+		out := c.Out
+		for i, box := range c.Args[0].Words[:len(out)] {
+			if out[i] = column.ItemWords(box)[position]; column.HasNullFlags(box) {
+				out[i] = c.item(i, box, position)
+			}
 		}
 	}})
 }
