@@ -113,7 +113,7 @@ func (q *joinQuery) list(label string, least int, templates ...string) []string 
 
 // drawSelect returns the SELECT with a %s for its FROM and WHERE.
 func (q *joinQuery) drawSelect() string {
-	groupable := []string{"@.w", "@.w", "@.s", "@.d", "@.w %% 2", "@.# IS NULL", "@.#::VARCHAR"}
+	groupable := []string{"@.w", "@.w", "@.s", "@.d", "@.w %% 2", "@.# IS NULL", "encode(@.#::VARCHAR)"}
 	switch q.pick("form", "aggregate", "aggregate", "aggregate", "rows", "distinct", "nested") {
 	case "rows":
 		items := q.list("column", 1, "@.#", "@.p", "@.w", "@.*", "*", "@.* EXCLUDE (a)", "@.w + @.w", "1", "count(*) OVER (PARTITION BY @.w)")
