@@ -24,15 +24,28 @@ type Count func() (rows int64, known bool)
 // Verdict is the answer to Exceeds, which it waits for likewise.
 type Verdict func() (exceeds, known bool)
 
-// Estimator asks about the tables of one query, each once.
+// Estimator asks about the tables of one query. Each question to DuckDB has a fixed cost, so all
+// that it is asked between two rounds becomes one, with a branch of a UNION ALL for each part.
 type Estimator struct {
 	survey *survey.Survey
 	tables []*ast.Node
 	counts []Count
+	parts  []*part
+	sent   int
+}
+
+// part is a SELECT of one number. Its plan is nil if DuckDB cannot give it.
+type part struct {
+	query *ast.Node
+	plan  func() *ast.Node
 }
 
 // New returns an Estimator whose questions share the survey's rounds.
-func New(s *survey.Survey) *Estimator { return &Estimator{survey: s} }
+func New(s *survey.Survey) *Estimator {
+	e := &Estimator{survey: s}
+	s.BeforeEachRound(e.send)
+	return e
+}
 
 // Rows asks for the size of a table reference. It is known for a table, a Parquet file, and a view
 // that only picks columns of those.
@@ -43,15 +56,15 @@ func (e *Estimator) Rows(table *ast.Node) Count {
 	if !e.survey.IsLeaf(table) || readsText(table) {
 		return func() (int64, bool) { return 0, false }
 	}
-	plan := e.optimize(ast.Select(table.With("sample", nil), ast.Builtin("count_star")))
-	count := sync.OnceValues(func() (int64, bool) {
+	plan := e.optimize(ast.Select(table.As("").WithColumnAliases().With("sample", nil), ast.Builtin("count_star")))
+	count := func() (int64, bool) {
 		folded := find(plan(), "LOGICAL_EXPRESSION_GET")
 		if len(folded.List("expressions")) != 1 || find(plan(), "LOGICAL_AGGREGATE_AND_GROUP_BY") != nil {
 			return 0, false
 		}
 		rows, err := strconv.ParseInt(find(folded.Get("expressions"), "VALUE_CONSTANT").Get("value").Text("value"), 10, 64)
 		return rows, err == nil
-	})
+	}
 	e.tables, e.counts = append(e.tables, table), append(e.counts, count)
 	return count
 }
@@ -66,35 +79,70 @@ func readsText(table *ast.Node) bool {
 // Exceeds asks whether DuckDB expects more than so many rows of a query, which must read leaves
 // only. It is not known for a nil query, nor for one that reads a file.
 func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
-	if query == nil {
+	if query == nil || query.Contains(func(n *ast.Node) bool {
+		return survey.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Get("function").Name()), "read_")
+	}) {
 		return func() (bool, bool) { return false, false }
 	}
 	const yardstick = "generate_series"
-	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(1), ast.Integer(max(rows, 1))))
-	plan := e.optimize(ast.Select(ast.Join("INNER", ast.Derived(query), series, nil), ast.Integer(1)))
+	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(max(rows-1, 0))))
+	plan := e.optimize(ast.Select(ast.Join("INNER", ast.Derived(query), series, nil).With("is_implicit", nil), ast.Integer(0)))
 	return func() (bool, bool) {
 		sides := find(plan(), "LOGICAL_CROSS_PRODUCT").List("children")
 		if len(sides) != 2 {
-			return false, find(plan(), "LOGICAL_EMPTY_RESULT") != nil
+			return false, plan() == emptyPlan
 		}
 		return sides[1].Contains(func(n *ast.Node) bool { return slices.Contains(n.Get("qname").Texts("path"), yardstick) }), true
 	}
 }
 
-// optimize asks for an optimized plan, which is nil if DuckDB cannot give it.
+// emptyPlan stands for a branch that the optimizer removed, as it has no rows.
+var emptyPlan = ast.Object()
+
 func (e *Estimator) optimize(query *ast.Node) func() *ast.Node {
-	future := e.survey.Ask(binder.OptimizedApart, query)
-	return sync.OnceValue(func() *ast.Node {
-		answer, err := future()
-		if err != nil {
-			return nil
+	at := slices.IndexFunc(e.parts, func(p *part) bool { return p.query.Equal(query) })
+	if at < 0 {
+		at, e.parts = len(e.parts), append(e.parts, &part{query: query})
+	}
+	return func() *ast.Node {
+		if e.parts[at].plan == nil {
+			e.send()
 		}
-		plan, err := ast.Decode(string(answer.Plan))
-		if err != nil {
-			return nil
-		}
+		return e.parts[at].plan()
+	}
+}
+
+func (e *Estimator) send() {
+	parts := e.parts[e.sent:]
+	if e.sent = len(e.parts); len(parts) == 0 {
+		return
+	}
+	tag := func(i int) string { return "quiver_part_" + strconv.Itoa(i) }
+	branches := make([]*ast.Node, len(parts))
+	for i, p := range parts {
+		branches[i] = p.query.WithSelectList(append(p.query.SelectList(), ast.String(tag(i)))...)
+	}
+	future := e.survey.Ask(binder.OptimizedApart, ast.UnionAll(branches...))
+	whole := sync.OnceValue(func() *ast.Node {
+		answer, _ := future()
+		plan, _ := ast.Decode(string(answer.Plan))
 		return plan
 	})
+	for i, p := range parts {
+		p.plan = sync.OnceValue(func() *ast.Node {
+			if whole() == nil {
+				return nil
+			}
+			branch := emptyPlan
+			whole().Walk(func(n *ast.Node) bool {
+				if slices.ContainsFunc(n.List("expressions"), func(e *ast.Node) bool { return e.Get("value").Text("value") == tag(i) }) {
+					branch = n
+				}
+				return branch == emptyPlan
+			})
+			return branch
+		})
+	}
 }
 
 // find returns the first node of a type, or nil.

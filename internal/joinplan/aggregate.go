@@ -129,7 +129,7 @@ func (c *call) whole(q *inquiry) (pushed, bool) {
 
 func (b *block) bindAggregate(name string, argument value, result *column.Type) (pushed, bool) {
 	function, err := agg.Bind(name, []*column.Type{argument.typ}, result)
-	if err != nil || !function.Mergeable || !slices.Contains(pushable, name) {
+	if err != nil || !function.Mergeable || !slices.Contains(pushable, name) || name != "count" && !equatable(argument.typ) {
 		return pushed{}, false
 	}
 	if f, plain := b.plainField(argument.node); plain && f.column().Type.Equal(result) {

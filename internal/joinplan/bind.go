@@ -196,12 +196,9 @@ func volatile(e *expr.Expr) (found bool) {
 // for the answer, and finds out which conditions are links and which are filters.
 func (b *block) askConditions() (classify func()) {
 	q := &inquiry{block: b}
-	conditions := slices.Clone(b.conditions)
-	for _, r := range b.relations {
-		conditions = append(conditions, r.on...)
-	}
 	var pending []func()
-	for _, c := range conditions {
+	for _, c := range b.allConditions() {
+		c.link, c.filter = nil, nil // forget the sketch
 		if !b.classifyAsWritten(c) {
 			pending = append(pending, q.addCondition(c))
 		}
@@ -277,5 +274,6 @@ func (q *inquiry) linkOf(comparison string, sides []operand, used []*expr.Expr) 
 
 // equatable reports whether values of a type are equal exactly when their parts are.
 func equatable(t *column.Type) bool {
-	return t.ID != "VARIANT" && t.ID != column.Null && all(t.Fields, func(f column.Field) bool { return equatable(f.Type) })
+	known := t.Nested() || t.ID == column.Decimal || t.ID == column.Enum || column.Of(t.ID) != nil
+	return known && t.ID != column.Null && all(t.Fields, func(f column.Field) bool { return equatable(f.Type) })
 }

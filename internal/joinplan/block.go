@@ -172,12 +172,25 @@ func (b *block) rebased(expression *ast.Node, onto *relation) *ast.Node {
 	return b.mapFields(expression, func(f field) *ast.Node { return field{onto, f.position}.reference() })
 }
 
+func (b *block) allConditions() []*condition {
+	conditions := slices.Clone(b.conditions)
+	for _, r := range b.relations {
+		conditions = append(conditions, r.on...)
+	}
+	return conditions
+}
+
 // atoms returns the relations that the operator joins.
 func (b *block) atoms() []*relation {
 	return filter(b.relations, func(r *relation) bool { return !r.deferred })
 }
 
 func (b *block) innerRelations() []*relation { return filter(b.relations, (*relation).inner) }
+
+// factors returns the atoms that can multiply the rows of the join.
+func (b *block) factors() []*relation {
+	return filter(b.atoms(), func(r *relation) bool { return r.inner() || r.role == wcojop.Optional })
+}
 
 // addRelation returns the scope of a table reference that is read as a whole.
 func (b *block) addRelation(table *ast.Node, role wcojop.Role) (*relation, *scope) {

@@ -12,7 +12,11 @@ import (
 // aggregate over a many-to-many join. The shape of the query settles most cases, and DuckDB's
 // estimates the rest. None of this bears on the result.
 
-const listsAcyclic = "it has no cycle and all its rows are wanted, so a binary plan wastes nothing"
+const (
+	listsAcyclic = "it has no cycle and all its rows are wanted, so a binary plan wastes nothing"
+	noGrowth     = "it only filters one table by others"
+	selective    = "a filter leaves so few rows that DuckDB reads almost nothing"
+)
 
 const (
 	// keyShare is the least ratio of distinct values to rows at which columns are taken for a key.
@@ -25,143 +29,109 @@ const (
 	bytesPerValue = 16
 )
 
-// screen refuses what auto can tell from the text alone, and queues what it wants of the first round.
-func (p *planner) screen(node *ast.Node, inline, forced bool) {
-	if !forced && !summarizes(node) && p.size(node, inline) < 3 {
-		refuse(listsAcyclic)
-	}
-	p.askRepeats(node)
-}
-
-// askSizes lets the sizes of the tables share the round that plans the block.
-func (b *block) askSizes() {
-	for _, r := range b.relations {
-		b.estimates.Rows(r.table)
-	}
-}
-
-// mayBeCyclic reports whether the equalities, before they are bound, link the relations in a ring.
-func (b *block) mayBeCyclic() bool {
-	conditions := slices.Clone(b.conditions)
-	for _, r := range b.relations {
-		conditions = append(conditions, r.on...)
-	}
-	part := make([]int, len(b.relations))
-	for i := range part {
-		part[i] = i
-	}
-	linked := map[[2]int]bool{}
-	for _, c := range conditions {
-		read := b.relationsOf(c.node)
-		if len(read) != 2 || c.node.Type() != ast.Equal && c.node.Type() != ast.NotDistinct {
-			continue
-		}
-		pair := [2]int{min(read[0].index, read[1].index), max(read[0].index, read[1].index)}
-		kept, merged := part[pair[0]], part[pair[1]]
-		if kept == merged && !linked[pair] {
-			return true
-		}
-		linked[pair] = true
-		for i := range part {
-			if part[i] == merged {
-				part[i] = kept
+// screen refuses what the text alone shows to be no gain, before any round is spent on it.
+func (p *planner) screen(node *ast.Node) {
+	tables, equalities, factors := 0, 0, 1
+	count := func(condition *ast.Node) {
+		for _, conjunct := range condition.Conjuncts() {
+			reads := func(side string) bool {
+				return conjunct.Get(side).Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassColumn })
+			}
+			if subquery, _ := membership(conjunct); subquery != nil {
+				equalities += 2
+			} else if reads("left") && reads("right") && (conjunct.Type() == ast.Equal || conjunct.Type() == ast.NotDistinct) {
+				equalities++
 			}
 		}
 	}
-	return false
-}
-
-func (g *graph) variablesOf(r *relation) []int {
-	var variables []int
-	for _, t := range g.termsOf(r) {
-		variables = append(variables, t.variable)
-	}
-	return variables
-}
-
-// cyclic reports whether the atoms that a row must match cannot be taken away one by one, each
-// sharing with the others no more than some single one of them holds.
-func (g *graph) cyclic() bool {
-	var edges [][]int
-	for _, r := range g.atoms() {
-		if r.inner() || r.role == wcojop.Semi {
-			edges = append(edges, g.variablesOf(r))
-		}
-	}
-	for ear := 0; ear < len(edges) && len(edges) > 2; ear++ {
-		others := slices.Delete(slices.Clone(edges), ear, ear+1)
-		shared := filter(edges[ear], func(variable int) bool {
-			return slices.ContainsFunc(others, func(other []int) bool { return slices.Contains(other, variable) })
-		})
-		if slices.ContainsFunc(others, func(other []int) bool {
-			return all(shared, func(variable int) bool { return slices.Contains(other, variable) })
-		}) {
-			edges, ear = others, -1
-		}
-	}
-	return len(edges) > 2
-}
-
-// step is a relation that is reached from others, and the values by which it is.
-type step struct {
-	relation *relation
-	keys     []*ast.Node
-}
-
-// spread returns the inner relations that equalities connect to root, the nearest first.
-func (g *graph) spread(root *relation) []step {
-	steps, known := []step{{relation: root}}, g.variablesOf(root)
-	for reached := 0; reached < len(steps); {
-		reached = len(steps)
-		for _, r := range g.innerRelations() {
-			next := step{relation: r}
-			for _, t := range g.termsOf(r) {
-				if slices.Contains(known, t.variable) {
-					next.keys = append(next.keys, t.guarded())
-				}
+	var visit func(table *ast.Node)
+	visit = func(table *ast.Node) {
+		if body := p.inlinable(table); body != nil {
+			count(body.Where())
+			visit(body.From())
+		} else if !table.IsTable(ast.TableJoin) {
+			tables++
+		} else {
+			count(table.Get("condition"))
+			equalities += len(table.List("using_columns"))
+			if table.Text("ref_type") == "NATURAL" {
+				equalities += 2
 			}
-			if next.keys != nil && !slices.ContainsFunc(steps, func(s step) bool { return s.relation == r }) {
-				steps = append(steps, next)
+			if role := roles[table.Text("join_type")]; role == wcojop.Inner || role == wcojop.Optional {
+				factors++
 			}
-		}
-		for _, s := range steps[reached:] {
-			known = append(known, g.variablesOf(s.relation)...)
+			visit(table.Get("left"))
+			visit(table.Get("right"))
 		}
 	}
-	return steps
-}
-
-// justify returns why auto gives the join to quiver, or raises why it does not.
-func (j *join) justify() string {
-	inner, cyclic := j.innerRelations(), j.cyclic()
-	unread := slices.ContainsFunc(inner, func(r *relation) bool {
-		return !slices.ContainsFunc(j.outputs, func(f field) bool { return f.relation == r })
-	})
-	leftToDuckDB := len(j.residuals) + len(j.unresolved) + len(j.relations) - len(j.atoms())
+	count(node.Where())
+	visit(node.From())
 	switch {
-	case len(inner) < 2:
-		refuse("no two tables are joined by an inner join")
-	case len(j.spread(inner[0])) < len(inner) && leftToDuckDB+len(j.comparisons) > 0:
+	case factors < 2:
+		refuse(noGrowth)
+	case !summarizes(node) && (equalities < tables || p.size(node, true) < 3):
+		refuse(listsAcyclic)
+	case summarizes(node) && node == p.survey.Query:
+		for _, table := range appendTables(nil, node.From()) {
+			p.estimates.Rows(table) // to share the first round
+		}
+	}
+}
+
+// checkShape refuses a join that gains nothing whatever its data. With lists, all its rows are wanted.
+func (g *graph) checkShape(lists bool) {
+	factors := g.factors()
+	leftToDuckDB := len(g.residuals) + len(g.unresolved) + len(g.relations) - len(g.atoms())
+	switch {
+	case len(factors) < 2:
+		refuse(noGrowth)
+	case len(g.spread(factors[0])) < len(factors) && leftToDuckDB+len(g.comparisons) > 0:
 		refuse("equalities do not connect all its tables")
-	case !cyclic && (j.form == wcojop.Rows || j.form == wcojop.Partial && !unread):
+	case lists && !g.cyclic():
 		refuse(listsAcyclic)
 	}
+}
+
+// lists reports whether the operator would return about a row for each row of the join.
+func (j *join) lists() bool {
+	return j.form == wcojop.Rows || j.form == wcojop.Partial && all(j.factors(), func(r *relation) bool {
+		return slices.ContainsFunc(j.outputs, func(f field) bool { return f.relation == r })
+	})
+}
+
+// mayList guesses what join.lists will say: an aggregate over all the tables at once needs each row.
+func (b *block) mayList() bool {
+	lists := !summarizes(b.node)
+	walkResults(b.node, func(n *ast.Node) bool {
+		if isAggregate(n) && len(b.relationsOf(b.scope.resolve(n.With("filter", nil)))) == len(b.factors()) {
+			lists = true
+		}
+		return !lists
+	})
+	return lists
+}
+
+// justify returns why auto gives a sketched join to quiver, or raises why it does not.
+func (g *graph) justify() string {
+	g.checkShape(g.mayList())
+	if slices.ContainsFunc(g.unresolved, g.readsOuterColumn) {
+		refuse("it refers to a column of an enclosing query")
+	}
+	factors, cyclic := g.factors(), g.cyclic()
 	// From few rows, a short join cannot grow beyond its tables, of which DuckDB reads little.
-	short := len(inner) == 2 || len(inner) == 3 && cyclic
-	if short && slices.ContainsFunc(inner, j.anchored) {
+	short := len(factors) == 2 || len(factors) == 3 && cyclic
+	if short && slices.ContainsFunc(factors, g.anchored) {
 		refuse(selective)
 	}
-
 	rows := map[*relation]estimate.Count{}
-	for _, r := range inner {
-		rows[r] = j.estimates.Rows(r.table)
+	for _, r := range factors {
+		rows[r] = g.estimates.Rows(r.table)
+	}
+	if !g.joinsItself() {
+		g.checkGrowth(rows, cyclic)
 	}
 	if short {
-		j.checkSelectivity(rows)
-	}
-	j.checkMemory()
-	if !j.joinsItself() {
-		j.checkGrowth(rows, cyclic)
+		g.checkSelectivity(rows)
 	}
 	if cyclic {
 		return "it has a cycle"
@@ -169,25 +139,30 @@ func (j *join) justify() string {
 	return "it aggregates a many-to-many join"
 }
 
-const selective = "a filter leaves so few rows that DuckDB reads almost nothing"
+// readsOuterColumn guesses whether a conjunct compares a column with one of an enclosing query.
+func (b *block) readsOuterColumn(conjunct *ast.Node) bool {
+	return conjunct.Type() == ast.Equal && slices.ContainsFunc([]*ast.Node{conjunct.Get("left"), conjunct.Get("right")}, func(side *ast.Node) bool {
+		return side.Class() == ast.ClassColumn && b.scope.resolve(side) == nil && !b.isAlias(side.Name())
+	})
+}
 
 // anchored reports whether a relation is pinned on a column by which its table is also joined, as
 // an edge is that starts at a given vertex.
-func (j *join) anchored(r *relation) bool {
+func (g *graph) anchored(r *relation) bool {
 	return slices.ContainsFunc(r.filters, func(condition value) bool {
-		f, ok := j.pinned(condition)
-		return ok && slices.ContainsFunc(j.terms, func(t term) bool {
-			key, plain := j.plainField(t.node)
+		f, ok := g.pinned(condition)
+		return ok && slices.ContainsFunc(g.terms, func(t term) bool {
+			key, plain := g.plainField(t.node)
 			// A column that all the aliases pin is a label, such as a kind of edge.
-			return plain && key.position == f.position && t.relation != r && j.survey.SameSource(r.table, t.relation.table) &&
-				slices.ContainsFunc(j.innerRelations(), func(other *relation) bool { return len(other.filters) == 0 })
+			return plain && key.position == f.position && t.relation != r && g.survey.SameSource(r.table, t.relation.table) &&
+				slices.ContainsFunc(g.factors(), func(other *relation) bool { return len(other.filters) == 0 })
 		})
 	})
 }
 
 // plainScan returns a relation's filtered rows for an estimate, or nil if it is not of a leaf.
-func (j *join) plainScan(r *relation, list ...*ast.Node) *ast.Node {
-	if !j.survey.IsLeaf(r.table) {
+func (g *graph) plainScan(r *relation, list ...*ast.Node) *ast.Node {
+	if !g.survey.IsLeaf(r.table) {
 		return nil
 	}
 	var conditions []*ast.Node
@@ -196,17 +171,17 @@ func (j *join) plainScan(r *relation, list ...*ast.Node) *ast.Node {
 			conditions = append(conditions, condition.guarded())
 		}
 	}
-	return ast.Select(r.table.As(r.alias()), list...).WithWhere(conditions...)
+	return g.unaliased(r, ast.Select(nil, list...).WithWhere(conditions...))
 }
 
-func (j *join) checkSelectivity(rows map[*relation]estimate.Count) {
+func (g *graph) checkSelectivity(rows map[*relation]estimate.Count) {
 	var asked []estimate.Verdict
 	large := false
-	for _, r := range j.innerRelations() {
+	for _, r := range g.factors() {
 		count, known := rows[r]()
 		large = large || count >= largeRows && len(r.filters) == 0
 		if known && len(r.filters) > 0 && count > selectiveRows {
-			asked = append(asked, j.estimates.Exceeds(j.plainScan(r, ast.Integer(1)), selectiveRows))
+			asked = append(asked, g.estimates.Exceeds(g.plainScan(r, ast.Integer(1)), selectiveRows))
 		}
 	}
 	for _, verdict := range asked {
@@ -237,18 +212,18 @@ func (j *join) checkMemory() {
 
 // joinsItself reports whether most of the join is of one table with itself, as in a pattern over a
 // graph. An estimate would miss the few heavy keys that make such a join grow.
-func (j *join) joinsItself() bool {
-	inner := j.innerRelations()
-	return slices.ContainsFunc(inner, func(r *relation) bool {
-		return 2*len(filter(inner, func(other *relation) bool { return j.survey.SameSource(r.table, other.table) })) > len(inner)
+func (g *graph) joinsItself() bool {
+	factors := g.factors()
+	return slices.ContainsFunc(factors, func(r *relation) bool {
+		return 2*len(filter(factors, func(other *relation) bool { return g.survey.SameSource(r.table, other.table) })) > len(factors)
 	})
 }
 
 // checkGrowth refuses a join in which, from some table, every other is reached by a key.
-func (j *join) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
+func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 	var root *relation
 	var most int64 = -1
-	for _, r := range j.innerRelations() {
+	for _, r := range g.factors() {
 		if count, known := rows[r](); known && count > most {
 			root, most = r, count
 		}
@@ -256,8 +231,8 @@ func (j *join) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 	doubt := root == nil
 	// If the largest table is not the one that holds the foreign keys, that one is its first misfit.
 	for attempt := 0; attempt < 2 && !doubt; attempt++ {
-		steps := j.spread(root)
-		if len(steps) < len(j.innerRelations()) {
+		steps := g.spread(root)
+		if len(steps) < len(g.factors()) {
 			return // a cross product
 		}
 		verdicts := make([]estimate.Verdict, len(steps))
@@ -265,9 +240,9 @@ func (j *join) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 			count, known := rows[s.relation]()
 			var keys *ast.Node
 			if known {
-				keys = ast.Select(s.relation.table.As(s.relation.alias()), s.keys...).WithDistinct()
+				keys = g.unaliased(s.relation, ast.Select(nil, s.keys...).WithDistinct())
 			}
-			verdicts[i] = j.estimates.Exceeds(keys, int64(keyShare*float64(count)))
+			verdicts[i] = g.estimates.Exceeds(keys, int64(keyShare*float64(count)))
 		}
 		var misfits []*relation
 		for i, s := range steps[1:] {
@@ -286,13 +261,18 @@ func (j *join) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 			return
 		}
 	}
-	if doubt && !cyclic && !j.repeatsTable() {
+	if doubt && !cyclic && !g.repeatsTable() {
 		refuse("it has no cycle, and nothing shows that it grows")
 	}
 }
 
-func (j *join) repeatsTable() bool {
-	return slices.ContainsFunc(j.innerRelations(), func(r *relation) bool {
-		return len(filter(j.innerRelations(), func(other *relation) bool { return j.survey.SameSource(r.table, other.table) })) > 1
+func (g *graph) repeatsTable() bool {
+	return slices.ContainsFunc(g.factors(), func(r *relation) bool {
+		return len(filter(g.factors(), func(other *relation) bool { return g.survey.SameSource(r.table, other.table) })) > 1
 	})
+}
+
+// unaliased completes a SELECT over one relation, such that two joins that ask alike ask once.
+func (b *block) unaliased(r *relation, query *ast.Node) *ast.Node {
+	return b.mapFields(query, func(f field) *ast.Node { return ast.Column("t", f.column().Name) }).WithFrom(r.table.As("t"))
 }

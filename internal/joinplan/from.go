@@ -146,7 +146,7 @@ func (f flattener) using(join *ast.Node, left, right, both *scope) []*condition 
 	return conditions
 }
 
-// inlinable returns the SELECT behind a table reference if it is a join that only picks columns.
+// inlinable returns the SELECT behind a table reference if it only joins, filters and picks columns.
 func (p *planner) inlinable(table *ast.Node) *ast.Node {
 	var body *ast.Node
 	if reference, ok := p.survey.Reference(table); ok {
@@ -159,10 +159,13 @@ func (p *planner) inlinable(table *ast.Node) *ast.Node {
 	} else if table.IsTable(ast.TableSubquery) {
 		body = table.Subquery()
 	}
+	if body == nil {
+		return nil
+	}
 	picksColumns := all(body.SelectList(), func(item *ast.Node) bool {
 		return item.Class() == ast.ClassColumn || item.Class() == ast.ClassStar && !item.Flag("columns")
 	})
-	if !picksColumns || !onlySelects(body) || len(body.List("modifiers")) > 0 || table.Get("sample") != nil || p.size(body, true) < 2 {
+	if !picksColumns || !onlySelects(body) || len(body.List("modifiers")) > 0 || table.Get("sample") != nil || p.size(body, true) == 0 {
 		return nil
 	}
 	return body
@@ -191,6 +194,9 @@ func (p *planner) readsShadowedName(cte *survey.CTE) bool {
 func (f flattener) inlineSelect(table, body *ast.Node) *scope {
 	f.inlined = append(f.inlined, body)
 	inside := f.from(body.From(), nil)
+	if last := f.relations[len(f.relations)-1]; f.size(body, true) == 1 && survey.Alias(table) != "" {
+		last.name = survey.Alias(table)
+	}
 	for _, conjunct := range body.Where().Conjuncts() {
 		if !f.addConjunct(conjunct, inside, false) {
 			refuse("a condition that cannot leave its subquery")

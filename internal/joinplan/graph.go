@@ -34,6 +34,9 @@ var operators = map[string]wcojop.Operator{
 // connect sorts the classified conditions into variables, comparisons, filters and residuals.
 func connect(b *block) *graph {
 	g := &graph{block: b}
+	for _, r := range b.relations {
+		r.filters = nil
+	}
 	var others []*condition
 	for _, c := range b.conditions {
 		switch l := c.link; {

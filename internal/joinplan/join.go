@@ -1,6 +1,7 @@
 package joinplan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,17 +43,13 @@ var algorithms = map[string]wcojop.Algorithm{"hash_trie": wcojop.HashTrie, "leap
 func (b *block) plan() *join {
 	upper := b.upper()
 	b.findAntiJoins(b.reads(upper.Items()...))
-	shape := b.survey.Shape(b.node)
+	names := b.askNames()
 	classify := b.askConditions()
 	summary := b.askSummary(upper)
 
-	described, err := shape()
-	fault.Check(err)
+	j := &join{names: names()}
 	classify()
-	j := &join{graph: connect(b)}
-	for _, c := range described.Columns {
-		j.names = append(j.names, c.Name)
-	}
+	j.graph = connect(b)
 	j.reduction = summary.reduce(j.graph, upper)
 	j.guarded = j.guardedRelations()
 	j.feeds, j.feedOf = b.assignFeeds()
@@ -67,6 +64,25 @@ func (b *block) plan() *join {
 	j.describeAtoms()
 	j.describeResult()
 	return j
+}
+
+// askNames queues the question for the names of the SELECT's columns, which also shows that it is
+// valid and closed. A lone count(*) over resolved conditions needs no such round.
+func (b *block) askNames() func() []string {
+	list := b.node.SelectList()
+	if len(list) == 1 && list[0].As("").With("function_name", nil).Equal(ast.Call(countStar.Name)) &&
+		len(b.unresolved) == 0 && onlySelects(b.node) && len(b.node.List("modifiers")) == 0 {
+		return func() []string { return []string{cmp.Or(list[0].Alias(), "count_star()")} }
+	}
+	future := b.survey.Shape(b.node)
+	return func() (names []string) {
+		shape, err := future()
+		fault.Check(err)
+		for _, c := range shape.Columns {
+			names = append(names, c.Name)
+		}
+		return names
+	}
 }
 
 func (j *join) output(v value) wcojop.Output {

@@ -40,6 +40,10 @@ type planner struct {
 // error if the largest is not among them.
 func Plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
 	p := newPlanner(s, call)
+	if freed := p.decorrelate(); freed != s.Query {
+		s = survey.New(s.Host, freed)
+		p = newPlanner(s, call)
+	}
 	candidates := filter(s.Selects, func(c survey.Select) bool { return p.size(c.Node, true) > 1 })
 	slices.SortStableFunc(candidates, func(a, b survey.Select) int { return p.size(b.Node, true) - p.size(a.Node, true) })
 	if len(candidates) == 0 {
@@ -111,33 +115,37 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 	case rank >= maxJoins:
 		refuse("a join beside %d larger ones", maxJoins)
 	}
+	if !forced {
+		p.screen(node)
+	}
+	p.askRepeats(node)
 	var j *join
+	why, declined := "mode is force", false
 	attempt := func(inline bool) {
-		p.screen(node, inline, forced)
 		b := p.flatten(node, inline)
 		if len(b.relations) < 2 {
-			refuse("a subquery that is correlated by more than the WHERE clause of one table")
-		}
-		if !forced && !summarizes(node) && !b.mayBeCyclic() {
-			refuse(listsAcyclic)
+			refuse("a subquery that is correlated by more than equalities in its WHERE clause")
 		}
 		if !forced {
-			b.askSizes()
+			declined = true
+			why = b.sketch().justify()
+			declined = false
 		}
 		j = b.plan()
 	}
 	// What keeps a subquery from being inlined need not keep it from being an input.
 	err := fault.Catch(func() { attempt(true) })
-	if own := p.size(node, false); fault.ClassOf(err) == fault.NotImplemented && 1 < own && own < p.size(node, true) {
+	if fault.ClassOf(err) == fault.NotImplemented && !declined && p.size(node, false) > 1 &&
+		slices.ContainsFunc(appendTables(nil, node.From()), func(table *ast.Node) bool { return p.inlinable(table) != nil }) {
 		err = fault.Catch(func() { attempt(false) })
 	}
 	fault.Check(err)
 	if leading {
 		j.setOrder(p.call.VariableOrder)
 	}
-	why := "mode is force"
 	if !forced {
-		why = j.justify()
+		j.checkShape(j.lists())
+		j.checkMemory()
 	}
 	p.joins[node] = j
 	for _, body := range j.block.inlined {

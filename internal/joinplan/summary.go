@@ -173,7 +173,7 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 		}
 	}
 	// Weighing each row costs more than it saves if few rows stand for several.
-	if read := len(g.relationsOf(ast.List(weighted...))); read > 1 && (g.cyclic() || read == len(g.innerRelations())) {
+	if read := len(g.relationsOf(ast.List(weighted...))); read > 1 && (g.cyclic() || read >= len(g.factors())) {
 		return rows
 	}
 	partial.upper = upper.Replace(finishers)
@@ -233,12 +233,18 @@ func (s *summary) keys() (keys []*entry, ok bool) {
 		if e == nil && !slices.Contains(list, key) {
 			e = s.scope.plain(selected(list, key))
 		}
-		if e == nil || !e.field.column().Type.Exact() || s.collated(e.field.column().Type) {
+		if e == nil || !s.groupable(e) {
 			return nil, false
 		}
 		keys = append(keys, e)
 	}
 	return keys, true
+}
+
+// groupable reports whether values of a column that DuckDB takes for equal are the same value.
+func (p *planner) groupable(e *entry) bool {
+	t := e.field.column().Type
+	return t.Exact() && equatable(t) && t.Ordered() && !p.collated(t)
 }
 
 // selected returns the select item that a key of GROUP BY names by position or alias, or nil.

@@ -127,18 +127,11 @@ func (b *block) addMembership(conjunct *ast.Node, names *scope) bool {
 		}
 	}
 	query := subquery.Subquery()
-	if readsOneTable(query, len(sought) == 0) && b.attach(query.From(), role, func(inside *scope) ([]*ast.Node, []*ast.Node) {
-		if slices.ContainsFunc(query.SelectList(), func(item *ast.Node) bool { return len(names.bare(item.Alias())) > 0 }) {
-			return nil, []*ast.Node{nil} // the alias may hide a column of the outer query
-		}
-		visible := inside.within(names)
-		return resolveAll(visible, expandStars(query.SelectList(), inside)), resolveAll(visible, query.Where().Conjuncts())
-	}, sought) {
+	from := query.From()
+	if onlyFilters(query, sought == nil) && !from.IsTable(ast.TableJoin) && !from.IsTable(ast.TableEmpty) && b.attach(query, role, sought, names) {
 		return true
 	}
-	return len(sought) > 0 && b.attach(ast.Derived(query), role, func(inside *scope) (items, conjuncts []*ast.Node) {
-		return resolveAll(inside, expandStars([]*ast.Node{ast.Star()}, inside)), nil
-	}, sought)
+	return sought != nil && b.attach(ast.Select(ast.Derived(query), ast.Star()), role, sought, nil)
 }
 
 func resolveAll(names *scope, expressions []*ast.Node) []*ast.Node {
@@ -149,9 +142,9 @@ func resolveAll(names *scope, expressions []*ast.Node) []*ast.Node {
 	return resolved
 }
 
-// readsOneTable reports whether a subquery only filters one table and picks columns or constants.
-// Under EXISTS, a limit of one row or more changes nothing either.
-func readsOneTable(query *ast.Node, exists bool) bool {
+// onlyFilters reports whether a subquery under EXISTS or IN only filters rows and picks columns or
+// constants. Under EXISTS, LIMIT 1 changes nothing either.
+func onlyFilters(query *ast.Node, exists bool) bool {
 	harmless := func(modifier *ast.Node) bool {
 		if modifier.Type() == ast.ModifierDistinct {
 			return len(modifier.List("distinct_on_targets")) == 0
@@ -161,20 +154,23 @@ func readsOneTable(query *ast.Node, exists bool) bool {
 	simple := func(item *ast.Node) bool {
 		return item.Class() == ast.ClassColumn || item.Equal(ast.Star()) || exists && item.Class() == ast.ClassConstant
 	}
-	from := query.From()
-	return onlySelects(query) && !from.IsTable(ast.TableJoin) && !from.IsTable(ast.TableEmpty) &&
-		all(query.List("modifiers"), harmless) && all(query.SelectList(), simple)
+	return onlySelects(query) && all(query.List("modifiers"), harmless) && all(query.SelectList(), simple)
 }
 
-// attach adds a table with the conjuncts that read gives for it, and with the condition that its
-// items equal the sought values. A nil among them means that a name was not resolved.
-func (b *block) attach(table *ast.Node, role wcojop.Role, read func(*scope) (items, conjuncts []*ast.Node), sought []*ast.Node) bool {
-	if _, err := b.survey.Shape(table)(); err != nil {
+// attach adds the one table of a subquery, with its conditions and those that its items equal the
+// sought values. It reports false if the subquery has a name that is neither its own nor of outer.
+func (b *block) attach(query *ast.Node, role wcojop.Role, sought []*ast.Node, outer *scope) bool {
+	hides := func(item *ast.Node) bool {
+		found, _ := outer.lookup([]string{item.Alias()})
+		return found != nil
+	}
+	if _, err := b.survey.Shape(query.From())(); err != nil || slices.ContainsFunc(query.SelectList(), hides) {
 		return false
 	}
-	r, inside := b.addRelation(table, role)
-	items, conjuncts := read(inside)
-	if slices.Contains(items, nil) || slices.Contains(conjuncts, nil) || len(sought) > 0 && len(sought) != len(items) {
+	r, inside := b.addRelation(query.From(), role)
+	items := resolveAll(inside.within(outer), expandStars(query.SelectList(), inside))
+	conjuncts := resolveAll(inside.within(outer), query.Where().Conjuncts())
+	if slices.Contains(items, nil) || slices.Contains(conjuncts, nil) || sought != nil && len(sought) != len(items) {
 		b.relations = b.relations[:r.index]
 		return false
 	}

@@ -26,6 +26,9 @@ func (s *Survey) enqueue(kind binder.Kind, query *ast.Node) *request {
 
 func (s *Survey) await(r *request) binder.Answer {
 	if r.answer == nil {
+		for _, ask := range s.latecomers {
+			ask()
+		}
 		round := s.queued
 		s.queued = nil
 		questions := make([]binder.Question, len(round))
@@ -39,6 +42,9 @@ func (s *Survey) await(r *request) binder.Answer {
 	}
 	return *r.answer
 }
+
+// BeforeEachRound registers a function that may queue more questions when a round is about to go.
+func (s *Survey) BeforeEachRound(ask func()) { s.latecomers = append(s.latecomers, ask) }
 
 // Ask queues a question. Its future fails, with an Unsupported error, if DuckDB cannot bind the
 // query apart; the answer then holds the Failure.

@@ -29,6 +29,7 @@ type Survey struct {
 	leaves     map[*ast.Node]*leaf
 	distinct   []*leaf
 	queued     []*request
+	latecomers []func()
 	probed     bool
 	shapes     map[*ast.Node]Future[*binder.Shape]
 }

@@ -71,6 +71,9 @@ func (q *joinQuery) addTable(kind string) {
 		q.from += fmt.Sprintf(" %s %s ON %s", kind, reference, link)
 	case "EXISTS", "NOT EXISTS":
 		q.where = append(q.where, fmt.Sprintf("%s (SELECT 1 FROM %s WHERE %s)", kind, reference, link))
+	case "EXISTS over a join":
+		q.where = append(q.where, fmt.Sprintf("%s (SELECT 1 FROM %s JOIN t1 other ON other.b = %s.a WHERE %s AND other.w = %s)",
+			q.pick("negation", "EXISTS", "NOT EXISTS"), reference, alias, q.fill(alias+".# = @.#", q.visible), q.fill("@.w", q.visible)))
 	case "IN", "NOT IN":
 		form := q.pick("in", "@.w %s (SELECT w FROM %s)", "@.w %s (SELECT max(w) FROM %s GROUP BY s)", "@.s %s (SELECT s FROM %s WHERE w < 2)")
 		q.where = append(q.where, fmt.Sprintf(q.fill(form, q.visible), kind, reference))
@@ -92,7 +95,7 @@ func (q *joinQuery) drawFrom() {
 	q.addTable(q.pick("first join", "comma", "JOIN"))
 	for range rapid.IntRange(0, 3).Draw(q.t, "more tables") {
 		q.addTable(q.pick("join", "comma", "JOIN", "comma", "JOIN", "LEFT JOIN", "LEFT JOIN", "SEMI JOIN", "ANTI JOIN",
-			"EXISTS", "NOT EXISTS", "IN", "NOT IN", "unmatched"))
+			"EXISTS", "NOT EXISTS", "IN", "NOT IN", "unmatched", "EXISTS over a join"))
 	}
 	for range rapid.IntRange(0, 2).Draw(q.t, "conditions") {
 		q.where = append(q.where, q.fill(q.pick("condition",
