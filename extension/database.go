@@ -29,22 +29,15 @@ func (db *database) defineSettings(loader *cabi.Loader) {
 	loader.AddOption(cabi.Option{
 		Name:        memoryLimitSetting,
 		Description: "The most memory that quiver's operators may use, such as '4GB'. By default half of memory_limit",
-		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(context, value)) },
+		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(value, context.Setting)) },
 	})
 }
 
-// refreshLimit follows changes of memory_limit, of which the host does not tell. It returns the limit.
-func (db *database) refreshLimit(context *cabi.Context) int64 {
-	limit := memoryLimit(context, context.Setting(memoryLimitSetting))
-	db.budget.SetLimit(limit)
-	return limit
-}
-
 // memoryLimit returns the bytes that a value of quiver_memory_limit stands for, or 0 for no limit.
-func memoryLimit(context *cabi.Context, value string) int64 {
+func memoryLimit(value string, setting func(name string) string) int64 {
 	const most = 1 << 62
 	if value == "" {
-		hostLimit, _ := humanize.ParseBytes(context.Setting("memory_limit")) // 0 if there is none
+		hostLimit, _ := humanize.ParseBytes(setting("max_memory")) // 0 if there is none
 		return int64(min(hostLimit/2, most))
 	}
 	bytes, err := humanize.ParseBytes(value)

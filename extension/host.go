@@ -31,10 +31,13 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 	outcome, err := planner(j, call)
 	fault.Check(err)
 	if !outcome.Query.Contains(j.isScan) {
-		outcome.Query = native
+		outcome.Query, j.operations = native, nil
 	}
 	if j.function.finish != nil {
-		return j.function.finish(j, call, outcome)
+		outcome = j.function.finish(j, call, outcome)
+	}
+	if len(j.operations) > 0 { // the host does not tell when memory_limit changes
+		j.db.budget.SetLimit(j.MemoryLimit())
 	}
 	return outcome
 }
@@ -59,17 +62,24 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 }
 
 // Setting implements binder.Host.
-func (j *job) Setting(name string) string { return j.settings[name] }
+func (j *job) Setting(name string) string {
+	value, known := j.settings[name]
+	if !known {
+		value = j.context.Setting(name)
+		j.settings[name] = value
+	}
+	return value
+}
 
 // MemoryLimit implements binder.Host.
-func (j *job) MemoryLimit() int64 { return j.memoryLimit }
+func (j *job) MemoryLimit() int64 { return memoryLimit(j.Setting(memoryLimitSetting), j.Setting) }
 
 // Table implements binder.Host.
 func (j *job) Table(shape *binder.Shape) *ast.Node {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.tables = append(j.tables, shape)
-	return from(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(len(j.tables)-1)), ast.Integer(int64(shape.ID))).From()
+	return ast.TableFunction(ast.Call(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(len(j.tables)-1)), ast.Integer(int64(shape.ID))))
 }
 
 func (db *database) bindShape(binding cabi.TableBinding) cabi.Source {

@@ -11,6 +11,7 @@ const (
 	startFunction    = "quiver_internal_start"    // begins a job, and returns its first stage
 	stepFunction     = "quiver_internal_step"     // takes the plans that a stage made, and returns the next
 	questionFunction = "quiver_internal_question" // returns a question that is bound apart
+	planFunction     = "quiver_internal_plan"     // binds it, and returns its plan or its error
 	afterFunction    = "quiver_internal_after"    // binds an expression, drops it, and returns the token
 	holdFunction     = "quiver_internal_hold"     // keeps a job alive for as long as it is bound
 	probeFunction    = "quiver_internal_probe"    // learns the columns of a query
@@ -40,19 +41,27 @@ func (db *database) defineInternalFunctions(loader *cabi.Loader) {
 	loader.AddSink(cabi.Sink{Signature: signature(probeFunction, token, number("question"), row), Bind: db.bindProbe, Grouped: errGrouped})
 	loader.AddSink(cabi.Sink{Signature: signature(feedFunction, token, number("operation"), number("input"), row), Bind: db.bindFeed, Grouped: errGrouped})
 
+	untyped := func(name string) cabi.Parameter { return cabi.Parameter{Name: name, Type: anything} }
+	loader.AddMacro(cabi.Macro{
+		Signature: signature(planFunction, untyped("token"), untyped("question"), untyped("optimized")),
+		Body: "system.main.json_serialize_plan(system.main.json_deserialize_sql(" + questionFunction + "(token, question)), " +
+			"skip_null := true, skip_empty := true, skip_default := true, optimize := optimized)",
+		Scalar: true,
+	})
 	// DuckDB binds the argument of a typed parameter to check its type, even if the body does not use it.
-	bound := cabi.Parameter{Name: "bound", Type: loader.NewType(cabi.Boolean)}
-	loader.AddMacro(cabi.Macro{Signature: signature(afterFunction, bound, cabi.Parameter{Name: "token", Type: anything}), Body: "token", Scalar: true})
+	loader.AddMacro(cabi.Macro{
+		Signature: signature(afterFunction, cabi.Parameter{Name: "bound", Type: loader.NewType(cabi.Boolean)}, untyped("token")),
+		Body:      "token",
+		Scalar:    true,
+	})
 }
 
-// from returns FROM function(arguments).
-func from(function string, arguments ...*ast.Node) *ast.Node {
-	return ast.Select(ast.TableFunction(ast.Builtin(function, arguments...)), ast.Star())
-}
+// from returns FROM call.
+func from(call *ast.Node) *ast.Node { return ast.Select(ast.TableFunction(call), ast.Star()) }
 
 // overRows returns SELECT aggregate(arguments, row) FROM (query) row.
 func overRows(query *ast.Node, aggregate string, arguments ...*ast.Node) *ast.Node {
-	return ast.Select(ast.Derived(query).As(rowAlias), ast.Builtin(aggregate, append(arguments, ast.Column(rowAlias))...))
+	return ast.Select(ast.Derived(query).As(rowAlias), ast.Call(aggregate, append(arguments, ast.Column(rowAlias))...))
 }
 
 // noRows is a table that is bound for its columns or for its effect, and holds a job while it is.

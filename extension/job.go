@@ -22,11 +22,9 @@ type job struct {
 	// unclaimed gives up the first hold if no stage takes it over.
 	unclaimed *time.Timer
 
-	function    *function
-	source      string
-	settings    map[string]string
-	memoryLimit int64
-	started     time.Time
+	function *function
+	source   string
+	started  time.Time
 	// starting lets one operation at a time prepare its result, so that together they keep to the threads.
 	starting chan struct{}
 
@@ -34,6 +32,9 @@ type job struct {
 	rounds  chan *round
 	answers chan []binder.Answer
 	closed  chan struct{}
+	// context is that of the waiting callback. The planner reads settings through it, each at most once.
+	context  *cabi.Context
+	settings map[string]string
 
 	mutex      sync.Mutex
 	round      *round
@@ -46,15 +47,12 @@ type job struct {
 	running bool
 }
 
-func (db *database) newJob(context *cabi.Context, f *function, source string) *job {
+func (db *database) newJob(f *function, source string) *job {
 	j := &job{
 		db: db, token: newToken(), holds: 1,
-		function: f, source: source, settings: map[string]string{}, memoryLimit: db.refreshLimit(context), started: time.Now(),
+		function: f, source: source, settings: map[string]string{}, started: time.Now(),
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
-	}
-	for _, name := range binder.Settings {
-		j.settings[name] = context.Setting(name)
 	}
 	db.mutex.Lock()
 	defer db.mutex.Unlock()

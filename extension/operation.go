@@ -62,7 +62,7 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	j.operations = append(j.operations, &operation{Operation: installed, rowTypes: make([]*column.Type, len(installed.Inputs))})
 
 	const scanAlias = "quiver_internal_result"
-	tables := from(scanFunction, j.tokenNode(), number).From().As(scanAlias)
+	tables := ast.TableFunction(ast.Call(scanFunction, j.tokenNode(), number)).As(scanAlias)
 	condition := ast.Column(scanAlias, aliveColumn)
 	var fed []*ast.Node
 	for i, input := range installed.Inputs {

@@ -41,7 +41,6 @@ func (db *database) bindScan(binding cabi.TableBinding) cabi.Source {
 
 // Open implements cabi.Source.
 func (in *instance) Open(context *cabi.Context, columns []int) (cabi.Scan, int) {
-	in.job.db.refreshLimit(context)
 	s := &scan{instance: in, threads: threadsOf(context), ready: make(chan struct{})}
 	s.project(columns)
 	if in.Plan.Ordered() {

@@ -45,8 +45,9 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 		}
 	}
 
-	j := db.newJob(context, &f, source.String())
+	j := db.newJob(&f, source.String())
 	defer j.Release()
+	j.context = context
 	go j.runPlanner(call)
 	first := <-j.rounds
 	if first.done && len(j.operations) == 0 {
@@ -56,12 +57,12 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	j.awaitClaim()
 	// A CTE stays bound for as long as anything inside its scope is being bound, and is then dropped
 	// from the plan, since nothing that remains refers to it.
-	hold := ast.NewCTE(holdFunction, from(holdFunction, j.tokenNode()), ast.MaterializeDefault)
+	hold := ast.NewCTE(holdFunction, from(ast.Call(holdFunction, j.tokenNode())), ast.MaterializeDefault)
 	return ast.Statement(j.stage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
 }
 
 // verbatim returns a query that expands into the user's own text.
-func verbatim(sql string) *ast.Node { return from("query", ast.String(sql)) }
+func verbatim(sql string) *ast.Node { return from(ast.Builtin("query", ast.String(sql))) }
 
 func textOf(context *cabi.Context, argument cabi.Vector) string {
 	if argument.Type(&context.Scope).ID() != cabi.Varchar {
@@ -96,6 +97,7 @@ func (db *database) step(context *cabi.Context, arguments []cabi.Vector) string 
 	r := j.takeRound()
 	if !r.done {
 		r.readAnswers(context, arguments[1:])
+		j.context = context
 		j.answers <- r.answers
 		r = <-j.rounds
 	}
@@ -108,30 +110,21 @@ func (db *database) step(context *cabi.Context, arguments []cabi.Vector) string 
 
 // stage returns the query that binds the given conditions and the questions of a round:
 //
-//	FROM query(json_deserialize_sql(step(after((SELECT probe(...) FROM question) AND ..., token),
-//	                                     json_serialize_plan(question), ...)))
+//	FROM query(json_deserialize_sql(step(after((SELECT probe(...) FROM question) AND ..., token), plan(...), ...)))
 func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
 	for _, i := range r.indexes(true) {
 		conditions = append(conditions, ast.Scalar(j.probe(r, i)))
 	}
 	arguments := []*ast.Node{j.tokenNode()}
 	if len(conditions) > 0 {
-		arguments[0] = ast.Builtin(afterFunction, ast.And(conditions...), j.tokenNode())
+		arguments[0] = ast.Call(afterFunction, ast.And(conditions...), j.tokenNode())
 	}
 	for _, i := range r.indexes(false) {
-		plan := ast.Builtin("json_serialize_plan", render(ast.Builtin(questionFunction, j.tokenNode(), ast.Integer(int64(i)))))
-		for _, option := range []string{"skip_null", "skip_empty", "skip_default"} {
-			plan = plan.WithNamedArgument(option, ast.Boolean(true))
-		}
-		if r.questions[i].Kind == binder.OptimizedApart {
-			plan = plan.WithNamedArgument("optimize", ast.Boolean(true))
-		}
-		arguments = append(arguments, plan)
+		optimize := ast.Boolean(r.questions[i].Kind == binder.OptimizedApart)
+		arguments = append(arguments, ast.Call(planFunction, j.tokenNode(), ast.Integer(int64(i)), optimize))
 	}
-	return from("query", render(ast.Builtin(stepFunction, arguments...)))
+	return from(ast.Builtin("query", ast.Builtin("json_deserialize_sql", ast.Call(stepFunction, arguments...))))
 }
-
-func render(tree *ast.Node) *ast.Node { return ast.Builtin("json_deserialize_sql", tree) }
 
 func (j *job) probe(r *round, question int) *ast.Node {
 	return overRows(r.questions[question].Query, probeFunction, j.tokenNode(), ast.Integer(int64(question)))
