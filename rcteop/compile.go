@@ -42,6 +42,8 @@ func (inv *invocation) streams(n algebra.Node, wanted algebra.Set) []stream {
 		return project(below(n.Input), n.Definitions)
 	case *algebra.Join:
 		return then(below(n.Left), inv.joinStep(n, wanted))
+	case *algebra.Multiway:
+		return then(below(n.Input), inv.multiwayStep(n, wanted))
 	case *algebra.Unnest:
 		return then(below(n.Input), unnestStep(n, wanted.Within(n.Input.Outputs())))
 	case *algebra.Union:

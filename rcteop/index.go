@@ -43,13 +43,12 @@ type indexName struct {
 	keys   string
 }
 
-// rightSide returns the rows of a join's right side, and the number of each of their columns.
-func (inv *invocation) rightSide(join *algebra.Join, wanted algebra.Set) (*relation, []int) {
-	if scan, ok := join.Right.(*algebra.Scan); ok {
+// stored returns the rows of n with at least the needed columns, and the number of each column.
+func (inv *invocation) stored(n algebra.Node, needed algebra.Set) (*relation, []int) {
+	if scan, ok := n.(*algebra.Scan); ok {
 		return inv.relationOf(scan.Source), scan.Columns
 	}
-	columns := algebra.Needs(join, join.Right, wanted)
-	return inv.materialize(join.Right, columns), columns
+	return inv.materialize(n, needed), needed
 }
 
 // indexFor returns an index of the right side of a join, whose columns have the given numbers, for
@@ -61,6 +60,8 @@ func (inv *invocation) indexFor(join *algebra.Join, right *relation, numbers, pa
 	}
 	recursion, _ := join.ProbedState()
 	switch {
+	case join.Band != nil:
+		return inv.newBandIndex(join.Band, right, numbers)
 	case len(join.Keys) == 0:
 		return &everyRow{source: right}
 	case recursion != nil:

@@ -23,7 +23,7 @@ type joiner struct {
 func (inv *invocation) joinStep(join *algebra.Join, wanted algebra.Set) step {
 	paired := wanted.With((&algebra.Filter{Conditions: join.Conditions}).Reads()...)
 	j := &joiner{Join: join, columns: paired.Within(join.Right.Outputs())}
-	right, numbers := inv.rightSide(join, wanted)
+	right, numbers := inv.stored(join.Right, algebra.Needs(join, join.Right, wanted))
 	j.index = inv.indexFor(join, right, numbers, j.columns)
 	for _, col := range j.columns {
 		j.positions = append(j.positions, slices.Index(numbers, col))

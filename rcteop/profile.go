@@ -16,6 +16,8 @@ const (
 	keyProbes
 	partialKeyProbes
 	indexProbes
+	bandProbes
+	multiwayProbes
 	parallelWaves
 	screenedRows
 	preaggregatedRows
@@ -29,6 +31,8 @@ var counterNames = [counterCount]string{
 	keyProbes:         "full-key probes",
 	partialKeyProbes:  "partial-key probes",
 	indexProbes:       "index probes",
+	bandProbes:        "range probes",
+	multiwayProbes:    "multiway probes",
 	parallelWaves:     "parallel waves",
 	screenedRows:      "screened rows",
 	preaggregatedRows: "pre-aggregated rows",

@@ -63,6 +63,11 @@ func (p *Plan) stages(n Node) []operator.Note {
 		note.Text = "compute " + p.definitions(computed)
 	case *Join:
 		note = p.explainJoin(n)
+	case *Multiway:
+		note.Text = "multiway join on " + p.names(n.Variables) + ", indexed once"
+		for _, atom := range n.Atoms {
+			note.Below = append(note.Below, operator.Note{Text: "relation", Below: p.stages(atom.Node)})
+		}
 	case *Aggregate:
 		note.Text = fmt.Sprintf("group by (%s)%s", p.names(n.Keys), p.calls(n.Calls))
 	case *Sort:
@@ -95,6 +100,9 @@ func (p *Plan) explainJoin(join *Join) operator.Note {
 		text += "indexed once"
 	default:
 		text += "indexed in each epoch"
+	}
+	if join.Band != nil {
+		text += " for a search by range"
 	}
 	if len(join.Early) > 0 {
 		text += ", after computing " + p.definitions(join.Early)

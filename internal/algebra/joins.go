@@ -38,10 +38,20 @@ func (p *Plan) orderJoins(top *Join, conditions []*expr.Expr) Node {
 	r := &region{plan: p, conditions: conditions}
 	r.gather(top)
 	r.driveFromSemiJoin()
-	first := r.take(slices.MaxFunc(r.members, func(a, b *member) int { return cmp.Compare(a.drive(), b.drive()) }))
+	first := r.take(slices.MaxFunc(r.members, func(a, b *member) int {
+		if a.drive() != b.drive() {
+			return cmp.Compare(a.drive(), b.drive())
+		}
+		return cmp.Compare(r.products(b), r.products(a))
+	}))
 	r.chain, r.known = p.place(first.node, r.takeConditions(covered(first.columns))), first.columns
 	for r.attach(false); len(r.members) > 0; r.attach(false) {
-		r.join(r.take(r.next()))
+		if r.joinCycle() {
+			continue
+		}
+		if m := r.take(r.next()); !r.joinAlternatives(m) {
+			r.join(m)
+		}
 	}
 	r.attach(true)
 	return r.chain
@@ -159,6 +169,21 @@ func (m *member) drive() int {
 	return 3
 }
 
+// products counts the members that change and would join without a key in a chain that starts at first.
+func (r *region) products(first *member) int {
+	trial := &region{members: slices.Clone(r.members), conditions: r.conditions, known: first.columns}
+	count := 0
+	for trial.take(first); len(trial.members) > 0; {
+		m := trial.take(trial.next())
+		if len(m.changing) > 0 && len(equalities(trial.conditions, trial.known, m.columns)) == 0 {
+			count++
+		}
+		trial.known = trial.known.With(m.columns...)
+		trial.takeConditions(covered(trial.known))
+	}
+	return count
+}
+
 // single reports whether n is known to have at most one row.
 func single(n Node) bool {
 	switch n := n.(type) {
@@ -188,6 +213,9 @@ func (r *region) next() *member {
 			return oneRowRank
 		}
 		rank := keyRank * len(equalities(r.conditions, r.known, m.columns))
+		if rank == 0 && r.alternation(m) >= 0 {
+			return keyRank
+		}
 		if rank == 0 && slices.ContainsFunc(r.members, func(other *member) bool {
 			return other != m && len(equalities(r.conditions, both, other.columns)) > 0
 		}) {
@@ -195,6 +223,9 @@ func (r *region) next() *member {
 		}
 		if applies {
 			rank++
+		}
+		if rank == 0 && len(m.changing) > 0 {
+			return -1 // a later member may still give it a key
 		}
 		return rank
 	}
@@ -285,6 +316,9 @@ func (p *Plan) chooseKeys(join *Join) {
 		conditions = slices.DeleteFunc(slices.Clone(conditions), func(c *expr.Expr) bool { return c == eq.condition })
 	}
 	join.Left, join.Right, join.Conditions = Extend(join.Left, ofLeft...), Extend(join.Right, ofRight...), inSafeOrder(conditions)
+	if len(join.Keys) == 0 && !threeValued {
+		p.chooseBand(join)
+	}
 }
 
 // scanOfState returns the scan of a recurring table, and its filters, if n is no more than that.

@@ -18,6 +18,8 @@ func (p *Plan) keyColumns() []int {
 			for _, key := range n.Keys {
 				cols = append(cols, key.Left, key.Right)
 			}
+		case *Multiway:
+			cols = append(cols, n.Reads()...)
 		case *Aggregate:
 			cols = append(cols, n.Keys...)
 		}

@@ -132,6 +132,8 @@ type Join struct {
 	// Keys are the equalities that an index serves, and Conditions the rest.
 	Keys       []JoinKey
 	Conditions []*expr.Expr
+	// Band is nil unless the join has no keys, and a sorted index serves some of its conditions.
+	Band *Band
 	// Mark is the column that a Mark join adds.
 	Mark int
 	// Early are computed once for each left row that has a match, not once for each match.
@@ -153,6 +155,9 @@ func (j *Join) Reads() Set {
 	cols := columnsOf(j.Conditions...).With(readBy(j.Early)...)
 	for _, key := range j.Keys {
 		cols = cols.With(key.Left, key.Right)
+	}
+	if b := j.Band; b != nil {
+		cols = cols.With(b.Floor.Left, b.Floor.Right, b.Ceiling.Left, b.Ceiling.Right)
 	}
 	return cols
 }

@@ -9,10 +9,13 @@ import (
 // Optimize moves conditions down, orders the joins, gives them keys, and drops unused columns.
 func (p *Plan) Optimize() {
 	p.prune()
-	for _, source := range p.Defined {
+	sources := p.Defined
+	p.Defined = nil
+	for _, source := range sources {
 		for _, branch := range branches(source) {
 			branch.Node = p.place(branch.Node, nil)
 		}
+		p.Defined = append(p.Defined, source) // after those that placing it has defined
 	}
 	p.prune()
 	p.Walk(p.hoist)
@@ -47,6 +50,9 @@ func (p *Plan) place(n Node, conditions []*expr.Expr) Node {
 	below, above := partition(conditions, passes)
 	for _, child := range n.Children() {
 		*child = p.place(*child, below)
+	}
+	if aggregate, ok := n.(*Aggregate); ok {
+		p.splitKeys(aggregate)
 	}
 	return Where(n, inSafeOrder(above)...)
 }

@@ -96,7 +96,7 @@ func (s *Sorter) sortByValue(key Key) {
 	least, greatest := uint64(math.MaxUint64), uint64(0)
 	reverse := -uint64(column.BoolWord(key.Descending))
 	for row, word := range key.Values.Words[:len(s.ranks)] {
-		rank := rankOf(key.Type, word) ^ reverse
+		rank := Rank(key.Type, word) ^ reverse
 		s.ranks[row], least, greatest = rank, min(least, rank), max(greatest, rank)
 	}
 	for row := range s.ranks {
@@ -108,8 +108,8 @@ func (s *Sorter) sortByValue(key Key) {
 	}
 }
 
-// rankOf maps the words of a type that is not boxed to numbers in the same order.
-func rankOf(t *column.Type, word int64) uint64 {
+// Rank maps the words of a type that is not boxed to numbers in the same order.
+func Rank(t *column.Type, word int64) uint64 {
 	const sign = 1 << 63
 	switch f := column.FloatOf(word); {
 	case t.Layout == column.LayoutUint64:

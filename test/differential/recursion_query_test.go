@@ -104,7 +104,11 @@ func (d *recursionDraw) bounded() string {
 	depth := rapid.IntRange(1, 3).Draw(d.T, "depth")
 	step := d.branch(stepPayload, depth)
 	if d.sometimes("two branches") {
-		step = "(" + step + ") " + d.one("set operation", "UNION ALL", "UNION ALL", "UNION", "EXCEPT", "INTERSECT") + " (" + d.branch(stepPayload, depth) + ")"
+		operations := []string{"UNION ALL", "UNION ALL", "UNION"}
+		if !strings.Contains(d.key.of, "COLLATE") {
+			operations = append(operations, "EXCEPT", "INTERSECT")
+		}
+		step = "(" + step + ") " + d.one("set operation", operations...) + " (" + d.branch(stepPayload, depth) + ")"
 	}
 	if ordered {
 		anchor, step = anchor+" ORDER BY ALL", "FROM ("+step+") ORDER BY ALL "+d.one("direction", "ASC", "DESC")
@@ -154,7 +158,13 @@ func (d *recursionDraw) body() (from, where string, joinsState bool) {
 		"t f JOIN e ON e.a = f.k ANTI JOIN t g ON g.k = e.b AND g.v < f.v",
 		"t f JOIN e ON e.a = f.k, unnest([1, e.w]) u(item)",
 		"t f, LATERAL (FROM e WHERE e.a = f.k ORDER BY ALL LIMIT 2) e",
-	}, "t f JOIN e ON e.a = f.k OR e.w = 8", "t f JOIN e ON e.a > f.k AND e.w = f.v", "t f JOIN e ON e.w = f.v + 1")
+		"t f JOIN e ON e.a = f.k OR e.b = f.k",
+		"t f JOIN e ON f.k IN (e.a, e.b) AND e.w < 5",
+		"t f JOIN e x ON x.a = f.k JOIN e ON e.a = x.b AND e.w = x.w JOIN n ON n.k = e.b AND n.w = f.v",
+		"t f JOIN e x ON x.a = f.k JOIN e ON e.a = x.b JOIN e y ON y.a = e.b JOIN e z ON z.a = y.b AND z.b = e.a AND z.w > 1",
+	}, "t f JOIN e ON (e.a = f.k AND e.w > 3) OR (e.w + 1 = f.v AND e.b <> f.k) OR e.b = f.k",
+		"t f JOIN e ON abs(e.w - f.v::INTEGER) <= 1 AND e.a <> f.k", "t f LEFT JOIN e ON f.v BETWEEN e.w AND e.w + 1 AND e.a < f.k",
+		"t f JOIN e ON e.a = f.k OR e.w = 8", "t f JOIN e ON e.a > f.k AND e.w = f.v", "t f JOIN e ON e.w = f.v + 1")
 	conditions := []string{"true"}
 	if joinsState = d.sometimes("joins the state"); joinsState {
 		from += " " + d.one("state join", "LEFT JOIN", "JOIN") + " recurring.t s ON " +

@@ -1,0 +1,42 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
+
+// widestSplit is the most fields that are cheaper as keys of their own than through the dictionary.
+const widestSplit = 4
+
+// keyFields returns the fields of a struct of a few numbers, such as a point, or nil. Together with
+// whether the struct is NULL, they tell its values apart.
+func keyFields(e *expr.Expr) []*expr.Expr {
+	fields := e.Type.Fields
+	if !e.Type.Record() || len(fields) > widestSplit || slices.ContainsFunc(fields, func(f column.Field) bool { return f.Type.Boxed() }) {
+		return nil
+	}
+	parts := make([]*expr.Expr, len(fields))
+	for i, field := range fields {
+		position := expr.NewConstant(column.Value{Word: int64(i + 1)}, column.Of(column.BigInt))
+		parts[i] = expr.NewCall("struct_extract", field.Type, e, position)
+	}
+	return parts
+}
+
+// splitKeys has an aggregate group by the fields of such structs.
+func (p *Plan) splitKeys(a *Aggregate) {
+	var definitions []Definition
+	var keys []int
+	for _, col := range a.Keys {
+		parts := []*expr.Expr{p.Ref(col)}
+		if fields := keyFields(parts[0]); fields != nil {
+			parts = append(fields, expr.NewPredicate(expr.IsNull, parts[0]))
+		}
+		for _, part := range parts {
+			keys = append(keys, p.Define(&definitions, part))
+		}
+	}
+	a.Input, a.Keys = Extend(a.Input, definitions...), keys
+}
