@@ -100,7 +100,7 @@ func (f *folder) worthReducing() bool {
 		return false
 	}
 	if touched := f.groups.touched; touched != nil {
-		return f.offered > worthReducing*len(touched.slots)
+		return f.offered > worthReducing*(len(touched.slots)+f.groups.rows.Rows-touched.settled)
 	}
 	return f.offered > worthReducing*f.groups.rows.Rows
 }

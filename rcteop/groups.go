@@ -82,7 +82,7 @@ func (g *groups) add(frame *column.Batch) {
 
 func (g *groups) touch(slots []int32) {
 	if g.touched != nil {
-		g.touched.add(slots, g.rows.Rows)
+		g.touched.add(slots)
 	}
 }
 
@@ -180,29 +180,38 @@ func (g *groups) reset() {
 	}
 }
 
-// slotSet is slots in the order in which they were first added.
+// slotSet tells which slots took rows: all from settled on, and the earlier ones that it lists.
 type slotSet struct {
-	arena *mem.Arena
-	slots []int32
+	arena   *mem.Arena
+	settled int
+	slots   []int32
+	// marks has a 1 for each listed slot, and at settled, which stands for the later ones.
 	marks []uint8
 }
 
-func (s *slotSet) add(slots []int32, limit int) {
-	const purpose = "the keyed state"
-	n := len(s.slots)
-	s.marks = mem.Resize(s.arena, s.marks, limit, purpose)
-	marks, list := s.marks, mem.Resize(s.arena, s.slots, n+len(slots), purpose)
+func (s *slotSet) add(slots []int32) {
+	if s.settled == 0 {
+		return
+	}
+	n, marks, settled := len(s.slots), s.marks, int32(s.settled)
+	list := mem.Resize(s.arena, s.slots, n+len(slots), statePurpose)
 	for _, slot := range slots {
+		mark := &marks[settled+(slot-settled)&((slot-settled)>>31)] // the lesser, without a branch
 		list[n] = slot
-		n += int(marks[slot] ^ 1)
-		marks[slot] = 1
+		n += int(*mark ^ 1)
+		*mark = 1
 	}
 	s.slots = list[:n]
 }
 
-func (s *slotSet) clear() {
+// settle empties the set, for groups that now have so many slots.
+func (s *slotSet) settle(slots int) {
 	for _, slot := range s.slots {
 		s.marks[slot] = 0
 	}
-	s.slots = s.slots[:0]
+	if len(s.marks) > 0 {
+		s.marks[s.settled] = 0
+	}
+	s.slots, s.settled, s.marks = s.slots[:0], slots, mem.Resize(s.arena, s.marks, slots+1, statePurpose)
+	s.marks[slots] = 1
 }

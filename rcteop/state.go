@@ -17,8 +17,6 @@ type keyedState struct {
 	// the last compaction.
 	payloads, spare *column.Heap
 	live            int
-	// committed is the number of keys at the last commit.
-	committed int
 
 	differs []*expr.Evaluator // nil where comparing words will do
 	pair    column.Batch
@@ -45,90 +43,93 @@ func (inv *invocation) newKeyedState(r *algebra.Recursion) *keyedState {
 func (s *keyedState) reset() {
 	s.groups.reset()
 	s.payloads.Reset()
-	s.committed, s.live = 0, 0
+	if s.live = 0; s.groups.touched != nil {
+		s.groups.touched.settle(0)
+	}
 }
 
 // commit brings the rows of the touched keys up to date. Unless it is nil, it pushes those that
 // are new or changed to a stage of w.
 func (s *keyedState) commit(w *worker, changes stage) {
 	g := s.groups
-	for touched := g.touched.slots; len(touched) > 0; {
-		w.run.Check()
-		slots := touched[:min(len(touched), column.BatchRows)]
-		touched = touched[len(slots):]
-		changed := s.changed[:len(slots)]
-		for i, slot := range slots {
-			changed[i] = uint8(column.BoolWord(int(slot) >= s.committed))
-		}
-		g.heap.Reset()
-		for i := range g.accumulators {
-			s.update(i, slots, changed)
-		}
-		if changes != nil && s.load(&w.frame, slots, changed) {
-			changes.push()
-		}
+	for touched := g.touched.slots; len(touched) > 0; touched = touched[min(len(touched), column.BatchRows):] {
+		s.commitBatch(w, touched[:min(len(touched), column.BatchRows)], false, changes)
 	}
-	g.touched.clear()
-	s.committed = g.rows.Rows
+	for from := g.touched.settled; from < g.rows.Rows; from += column.BatchRows {
+		s.commitBatch(w, ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows)), true, changes)
+	}
+	g.touched.settle(g.rows.Rows)
 	s.compact()
 }
 
-// update writes the present values of a payload, and marks the slots in which they differ.
-func (s *keyedState) update(payload int, slots []int32, changed []uint8) {
-	g := s.groups
-	a := &g.accumulators[payload]
-	final, stored := a.states.Final(slots, &g.buffer, g.heap), &g.rows.Columns[a.position]
-	if differs := s.differs[payload]; differs != nil {
-		s.compare(differs, a.position, slots, final, changed)
-	} else {
+func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes stage) {
+	w.run.Check()
+	g, changed := s.groups, s.changed[:len(slots)]
+	clear(changed)
+	g.heap.Reset()
+	for i := range g.accumulators {
+		a := &g.accumulators[i]
+		final := a.states.Final(slots, &s.buffers[a.position], g.heap)
+		if changes != nil && !areNew {
+			s.compare(i, slots, final, changed)
+		}
+		s.write(a.position, slots, final)
+	}
+	if changes == nil {
+		return
+	}
+	if !areNew {
+		n := 0
 		for i, slot := range slots {
-			changed[i] |= uint8(column.BoolWord(stored.Words[slot] != final.Words[i]))
+			s.chosen[n] = slot
+			n += int(changed[i])
+		}
+		slots = s.chosen[:n]
+	}
+	for position, col := range g.columns {
+		if v := &g.rows.Columns[position]; areNew {
+			w.frame.Columns[col] = v.Slice(int(slots[0]), int(slots[0])+len(slots))
+		} else {
+			w.frame.Columns[col] = s.buffers[position].Gather(*v, slots)
 		}
 	}
+	if w.frame.Rows = len(slots); len(slots) > 0 {
+		changes.push()
+	}
+}
+
+// compare marks the slots in which the present values of a payload differ from the stored ones.
+func (s *keyedState) compare(payload int, slots []int32, final column.Vector, changed []uint8) {
+	g := s.groups
+	stored := g.rows.Columns[g.accumulators[payload].position]
+	if differs := s.differs[payload]; differs != nil {
+		s.pair.Columns[0], s.pair.Columns[1], s.pair.Rows = g.buffer.Gather(stored, slots), final, len(slots)
+		for _, i := range differs.Select(&s.pair) {
+			changed[i] = 1
+		}
+		return
+	}
+	for i, slot := range slots {
+		changed[i] |= uint8(column.BoolWord(stored.Words[slot] != final.Words[i]))
+	}
+	for i := 0; len(stored.Nulls)+len(final.Nulls) > 0 && i < len(slots); i++ {
+		changed[i] |= uint8(column.BoolWord(stored.IsNull(int(slots[i])) != final.IsNull(i)))
+	}
+}
+
+func (s *keyedState) write(position int, slots []int32, final column.Vector) {
+	rows := s.groups.rows
+	s.payloads.KeepAll(rows.Types[position], final.Words)
+	stored := rows.Columns[position]
+	for i, slot := range slots {
+		stored.Words[slot] = final.Words[i]
+	}
 	if len(stored.Nulls) > 0 || hasNull(final.Nulls) {
-		nulls := g.rows.Nulls(a.position)
+		nulls := rows.Nulls(position)
 		for i, slot := range slots {
-			changed[i] |= uint8(column.BoolWord(nulls[slot] != final.IsNull(i)))
 			nulls[slot] = final.IsNull(i)
 		}
 	}
-	words := final.Words
-	if t := a.Function.Result; t.Boxed() {
-		words = s.buffers[a.position].Words(len(slots))
-		copy(words, final.Words)
-		s.payloads.KeepAll(t, words)
-	}
-	for i, slot := range slots {
-		stored.Words[slot] = words[i]
-	}
-}
-
-func (s *keyedState) compare(differs *expr.Evaluator, position int, slots []int32, final column.Vector, changed []uint8) {
-	before := s.chosen[:len(slots)]
-	for i, slot := range slots {
-		if before[i] = slot; int(slot) >= s.committed {
-			before[i] = column.NoRow
-		}
-	}
-	s.pair.Columns[0] = s.buffers[position].GatherOuter(s.groups.rows.Columns[position], before)
-	s.pair.Columns[1], s.pair.Rows = final, len(slots)
-	for _, i := range differs.Select(&s.pair) {
-		changed[i] = 1
-	}
-}
-
-// load puts the changed rows in a frame, and reports whether there are any.
-func (s *keyedState) load(frame *column.Batch, slots []int32, changed []uint8) bool {
-	n := 0
-	for i, slot := range slots {
-		s.chosen[n] = slot
-		n += int(changed[i])
-	}
-	for position, col := range s.groups.columns {
-		frame.Columns[col] = s.buffers[position].Gather(s.groups.rows.Columns[position], s.chosen[:n])
-	}
-	frame.Rows = n
-	return n > 0
 }
 
 // compact drops the boxes of replaced payloads once they outweigh the others.

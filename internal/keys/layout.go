@@ -205,6 +205,15 @@ func (g *grid) holds(extents []Extent) bool {
 	return slices.EqualFunc(g.extents, extents, Extent.holds)
 }
 
+// extends reports whether every tuple on an earlier grid has the same code on this one.
+func (g *grid) extends(earlier *grid) bool {
+	if len(g.extents) == 0 || g.extents[0] == earlier.extents[0] {
+		return slices.Equal(g.extents, earlier.extents)
+	}
+	first, before := g.extents[0], earlier.extents[0]
+	return first.Low == before.Low && first.High >= before.High && !before.HasNull && slices.Equal(g.extents[1:], earlier.extents[1:])
+}
+
 // slide moves the extents of a grid that numbers nothing yet, without changing their spans, and
 // reports whether they now hold the given rows. So a key that counts epochs never widens the grid.
 func (g *grid) slide(keys []column.Vector, from, to int) bool {
@@ -232,32 +241,6 @@ func (g *grid) stretched() grid {
 	}
 	return newGrid(extents)
 }
-
-const (
-	fewestCells = 64
-	// Up to this many words of a hash table are expected to be in the cache.
-	cachedWords = 1 << 16
-)
-
-// hasher finds the home of a code in a table whose size is a power of two.
-type hasher struct {
-	multiplier uint64
-	shift      uint
-}
-
-// resize returns the size of a table for so many codes, which leaves it at most half full.
-func (h *hasher) resize(codes int) int {
-	width := bits.Len(uint(max(2*codes, fewestCells)))
-	if 1<<width <= 4*cachedWords {
-		width++ // while memory is no concern, saves every other rebuild
-	}
-	h.shift = uint(64 - width)
-	return 1 << width
-}
-
-// home returns where the search for a code starts. Folding first spreads codes that differ only in
-// their high bits, such as floats.
-func (h *hasher) home(code uint64) uint64 { return (code ^ code>>32) * h.multiplier >> (h.shift & 63) }
 
 // Scratch is the room that one goroutine needs to look keys up.
 type Scratch struct {

@@ -14,7 +14,7 @@ const (
 	freeBits   = 1 << 22
 	bitsPerKey = 1 << 8
 	// Reset clears up to this many words for each key that it forgets.
-	clearedPerKey = 32
+	clearedPerKey = 16
 )
 
 // Set is a Table without slots. It keeps only the code of each tuple on a grid: as a bit while the
@@ -23,13 +23,12 @@ type Set struct {
 	run     *work.Run
 	purpose string
 	grid    grid
-	// words is the bitmap, or if hashed is set, the cells of the hash table: a code plus one, or 0.
-	words  []uint64
-	hashed bool
-	hasher
+	// At most one of bitmap, hashed and table is in use.
+	bitmap []uint64
+	hashed codeSet
+	table  *Table
 	// extents hold the tuples more tightly than the grid of a hash table does.
 	extents []Extent
-	table   *Table
 
 	count int
 	// smallBitmap is the number of bits that even the fewest keys may take.
@@ -40,7 +39,7 @@ type Set struct {
 // NewSet returns an empty set of tuples of the given width.
 func NewSet(run *work.Run, width int, purpose string) *Set {
 	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: freeBits}
-	s.grid.extents, s.multiplier = slices.Clone(s.extents), Multiplier()
+	s.grid.extents = slices.Clone(s.extents)
 	return s
 }
 
@@ -53,7 +52,7 @@ func (s *Set) Add(keys []column.Vector, room []int32) []int32 {
 	for from := 0; from < len(room); from += stride {
 		rows := min(stride, len(room)-from)
 		codes := s.scratch.room(rows)
-		for s.table == nil && (s.words == nil || s.hashed && 2*(s.count+rows) > len(s.words) || !s.grid.number(keys, from, codes)) {
+		for s.table == nil && (s.bitmap == nil && s.count+rows > s.hashed.capacity() || !s.grid.number(keys, from, codes)) {
 			s.makeRoom(keys, from, from+rows)
 		}
 		fresh := s.insert(keys, from, codes, room[added:])
@@ -64,49 +63,23 @@ func (s *Set) Add(keys []column.Vector, room []int32) []int32 {
 
 // insert adds the rows that have these codes, and lists the new ones in fresh.
 func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32) (added int) {
-	switch words := s.words; {
+	switch bitmap := s.bitmap; {
 	case s.table != nil:
 		return s.table.insertStride(keys, from, s.scratch.slotRoom(len(codes)), fresh)
-	case s.hashed:
+	case bitmap == nil:
 		for col := range keys {
 			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
 		}
-		s.fetch(codes, &s.scratch)
-		for i, code := range codes {
-			cell := s.seek(code)
-			fresh[added] = int32(from + i)
-			added += int(column.BoolWord(*cell == 0))
-			*cell = code + 1
-		}
+		return s.hashed.add(codes, from, fresh)
 	default:
 		for i, code := range codes {
-			word := words[code/64]
-			words[code/64] = word | 1<<(code%64)
+			word := bitmap[code/64]
+			bitmap[code/64] = word | 1<<(code%64)
 			fresh[added] = int32(from + i)
 			added += int(^word >> (code % 64) & 1)
 		}
+		return added
 	}
-	return added
-}
-
-// fetch reads the home of each code in a large table, so that the cache misses overlap.
-func (s *Set) fetch(codes []uint64, scratch *Scratch) {
-	if words, sum := s.words, uint64(0); len(words) > cachedWords {
-		for _, code := range codes {
-			sum += words[s.home(code)]
-		}
-		scratch.fetched = sum
-	}
-}
-
-// seek returns the cell of a code, or the empty one where it belongs.
-func (s *Set) seek(code uint64) *uint64 {
-	at := s.home(code)
-	// The minimum is 0 for an empty cell and for an equal one, which makes one branch of two.
-	for cell := s.words[at]; min(cell, cell^(code+1)) != 0; cell = s.words[at] {
-		at = (at + 1) & uint64(len(s.words)-1)
-	}
-	return &s.words[at]
 }
 
 // Missing returns, in room, which of the first len(room) rows of keys are not in the set. Several
@@ -124,15 +97,11 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 	for from := 0; from < len(room); from += stride {
 		codes := scratch.room(len(room) - from)
 		s.grid.number(keys, from, codes)
-		if s.hashed {
-			s.fetch(codes, scratch)
-			for i, code := range codes {
-				room[missing] = int32(from + i)
-				missing += int(column.BoolWord(*s.seek(code) == 0))
-			}
+		if s.hashed.tags != nil {
+			missing += s.hashed.missing(codes, from, room[missing:])
 			continue
 		}
-		bitmap := s.words
+		bitmap := s.bitmap
 		for i, code := range codes {
 			word := uint64(0)
 			if code/64 < uint64(len(bitmap)) {
@@ -147,12 +116,12 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 
 // makeRoom chooses the form of the set anew, so that it can also hold the given rows.
 func (s *Set) makeRoom(keys []column.Vector, from, to int) {
-	if s.count == 0 && s.words != nil && !s.hashed && s.grid.slide(keys, from, to) {
+	if s.count == 0 && s.bitmap != nil && s.grid.slide(keys, from, to) {
 		return
 	}
 	old := *s
-	defer mem.Free(s.run.Arena, old.words)
-	if !s.hashed {
+	defer old.release()
+	if s.hashed.tags == nil {
 		copy(s.extents, s.grid.extents)
 	}
 	wanted := make([]Extent, len(keys))
@@ -161,55 +130,52 @@ func (s *Set) makeRoom(keys []column.Vector, from, to int) {
 		e.Cover(v.Slice(from, to))
 		wanted[col] = e.padded(s.extents[col])
 	}
-	s.grid, s.words, s.hashed = newGrid(wanted), nil, false
+	s.grid, s.bitmap, s.hashed = newGrid(wanted), nil, codeSet{}
 	switch {
 	case s.grid.size == 0:
 		s.table = NewTable(s.run, len(keys), s.purpose)
-	case s.grid.size <= uint64(max(s.smallBitmap, bitsPerKey*s.count)) && s.multiplier != 0:
-		s.words = mem.Make[uint64](s.run.Arena, int(s.grid.size/64+1), s.purpose)
-	default:
-		s.words, s.hashed = mem.Make[uint64](s.run.Arena, s.resize(s.count+to-from), s.purpose), true
-		if s.grid = s.grid.stretched(); old.hashed && old.grid.holds(wanted) {
-			s.grid = old.grid
-			s.rehash(old.words)
+	case s.grid.size <= uint64(max(s.smallBitmap, bitsPerKey*s.count)) && Multiplier() != 0:
+		if s.bitmap = mem.Make[uint64](s.run.Arena, int(s.grid.size/64+1), s.purpose); old.bitmap != nil && s.grid.extends(&old.grid) {
+			copy(s.bitmap, old.bitmap)
 			return
 		}
+	default:
+		s.hashed = newCodeSet(s.run.Arena, s.count+to-from, Multiplier(), s.purpose)
+		if s.grid = s.grid.stretched(); old.hashed.tags != nil && old.grid.holds(wanted) {
+			s.grid = old.grid
+		}
 	}
-	s.takeOver(&old)
-}
-
-func (s *Set) rehash(cells []uint64) {
-	for at, cell := range cells {
-		if at%work.MorselRows == 0 {
-			s.run.Check()
-		}
-		if cell != 0 {
-			*s.seek(cell - 1) = cell
-		}
+	if s.count > 0 {
+		s.takeOver(&old)
 	}
 }
 
 // takeOver adds the tuples that an earlier form of the set holds.
 func (s *Set) takeOver(old *Set) {
-	if s.count == 0 {
-		return
-	}
-	const most = stride - 64
 	tuples := column.NewTable(s.run.Arena, wordTypes(len(s.extents)), s.purpose)
 	defer tuples.Free()
-	codes, fresh := make([]uint64, 0, min(s.count, stride)), make([]int32, min(s.count, stride))
-	for at, word := range old.words {
-		if old.hashed && word != 0 {
-			codes = append(codes, word-1)
+	fresh := make([]int32, stride)
+	old.eachCode(func(codes []uint64) {
+		if s.hashed.tags != nil && s.grid.extends(&old.grid) {
+			s.hashed.add(codes, 0, fresh)
+			return
 		}
-		for ; !old.hashed && word != 0; word &= word - 1 {
+		old.grid.spell(codes, tuples)
+		s.grid.number(tuples.Columns, 0, codes)
+		s.insert(tuples.Columns, 0, codes, fresh)
+	})
+}
+
+func (s *Set) eachCode(visit func(codes []uint64)) {
+	codes := make([]uint64, 0, stride)
+	s.hashed.each(s.run, codes[:stride], visit)
+	for at, word := range s.bitmap {
+		for ; word != 0; word &= word - 1 {
 			codes = append(codes, uint64(64*at+bits.TrailingZeros64(word)))
 		}
-		if len(codes) >= most || at == len(old.words)-1 {
+		if len(codes) > stride-64 || at == len(s.bitmap)-1 {
 			s.run.Check()
-			old.grid.spell(codes, tuples)
-			s.grid.number(tuples.Columns, 0, codes)
-			s.insert(tuples.Columns, 0, codes, fresh)
+			visit(codes)
 			codes = codes[:0]
 		}
 	}
@@ -217,26 +183,31 @@ func (s *Set) takeOver(old *Set) {
 
 // Reset forgets all tuples, in time proportional to their number.
 func (s *Set) Reset() {
-	switch affordable := clearedPerKey * (s.count + clearedPerKey); {
+	switch affordable := clearedPerKey * (s.count + 64); {
 	case s.table != nil:
 		s.table.Reset()
 	case s.count == 0:
-	case len(s.words) <= affordable:
-		clear(s.words)
+	case len(s.bitmap)+len(s.hashed.tags) <= affordable:
+		clear(s.bitmap)
+		clear(s.hashed.tags)
 	default:
 		s.Free()
 		s.smallBitmap = 64 * affordable / 2
 	}
-	if s.count = 0; s.hashed {
-		for col := range s.extents {
-			s.extents[col] = NoExtent
-		}
+	s.count = 0
+	for col := range s.extents {
+		s.extents[col] = NoExtent
 	}
+}
+
+func (s *Set) release() {
+	mem.Free(s.run.Arena, s.bitmap)
+	s.hashed.free(s.run.Arena)
 }
 
 // Free forgets all tuples and returns the memory.
 func (s *Set) Free() {
-	if mem.Free(s.run.Arena, s.words); s.table != nil {
+	if s.release(); s.table != nil {
 		s.table.Free()
 	}
 	*s = *NewSet(s.run, len(s.extents), s.purpose)

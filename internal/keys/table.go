@@ -16,6 +16,10 @@ const (
 	// An array is used while it has at most this many cells, or this many for each key.
 	freeCells   = 1 << 17
 	cellsPerKey = 24
+	// A hash table is at most half full.
+	fewestEntries = 64
+	// Up to this many words of a hash table are expected to be in the cache.
+	cachedWords = 1 << 16
 )
 
 // A scheme is the way from a tuple to its slot.
@@ -40,20 +44,21 @@ type Table struct {
 	purpose string
 	stored  *column.Table
 
-	scheme  scheme
-	grid    grid
-	cells   []int32
-	entries []entry
-	hasher
-	scratch Scratch
-	fresh   []int32
+	scheme     scheme
+	grid       grid
+	cells      []int32
+	entries    []entry
+	shift      uint
+	multiplier uint64
+	scratch    Scratch
+	fresh      []int32
 }
 
 // NewTable returns an empty table for tuples of the given width, which may be 0.
 func NewTable(run *work.Run, width int, purpose string) *Table {
 	return &Table{
 		run: run, purpose: purpose, stored: column.NewTable(run.Arena, wordTypes(width), purpose),
-		scheme: packed, grid: grid{extents: slices.Repeat([]Extent{NoExtent}, width)}, hasher: hasher{multiplier: Multiplier()},
+		scheme: packed, grid: grid{extents: slices.Repeat([]Extent{NoExtent}, width)}, multiplier: Multiplier(),
 	}
 }
 
@@ -160,6 +165,10 @@ func (t *Table) code(keys []column.Vector, from int, codes []uint64) bool {
 		return t.grid.number(keys, from, codes)
 	}
 }
+
+// home returns where the search for a code starts. Folding first spreads codes that differ only in
+// their high bits, such as floats.
+func (t *Table) home(code uint64) uint64 { return (code ^ code>>32) * t.multiplier >> (t.shift & 63) }
 
 // insertExact gives new codes the slots from count on, lists their rows, and returns how many there were.
 func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) int {
@@ -327,8 +336,10 @@ func (t *Table) findCodes(keys []column.Vector, from int, codes []uint64, slots 
 func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
 	extents := make([]Extent, len(keys))
 	for col, v := range keys {
-		e := NoExtent
-		e.Cover(t.stored.Columns[col])
+		e := t.grid.extents[col]
+		if t.scheme != direct { // then the stored tuples may have left the grid
+			e.Cover(t.stored.Columns[col])
+		}
 		e.Cover(v.Slice(from, to))
 		extents[col] = e.padded(t.grid.extents[col])
 	}
@@ -337,12 +348,19 @@ func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
 
 // rebuild chooses the scheme anew, with room for the next stride of the given rows.
 func (t *Table) rebuild(keys []column.Vector, from, to int) {
+	earlier := t.grid
 	t.grid = t.gridFor(keys, from, to)
+	size := t.grid.size
+	dense := size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from)))
+	if dense && t.scheme == direct && t.grid.extends(&earlier) {
+		t.cells = mem.Resize(t.run.Arena, t.cells, int(size), t.purpose)
+		return
+	}
 	t.freeIndex()
-	switch size := t.grid.size; {
+	switch {
 	case t.multiplier == 0:
 		t.scheme = hashed
-	case size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from))):
+	case dense:
 		t.scheme = direct
 	case len(keys) == 1 && !t.grid.extents[0].HasNull:
 		t.scheme = single
@@ -354,7 +372,11 @@ func (t *Table) rebuild(keys []column.Vector, from, to int) {
 	if t.scheme == direct {
 		t.cells = mem.Make[int32](t.run.Arena, int(t.grid.size), t.purpose)
 	} else {
-		t.entries = mem.Make[entry](t.run.Arena, t.resize(t.Len()+min(to-from, stride)), t.purpose)
+		width := bits.Len(uint(max(2*(t.Len()+min(to-from, stride)), fewestEntries)))
+		if 1<<width <= cachedWords {
+			width++ // while memory is no concern, saves every other rebuild
+		}
+		t.entries, t.shift = mem.Make[entry](t.run.Arena, 1<<width, t.purpose), uint(64-width)
 	}
 	var scratch Scratch
 	t.eachStored(&scratch, func(first int, codes []uint64) {

@@ -1,0 +1,103 @@
+package keys
+
+import (
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+const (
+	bucketCells = 8
+	// A table grows when its buckets hold this many codes on average.
+	fullBucket = 5
+	everyByte  = 0x0101010101010101
+	usedBits   = 0x80 * everyByte
+)
+
+// codeSet is a hash set of codes. A bucket is a cache line of codes, filled from the front, and a
+// word with a tag for each: a set bit above seven bits of the hash. A new code is then told from the
+// tags alone, which are an eighth of the memory, by branches that rarely mispredict.
+type codeSet struct {
+	tags       []uint64
+	buckets    [][bucketCells]uint64
+	multiplier uint64
+	shift      uint
+}
+
+func newCodeSet(arena *mem.Arena, codes int, multiplier uint64, purpose string) codeSet {
+	width := bits.Len(uint(codes/fullBucket + 1))
+	if 1<<width <= cachedWords {
+		width++ // while memory is no concern, saves every other rebuild
+	}
+	return codeSet{
+		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Make[[bucketCells]uint64](arena, 1<<width, purpose),
+		multiplier: multiplier, shift: uint(64 - width - 8),
+	}
+}
+
+func (c *codeSet) capacity() int { return fullBucket * len(c.tags) }
+
+// seek reports whether the set holds a code. If not, it returns the bucket that has room for it.
+func (c *codeSet) seek(code uint64) (bucket, tag uint64, found bool) {
+	hash := (code ^ code>>32) * c.multiplier >> (c.shift & 63)
+	bucket, tag = hash>>8, hash&0x7f|0x80
+	for {
+		tags := c.tags[bucket]
+		differences := tags ^ tag*everyByte
+		for same := (differences - everyByte) &^ differences & tags & usedBits; same != 0; same &= same - 1 {
+			if c.buckets[bucket][bits.TrailingZeros64(same)/8%bucketCells] == code {
+				return bucket, tag, true
+			}
+		}
+		if int64(tags) >= 0 {
+			return bucket, tag, false
+		}
+		bucket = (bucket + 1) & uint64(len(c.tags)-1)
+	}
+}
+
+// add inserts codes, and lists in fresh the new ones, counted from first.
+func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
+	for i, code := range codes {
+		bucket, tag, found := c.seek(code)
+		if found {
+			continue
+		}
+		used := bits.Len64(c.tags[bucket])
+		c.tags[bucket] |= tag << (used & 63)
+		c.buckets[bucket][used/8%bucketCells] = code
+		fresh[added] = int32(first + i)
+		added++
+	}
+	return added
+}
+
+// missing lists the codes that are not in the set, counted from first.
+func (c *codeSet) missing(codes []uint64, first int, rows []int32) (count int) {
+	for i, code := range codes {
+		if _, _, found := c.seek(code); !found {
+			rows[count] = int32(first + i)
+			count++
+		}
+	}
+	return count
+}
+
+// each passes all the codes to visit, up to a stride at a time, in room.
+func (c *codeSet) each(run *work.Run, room []uint64, visit func(codes []uint64)) {
+	n := 0
+	for bucket, tags := range c.tags {
+		*(*[bucketCells]uint64)(room[n:]) = c.buckets[bucket]
+		if n += bits.Len64(tags) / 8; n > len(room)-bucketCells || bucket == len(c.tags)-1 {
+			run.Check()
+			visit(room[:n])
+			n = 0
+		}
+	}
+}
+
+func (c *codeSet) free(arena *mem.Arena) {
+	mem.Free(arena, c.tags)
+	mem.Free(arena, c.buckets)
+}
