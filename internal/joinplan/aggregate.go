@@ -42,16 +42,23 @@ func isAggregate(n *ast.Node) bool {
 type call struct {
 	written, resolved *ast.Node
 	// at is its place in the inquiry, or -1 for a plain count(*).
-	at       int
-	argument operand
-	bound    *bound.Aggregate
+	at      int
+	operand operand
+	bound   *bound.Aggregate
+}
+
+// argument is what the operator aggregates: a column that is fed, or else a formula. Its node
+// tells two arguments apart in either case.
+type argument struct {
+	value
+	computed formula
 }
 
 // pushed is an aggregate that the operator computes. With no function it is count(*).
 type pushed struct {
 	function *agg.Function
-	argument value
-	result   binder.Column
+	argument
+	result binder.Column
 }
 
 var rowCount = pushed{result: binder.Column{Type: bigint}}
@@ -63,7 +70,7 @@ func (c *call) ask(q *inquiry, always bool) {
 		c.at = q.addAggregate(c.resolved)
 	}
 	if arguments := c.resolved.Arguments(); len(arguments) == 1 {
-		c.argument = q.addOperand(arguments[0])
+		c.operand = q.addOperand(arguments[0])
 	}
 }
 
@@ -83,21 +90,42 @@ func (c *call) asWritten(q *inquiry) bool {
 		len(c.bound.Arguments) != len(c.written.Arguments()) || (c.bound.Filter == nil) != (c.written.Get("filter") == nil) {
 		return false
 	}
-	if c.argument.node == nil {
+	if c.operand.node == nil {
 		return len(c.bound.Arguments) == 0
 	}
-	part, conversions := q.written(c.argument, c.bound.Arguments[0])
+	part, conversions := q.written(c.operand, c.bound.Arguments[0])
 	return part != nil && all(conversions, func(e *expr.Expr) bool { return e.Is(expr.Cast) })
 }
 
-// fed returns the argument as a column to feed, if it reads one atom and cannot fail.
-func (c *call) fed(q *inquiry) (value, bool) {
-	if c.argument.node == nil || c.bound.Distinct || !c.asWritten(q) {
-		return value{}, false
+// argument returns what the operator aggregates for the call, with FILTER as NULL in it. A fed
+// column is aggregated before the join, so it must not fail; a formula sees only the joined rows.
+func (c *call) argument(q *inquiry, g *graph, withFilter bool) (argument, bool) {
+	if c.bound.Distinct || !c.asWritten(q) {
+		return argument{}, false
 	}
-	v, ok := q.converted(c.argument, c.bound.Arguments[0])
+	v, used := value{node: ast.Boolean(true), typ: boolean}, expr.NewBool(true)
+	if c.operand.node != nil {
+		used = c.bound.Arguments[0]
+		var known bool
+		if v, known = q.converted(c.operand, used); !known {
+			return argument{}, false
+		}
+	}
 	// Only a field is sure to be NULL where an optional relation has no match.
-	return v, ok && v.relation != nil && !v.fallible && !v.relation.deferred && (v.relation.inner() || c.argument.own < 0)
+	plain := c.operand.node != nil && c.operand.own < 0
+	if condition := c.resolved.Get("filter"); condition != nil && withFilter {
+		if v.fallible {
+			return argument{}, false // DuckDB evaluates it on the rows that FILTER rejects, too
+		}
+		v.node, v.fallible, plain = ast.Case(condition, v.node, ast.Null()), canFail(c.bound.Filter), false
+		used = expr.NewCall(expr.Case, used.Type, c.bound.Filter, used, expr.NewNull(used.Type))
+	}
+	v.relation = q.soleRelation(v.node)
+	if v.relation != nil && !v.fallible && !v.relation.deferred && (v.relation.inner() || plain) {
+		return argument{value: v}, true
+	}
+	computed := formula{used, q.fields}
+	return argument{v, computed}, q.computable(computed) && len(used.Columns()) > 0 && (g.complete() || !used.CanFail())
 }
 
 // counted reports whether the call counts all rows, as count(*) and count(1) do.
@@ -106,28 +134,22 @@ func (c *call) counted(q *inquiry) bool {
 		c.bound.Name == "count" && c.bound.Arguments[0].Kind == expr.Constant && !c.bound.Arguments[0].Value.Null)
 }
 
-// whole returns the call as one aggregate of the operator. FILTER becomes NULL in the argument.
-func (c *call) whole(q *inquiry) (pushed, bool) {
-	condition := c.resolved.Get("filter")
-	if condition == nil && c.counted(q) {
+// whole returns the call as one aggregate of the operator.
+func (c *call) whole(q *inquiry, g *graph) (pushed, bool) {
+	if c.bound.Filter == nil && c.counted(q) {
 		return rowCount, true
 	}
 	name := c.bound.Name
-	v, ok := c.fed(q)
-	if c.counted(q) {
-		name, v, ok = "count", value{relation: q.soleRelation(condition), node: ast.Boolean(true), typ: boolean}, true
+	if name == countStar.Name {
+		name = "count"
 	}
-	if ok && condition != nil {
-		ok = v.relation != nil && v.relation == q.soleRelation(condition) && v.relation.inner() && !canFail(c.bound.Filter)
-		v.node = ast.Case(condition, v.node, ast.Null())
+	if a, ok := c.argument(q, g, true); ok {
+		return q.bindAggregate(name, a, c.bound.Type)
 	}
-	if !ok {
-		return pushed{}, false
-	}
-	return q.bindAggregate(name, v, c.bound.Type)
+	return pushed{}, false
 }
 
-func (b *block) bindAggregate(name string, argument value, result *column.Type) (pushed, bool) {
+func (b *block) bindAggregate(name string, argument argument, result *column.Type) (pushed, bool) {
 	function, err := agg.Bind(name, []*column.Type{argument.typ}, result)
 	if err != nil || !function.Mergeable || !slices.Contains(pushable, name) || name != "count" && !equatable(argument.typ) {
 		return pushed{}, false
@@ -144,7 +166,7 @@ func (r *reduction) push(p pushed) *ast.Node {
 		if p.function == nil || other.function == nil {
 			return p.function == other.function
 		}
-		return p.function.Name == other.function.Name && p.argument.same(other.argument) && p.result.Type.Equal(other.result.Type)
+		return p.function.Name == other.function.Name && p.same(other.value) && p.result.Type.Equal(other.result.Type)
 	})
 	return ast.Column(joinAlias, aggregateName(at))
 }
@@ -152,40 +174,37 @@ func (r *reduction) push(p pushed) *ast.Node {
 func aggregateName(at int) string { return "quiver_aggregate_" + strconv.Itoa(at) }
 
 // finisher returns what DuckDB computes in the call's place over partial rows, or nil if it needs
-// them all. It weighs if it multiplies the argument by the number of rows that a row stands for.
-func (c *call) finisher(q *inquiry, r *reduction) (finisher *ast.Node, weighs bool) {
-	over := func(name string, argument *ast.Node) *ast.Node {
-		return ast.Builtin(name, argument).With("filter", c.written.Get("filter"))
-	}
-	total := func(counts *ast.Node) *ast.Node {
-		return ast.Cast(ast.Operator(ast.Coalesce, over("sum", counts), ast.Integer(0)), ast.TypeName("BIGINT"))
-	}
+// them all.
+func (c *call) finisher(q *inquiry, g *graph, r *reduction) *ast.Node {
 	name, result := c.bound.Name, c.bound.Type
-	v, fed := c.fed(q)
-	var part pushed
-	if fed {
-		part, fed = q.bindAggregate(name, v, result)
+	part, ok := c.whole(q, g)
+	var condition *ast.Node
+	if !ok && c.bound.Filter != nil {
+		// FILTER can also stay in DuckDB, at the price of more rows.
+		condition = c.written.Get("filter")
+		if a, known := c.argument(q, g, false); c.counted(q) {
+			part, ok = rowCount, true
+		} else if known {
+			part, ok = q.bindAggregate(name, a, result)
+		}
+	}
+	over := func(name string, part pushed) *ast.Node {
+		return ast.Builtin(name, r.push(part)).With("filter", condition)
 	}
 	switch {
-	case fed && slices.Contains(idempotent, name):
-		return over(name, r.push(part)), false
+	case ok && slices.Contains(idempotent, name):
+		return over(name, part)
 	case c.bound.Distinct || slices.Contains(idempotent, name):
-		return c.written, false
-	case !c.asWritten(q):
-	case c.counted(q):
-		return total(r.push(rowCount)), false
-	case name == "count" && fed:
-		return total(r.push(part)), false
-	case name == "count":
-		return total(ast.Case(ast.Operator(ast.IsNull, c.written.Arguments()[0]), ast.Integer(0), r.push(rowCount))), true
-	case name == "sum" && summable(result) && fed:
-		return over("sum", r.push(part)), false
+		return c.written
+	case !ok:
+	case name == "count" || name == countStar.Name:
+		return ast.Cast(ast.Operator(ast.Coalesce, over("sum", part), ast.Integer(0)), ast.TypeName("BIGINT"))
 	case name == "sum" && summable(result):
-		return over("sum", ast.Builtin("multiply", ast.Cast(c.written.Arguments()[0], typeName(result)), r.push(rowCount))), true
-	case name == "avg" && result.ID == column.Double && fed:
-		return q.average(v, r, over), false
+		return over("sum", part)
+	case name == "avg" && result.ID == column.Double:
+		return q.average(part.argument, over)
 	}
-	return nil, false
+	return nil
 }
 
 // summable reports whether the sum of values of a type has that type.
@@ -196,7 +215,7 @@ func summable(t *column.Type) bool {
 const maxDecimalWidth = 38
 
 // average divides a sum by a count. Like DuckDB, it sums a decimal as an integer and scales the count.
-func (b *block) average(v value, r *reduction, over func(string, *ast.Node) *ast.Node) *ast.Node {
+func (b *block) average(v argument, over func(string, pushed) *ast.Node) *ast.Node {
 	sumType := column.Of(column.HugeInt)
 	if v.typ.Floating() {
 		sumType = column.Of(column.Double)
@@ -209,10 +228,10 @@ func (b *block) average(v value, r *reduction, over func(string, *ast.Node) *ast
 		return nil
 	}
 	double := ast.TypeName("DOUBLE")
-	divisor := ast.Cast(over("sum", r.push(count)), double)
+	divisor := ast.Cast(over("sum", count), double)
 	if v.typ.ID == column.Decimal {
 		sum.result = binder.Column{Type: column.Of(column.HugeInt)}
 		divisor = ast.Builtin("multiply", divisor, ast.Literal("NUMERIC", strconv.FormatFloat(math.Pow10(v.typ.Scale), 'e', -1, 64)))
 	}
-	return ast.Builtin("/", ast.Cast(over("sum", r.push(sum)), double), divisor)
+	return ast.Builtin("/", ast.Cast(over("sum", sum), double), divisor)
 }

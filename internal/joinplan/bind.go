@@ -21,6 +21,8 @@ type inquiry struct {
 	answer survey.Future[binder.Answer]
 	// calls has the aggregate of each item, or nil where that turned out to be a macro.
 	calls []*bound.Aggregate
+	// fields are the columns that the bound expressions read by position.
+	fields []field
 }
 
 // addAggregate asks about a call of an aggregate, and returns where its answer will be.
@@ -59,9 +61,15 @@ func (q *inquiry) receive() error {
 	if err != nil {
 		return err
 	}
-	root, others := plan.Root, 0
+	root, others, unscanned := plan.Root, 0, q.relationsOf(ast.List(q.items...))
 	root.Walk(func(o *bound.Operator) {
-		if o.Kind != bound.Get && o.Kind != bound.Join && o.Kind != bound.DummyScan {
+		switch {
+		case o.Kind == bound.Get && len(unscanned) > 0:
+			for _, at := range o.Scan.Columns {
+				q.fields = append(q.fields, field{unscanned[0], at})
+			}
+			unscanned = unscanned[1:]
+		case o.Kind != bound.Join && o.Kind != bound.DummyScan:
 			others++
 		}
 	})
@@ -225,7 +233,8 @@ func (b *block) classifyAsWritten(c *condition) bool {
 	switch {
 	case stored && sole == nil:
 		c.link = &link{c.node.Type(), left.value(), right.value()}
-	case stored || againstInteger || c.hasSubquery:
+		c.formula = comparisonOf(c.node.Type(), left, right)
+	case c.hasSubquery || (stored || againstInteger) && (sole.inner() || !slices.Contains(b.conditions, c)):
 		c.filter = &value{relation: sole, node: c.node, typ: boolean}
 	default:
 		return false
@@ -242,6 +251,7 @@ func (q *inquiry) addCondition(c *condition) (finish func()) {
 	}
 	return func() {
 		e := q.scalar(whole)
+		c.formula = formula{e, q.fields}
 		switch c.volatile = volatile(e); {
 		case c.volatile && !c.outermost:
 			refuse("a volatile function in an ON condition or in a subquery's WHERE")

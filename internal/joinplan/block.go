@@ -75,6 +75,7 @@ type condition struct {
 	volatile bool
 	link     *link
 	filter   *value
+	formula  formula
 }
 
 // link is a comparison in which both sides have been brought to one type without a collation.

@@ -81,7 +81,7 @@ func (p *planner) screen(node *ast.Node) {
 // checkShape refuses a join that gains nothing whatever its data. With lists, all its rows are wanted.
 func (g *graph) checkShape(lists bool) {
 	factors := g.factors()
-	leftToDuckDB := len(g.residuals) + len(g.unresolved) + len(g.relations) - len(g.atoms())
+	leftToDuckDB := len(g.residuals) + len(g.absorbed) + len(g.unresolved) + len(g.relations) - len(g.atoms())
 	switch {
 	case len(factors) < 2:
 		refuse(noGrowth)

@@ -17,6 +17,8 @@ type graph struct {
 	links []*link
 	// residuals are the conditions that DuckDB checks on the operator's result.
 	residuals []*condition
+	// absorbed are those that the operator checks on its rows.
+	absorbed []*condition
 }
 
 // term says that a value holds a variable.

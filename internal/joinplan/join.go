@@ -8,9 +8,8 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/operator"
-	"github.com/quiver-duckdb/quiver/internal/survey"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -50,6 +49,7 @@ func (b *block) plan() *join {
 	j := &join{names: names()}
 	classify()
 	j.graph = connect(b)
+	j.absorbResiduals()
 	j.reduction = summary.reduce(j.graph, upper)
 	j.guarded = j.guardedRelations()
 	j.feeds, j.feedOf = b.assignFeeds()
@@ -103,6 +103,13 @@ func (j *join) describeAtoms() {
 		}
 		j.query.Atoms = append(j.query.Atoms, atom)
 	}
+	var residuals []*expr.Expr
+	for _, c := range j.absorbed {
+		residuals = append(residuals, j.overOperands(c.formula))
+	}
+	if residuals != nil {
+		j.query.Residual = expr.AllOf(residuals...)
+	}
 }
 
 func (b *block) describeValue(v value) string {
@@ -138,8 +145,10 @@ func (j *join) describeResult() {
 	}
 	for _, p := range j.aggregates {
 		aggregate := wcojop.Aggregate{Function: p.function}
-		if p.function != nil {
-			aggregate.Argument = j.output(p.argument)
+		if p.computed.expression != nil {
+			aggregate.Computed = j.overOperands(p.computed)
+		} else if p.function != nil {
+			aggregate.Argument = j.output(p.value)
 		}
 		j.query.Aggregates = append(j.query.Aggregates, aggregate)
 	}
@@ -223,75 +232,6 @@ func splitName(name string) []string {
 		}
 	}
 	return parts
-}
-
-var joinTypes = map[wcojop.Role]string{wcojop.Optional: "LEFT", wcojop.Semi: "SEMI", wcojop.Anti: "ANTI"}
-
-// emit installs the operator and returns the query node that stands for the SELECT.
-func (j *join) emit() *ast.Node {
-	operation := binder.Operation{Plan: &j.query}
-	for _, f := range j.feeds {
-		operation.Inputs = append(operation.Inputs, j.input(f))
-	}
-	addColumn := func(c binder.Column, name string) {
-		c.Name = name
-		operation.Columns = append(operation.Columns, c)
-	}
-	for i, f := range j.outputs {
-		addColumn(f.column(), outputName(i))
-	}
-	var list []*ast.Node
-	for _, e := range j.exposed {
-		list = append(list, j.scanned(e.field).As(j.exposedName(e)))
-	}
-	for i, p := range j.aggregates {
-		addColumn(p.result, aggregateName(i))
-		list = append(list, ast.Column(scanAlias, aggregateName(i)))
-	}
-	if list == nil {
-		list = []*ast.Node{ast.Boolean(true).As("quiver_row")}
-	}
-
-	from := ast.Derived(j.survey.Host.Install(operation)).As(scanAlias)
-	for _, r := range j.relations {
-		if r.deferred {
-			from = ast.Join(joinTypes[r.role], from, j.source(r), j.onCondition(r))
-		}
-	}
-	var conditions []*ast.Node
-	for _, c := range j.residuals {
-		conditions = append(conditions, j.rewrite(j.mapFields(c.node, j.scanned)))
-	}
-	for _, r := range j.guarded {
-		conditions = append(conditions, j.guard(r))
-	}
-	rows := ast.Derived(ast.Select(from, list...).WithWhere(conditions...)).As(joinAlias)
-	upper := j.rewrite(j.reduction.upper).WithFrom(rows).With("cte_map", j.rewrite(j.node.Get("cte_map")))
-	return survey.Named(upper, j.names)
-}
-
-// explain says what the operator does, and what DuckDB does after it.
-func (j *join) explain(why string) operator.Note {
-	var after []operator.Note
-	note := func(text string) { after = append(after, operator.Note{Text: text}) }
-	for _, r := range j.relations {
-		if r.deferred {
-			note("DuckDB joins " + r.name + " afterwards: its conditions are not just equalities with the inner tables")
-		}
-	}
-	if count := len(j.residuals) + len(j.unresolved); count > 0 {
-		note("DuckDB checks the remaining conditions (" + strconv.Itoa(count) + ") on the result")
-	}
-	for _, r := range j.guarded {
-		note("DuckDB looks for rows of " + r.name + " on which a key or filter raises an error")
-	}
-	switch {
-	case j.form == wcojop.Partial:
-		note("DuckDB finishes the aggregation from partial results")
-	case j.form == wcojop.Rows && summarizes(j.node):
-		note("DuckDB aggregates the rows: an aggregate needs each of them")
-	}
-	return operator.Note{Text: j.describe(j.node) + " runs in quiver: " + why, Below: append([]operator.Note{j.query.Explain()}, after...)}
 }
 
 func columnNamed(name string) func(binder.Column) bool {

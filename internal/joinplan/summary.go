@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
@@ -154,42 +155,63 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 	if s == nil || slices.ContainsFunc(g.residuals, func(c *condition) bool { return c.volatile }) || !s.understood() {
 		return rows
 	}
-	if len(g.residuals) == 0 && len(g.unresolved) == 0 && len(g.atoms()) == len(g.relations) {
-		if complete, ok := s.reduceFully(); ok {
+	if g.complete() {
+		if complete, ok := s.reduceFully(g); ok {
 			return complete
 		}
 	}
 	partial := reduction{form: wcojop.Partial}
 	finishers := map[*ast.Node]*ast.Node{}
-	var kept, weighted []*ast.Node
+	var kept []*ast.Node
 	for _, c := range s.calls {
-		finisher, weighs := c.finisher(s.inquiry, &partial)
+		finisher := c.finisher(s.inquiry, g, &partial)
 		if finisher == nil {
 			return rows
 		}
 		finishers[c.written], kept = finisher.As(c.written.Alias()), append(kept, finisher)
-		if weighs {
-			weighted = append(weighted, c.resolved)
+	}
+	if s.aggregates() {
+		partial.needed = append(kept, upper.Replace(finishers).Get("select_list"), upper.Get("group_expressions"), upper.Where())
+	}
+	if g.complete() && s.hasOneDistinctColumn(partial.needed) {
+		partial.form = wcojop.Groups
+		for _, c := range s.calls {
+			finishers[c.written] = finishers[c.written].With("distinct", nil)
 		}
 	}
-	// Weighing each row costs more than it saves if few rows stand for several.
-	if read := len(g.relationsOf(ast.List(weighted...))); read > 1 && (g.cyclic() || read >= len(g.factors())) {
-		return rows
-	}
 	partial.upper = upper.Replace(finishers)
-	if s.aggregates() {
-		partial.needed = append(kept, partial.upper.Get("select_list"), upper.Get("group_expressions"), upper.Where())
-	}
 	return partial
+}
+
+// hasOneDistinctColumn reports whether all the DISTINCT aggregates are of one column, and nothing
+// else but the keys is needed. The operator can then group by that column too, and DISTINCT can go.
+func (s *summary) hasOneDistinctColumn(needed []*ast.Node) bool {
+	var column *entry
+	for _, c := range s.calls {
+		if !c.bound.Distinct {
+			continue
+		}
+		arguments := c.written.Arguments()
+		if len(arguments) != 1 || !c.asWritten(s.inquiry) || c.bound.Arguments[0].Kind != expr.Column {
+			return false
+		}
+		e := s.scope.plain(arguments[0])
+		if e == nil || !s.groupable(e) || column != nil && column != e {
+			return false
+		}
+		column = e
+	}
+	keys, ok := s.keys()
+	return ok && column != nil && all(s.reads(needed...), func(e *entry) bool { return e == column || slices.Contains(keys, e) })
 }
 
 // reduceFully leaves DuckDB no grouping to do, which is possible if the keys are columns that the
 // operator can tell apart and it can compute every aggregate.
-func (s *summary) reduceFully() (reduction, bool) {
+func (s *summary) reduceFully(g *graph) (reduction, bool) {
 	complete := reduction{form: wcojop.Groups}
 	results := map[*ast.Node]*ast.Node{}
 	for _, c := range s.calls {
-		whole, ok := c.whole(s.inquiry)
+		whole, ok := c.whole(s.inquiry, g)
 		if !ok {
 			return reduction{}, false
 		}

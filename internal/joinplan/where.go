@@ -39,6 +39,11 @@ func (b *block) split(conjunct *ast.Node) []*condition {
 		parts = []*ast.Node{
 			ast.Compare(ast.GreaterOrEqual, input, conjunct.Get("lower")), ast.Compare(ast.LessOrEqual, input, conjunct.Get("upper")),
 		}
+	case conjunct.Type() == ast.NotIn:
+		operands := conjunct.List("children")
+		for _, other := range operands[1:] {
+			parts = append(parts, ast.Compare(ast.NotEqual, operands[0], other))
+		}
 	case (conjunct.Type() == ast.Equal || conjunct.Type() == ast.NotDistinct) && len(left) == len(right):
 		// Inside a row, NULL equals NULL.
 		for i := range left {

@@ -101,7 +101,7 @@ func (q *joinQuery) drawFrom() {
 		q.where = append(q.where, q.fill(q.pick("condition",
 			"@.# = @.#", "@.# < @.#", "@.# <= @.#", "@.# <> @.#", "@.w > @.w", "@.s >= @.s", "@.w = 1", "@.w IN (0, 2)", "@.w % 2 = 0",
 			"@.w * 2 < 5", "@.s LIKE '%1'", "@.# IS NOT NULL", "@.w IS NULL", "@.w BETWEEN @.w AND @.w", "(@.w > 1 OR @.w = 0)",
-			"@.w + @.w > 1", "@.w IS DISTINCT FROM @.w", "@.w >= (SELECT min(w) + 1 FROM t2)", "@.w < (SELECT count(*) FROM t1 x WHERE x.w = @.w)",
+			"@.w + @.w > 1", "@.w NOT IN (@.w, @.w)", "@.w > 1", "@.w IS DISTINCT FROM @.w", "@.w >= (SELECT min(w) + 1 FROM t2)", "@.w < (SELECT count(*) FROM t1 x WHERE x.w = @.w)",
 		), q.visible))
 	}
 }
@@ -130,7 +130,7 @@ func (q *joinQuery) drawSelect() string {
 	aggregates := q.list("aggregate", 1, "count(*)", "count(*)", "count(@.#)", "count(@.p)", "sum(@.w)", "sum(@.d)", "avg(@.w)", "avg(@.d)",
 		"min(@.s)", "max(@.w)", "sum(@.w::DOUBLE)", "sum(@.w * 2)", "sum(@.w * @.w)", "count(DISTINCT @.#)", "sum(DISTINCT @.w)", "count(1)",
 		"count(*) FILTER (@.w > 0)", "sum(@.w) FILTER (@.w < 2)", "bool_or(@.w = 1)", "sum(coalesce(@.w, 7))", "max(@.w + @.w)",
-		"count(@.w + @.w)", "round(sum(@.d), 1) + count(*)", "median(@.w)", "geomean(@.w + 1)", "list(@.w ORDER BY ^.w)")
+		"count(@.w + @.w)", "avg(@.w - @.d)", "count(DISTINCT @.w) FILTER (@.w > 0)", "min(@.d) FILTER (@.s > @.s)", "round(sum(@.d), 1) + count(*)", "median(@.w)", "geomean(@.w + 1)", "list(@.w ORDER BY ^.w)")
 	query := "SELECT " + strings.Join(append(keys, aggregates...), ", ") + " %s"
 	if len(keys) > 0 {
 		joined := strings.Join(keys, ", ")
