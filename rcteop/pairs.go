@@ -173,7 +173,7 @@ func (p *pairs) gatherRight(rows []int32, outer bool) {
 			for at, row := range rows {
 				words[at], nulls[at] = int64(narrow[max(row, 0)]&^(row>>31)), row == column.NoRow
 			}
-			*v = trimmed(column.Vector{Words: words, Nulls: nulls})
+			*v = column.Trimmed(column.Vector{Words: words, Nulls: nulls})
 		case narrow != nil:
 			words := room.Words(len(rows))
 			for at, row := range rows {
@@ -181,7 +181,7 @@ func (p *pairs) gatherRight(rows []int32, outer bool) {
 			}
 			*v = column.Vector{Words: words}
 		case outer:
-			*v = trimmed(room.GatherOuter(*source, rows))
+			*v = column.Trimmed(room.GatherOuter(*source, rows))
 		default:
 			*v = room.Gather(*source, rows)
 		}

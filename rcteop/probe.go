@@ -86,7 +86,7 @@ func (p *probe) push() {
 	from, to := p.from[:frame.Rows], p.to[:frame.Rows]
 	p.index.locate(p.w, p.encoder.encode(frame, false), from, to)
 	for _, key := range p.Keys {
-		if nulls := frame.Columns[key.Left].Nulls; !key.NullsMatch && hasNull(nulls) {
+		if nulls := frame.Columns[key.Left].Nulls; !key.NullsMatch && column.AnySet(nulls) {
 			for i, null := range nulls {
 				if null {
 					to[i] = from[i]
@@ -191,7 +191,7 @@ func (p *probe) decide(truth column.Vector) {
 		if p.unknowns != nil {
 			p.unknowns.mark(p.w, truth)
 		}
-		p.w.frame.Columns[p.Mark] = trimmed(truth)
+		p.w.frame.Columns[p.Mark] = column.Trimmed(truth)
 		p.next.push()
 		return
 	}

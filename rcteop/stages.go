@@ -184,7 +184,7 @@ func (u *unnester) emit(n int) {
 	u.w.run.Check()
 	u.kept.gather(u.parents[:n])
 	for i, col := range u.Items {
-		u.w.frame.Columns[col] = trimmed(column.Vector{Words: u.items[i].Words(n), Nulls: u.items[i].Nulls(n)})
+		u.w.frame.Columns[col] = column.Trimmed(column.Vector{Words: u.items[i].Words(n), Nulls: u.items[i].Nulls(n)})
 	}
 	if u.Ordinal != algebra.None {
 		u.w.frame.Columns[u.Ordinal] = column.Vector{Words: u.items[len(u.Items)].Words(n)}

@@ -124,7 +124,7 @@ func (s *keyedState) write(position int, slots []int32, final column.Vector) {
 	for i, slot := range slots {
 		stored.Words[slot] = final.Words[i]
 	}
-	if len(stored.Nulls) > 0 || hasNull(final.Nulls) {
+	if len(stored.Nulls) > 0 || column.AnySet(final.Nulls) {
 		nulls := rows.Nulls(position)
 		for i, slot := range slots {
 			nulls[slot] = final.IsNull(i)

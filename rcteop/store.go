@@ -1,9 +1,6 @@
 package rcteop
 
 import (
-	"bytes"
-	"unsafe"
-
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
@@ -43,23 +40,10 @@ func (s *store) reset() {
 	}
 }
 
-// hasNull is slices.Contains(nulls, true), at the speed of a search for a byte.
-func hasNull(nulls []bool) bool {
-	return len(nulls) > 0 && bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(&nulls[0])), len(nulls)), 1) >= 0
-}
-
-// trimmed returns v without null flags if none is set.
-func trimmed(v column.Vector) column.Vector {
-	if !hasNull(v.Nulls) {
-		v.Nulls = nil
-	}
-	return v
-}
-
 // put writes a vector to a column of a table, from the given row on, whose flags must be clear.
 func put(table *column.Table, position, first int, v *column.Vector) {
 	copy(table.Columns[position].Words[first:], v.Words)
-	if hasNull(v.Nulls) {
+	if column.AnySet(v.Nulls) {
 		copy(table.Nulls(position)[first:], v.Nulls)
 	}
 }

@@ -1,6 +1,10 @@
 package column
 
-import "math"
+import (
+	"bytes"
+	"math"
+	"unsafe"
+)
 
 // BatchRows is the most rows in a Batch: the size of the host's vectors.
 const BatchRows = 2048
@@ -27,6 +31,19 @@ func (v Vector) Slice(from, to int) Vector {
 		return Vector{Words: v.Words[from:to]}
 	}
 	return Vector{Words: v.Words[from:to], Nulls: v.Nulls[from:to]}
+}
+
+// AnySet is slices.Contains(flags, true), at the speed of a search for a byte.
+func AnySet(flags []bool) bool {
+	return len(flags) > 0 && bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(&flags[0])), len(flags)), 1) >= 0
+}
+
+// Trimmed returns v without null flags if none is set, so that its readers take their fast paths.
+func Trimmed(v Vector) Vector {
+	if !AnySet(v.Nulls) {
+		v.Nulls = nil
+	}
+	return v
 }
 
 // FloatWord returns the word of a FLOAT or DOUBLE.

@@ -98,7 +98,7 @@ func (n *callNode) aroundNulls(count int) column.Vector {
 		n.call.Args[arg].Nulls = nil
 	}
 	switch {
-	case !slices.Contains(result.Nulls, true):
+	case !column.AnySet(result.Nulls):
 		return n.run(count)
 	case n.blind:
 		computed := n.run(count)
@@ -135,7 +135,10 @@ func unflagged(room []int32, flags []bool) []int32 {
 
 // scatter writes values to the given positions of a vector that has null flags.
 func scatter(target column.Vector, positions []int32, values column.Vector) {
-	for i, position := range positions {
-		target.Words[position], target.Nulls[position] = values.Words[i], values.IsNull(i)
+	for i, word := range values.Words[:len(positions)] {
+		target.Words[positions[i]], target.Nulls[positions[i]] = word, false
+	}
+	for i, null := range values.Nulls {
+		target.Nulls[positions[i]] = null
 	}
 }

@@ -5,12 +5,18 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
 // narrowing is the room for a frame that has some of the rows of another.
 type narrowing struct {
 	frame frame
 	rows  []int32
+	flags []bool
+}
+
+func (c compiler) narrowing() narrowing {
+	return narrowing{rows: c.rows(), flags: mem.Make[bool](c.arena, c.capacity, purpose)}
 }
 
 // of returns the frame with the given rows of f, which are ascending and at least one.
@@ -34,16 +40,22 @@ func pick(room, source, positions []int32) []int32 {
 	return room
 }
 
-// without returns, in room, the elements of source that are not at the ascending positions.
-func without(room, source, positions []int32) []int32 {
-	if len(positions) == 0 {
+// without returns, in room, the elements of source that are not at the positions. Room may be source.
+func (n *narrowing) without(room, source, positions []int32) []int32 {
+	switch len(positions) {
+	case 0:
 		return source
+	case len(source):
+		return nil
 	}
-	count, next := 0, 0
+	dropped, count := n.flags[:len(source)], 0
+	clear(dropped)
+	for _, position := range positions {
+		dropped[position] = true
+	}
 	for i, element := range source {
-		dropped := int(column.BoolWord(positions[min(next, len(positions)-1)] == int32(i)))
 		room[count] = element
-		count, next = count+1-dropped, next+dropped
+		count += int(column.BoolWord(!dropped[i]))
 	}
 	return room[:count]
 }
@@ -56,19 +68,11 @@ type branching struct {
 }
 
 func (c compiler) branching() branching {
-	return branching{narrowing{rows: c.rows()}, c.rows(), c.rows(), c.buffer()}
+	return branching{c.narrowing(), c.rows(), c.rows(), c.buffer()}
 }
 
 func (b *branching) result(count int) column.Vector {
 	return column.Vector{Words: b.out.Words(count), Nulls: b.out.Nulls(count)}
-}
-
-// trimmed drops null flags of which none is set, so that the kernels above take their fast paths.
-func trimmed(v column.Vector) column.Vector {
-	if !slices.Contains(v.Nulls, true) {
-		v.Nulls = nil
-	}
-	return v
 }
 
 type caseNode struct {
@@ -99,15 +103,15 @@ func (n *caseNode) eval(f *frame) column.Vector {
 		}
 		taken := pick(n.taken, pending, chosen)
 		scatter(result, taken, n.results[branch].eval(n.of(f, taken)))
-		if pending = without(n.pending, pending, chosen); len(pending) == 0 {
-			return trimmed(result)
+		if pending = n.without(n.pending, pending, chosen); len(pending) == 0 {
+			return column.Trimmed(result)
 		}
 	}
 	if len(pending) == f.count {
 		return n.otherwise.eval(f)
 	}
 	scatter(result, pending, n.otherwise.eval(n.of(f, pending)))
-	return trimmed(result)
+	return column.Trimmed(result)
 }
 
 type coalesceNode struct {
@@ -118,7 +122,7 @@ type coalesceNode struct {
 func (n *coalesceNode) eval(f *frame) column.Vector {
 	pending, result := everyRow[:f.count], n.result(f.count)
 	for _, arg := range n.args {
-		values := trimmed(arg.eval(n.of(f, pending)))
+		values := column.Trimmed(arg.eval(n.of(f, pending)))
 		if len(values.Nulls) == 0 && len(pending) == f.count {
 			return values
 		}
@@ -179,14 +183,28 @@ func (c compiler) selector(e *Expr) selector {
 	if !e.Is(And) && !e.Is(Or) {
 		return &truthSelector{c.node(e), c.rows()}
 	}
-	parts := make([]selector, len(e.Args))
-	for i, arg := range e.Args {
-		parts[i] = c.selector(arg)
+	var parts []selector
+	for args := e.Args; len(args) > 0; args = args[1:] {
+		part := args[0]
+		if e.Is(And) && len(args) > 1 && formRange(part, args[1]) {
+			part, args = NewPredicate("BETWEEN", part.Args[0], part.Args[1], args[1].Args[1]), args[1:]
+		}
+		parts = append(parts, c.selector(part))
 	}
 	if e.Is(And) {
-		return &allSelector{parts, narrowing{rows: c.rows()}, c.rows()}
+		return &allSelector{parts, c.narrowing(), c.rows()}
 	}
-	return &anySelector{parts, narrowing{rows: c.rows()}, c.rows(), c.rows()}
+	return &anySelector{parts, c.narrowing(), c.rows(), c.rows()}
+}
+
+// formRange reports whether two conditions are the halves of a BETWEEN of integers, which is then
+// cheaper as one test that computes its value once.
+func formRange(lower, upper *Expr) bool {
+	if !lower.Is(GreaterOrEqual) || !upper.Is(LessOrEqual) {
+		return false
+	}
+	_, _, integer := lower.Args[0].Type.IntegerRange()
+	return integer && lower.Args[0].Same(upper.Args[0]) && !upper.Args[1].CanFail()
 }
 
 type truthSelector struct {
@@ -237,7 +255,7 @@ func (s *anySelector) choose(f *frame) []int32 {
 		if len(chosen) == len(failed) {
 			return all
 		}
-		failed = without(s.failed, failed, chosen)
+		failed = s.without(s.failed, failed, chosen)
 	}
-	return without(s.passed, all, failed)
+	return s.without(s.passed, all, failed)
 }

@@ -96,7 +96,7 @@ func (n *lambdaNode) apply() {
 	for from := 0; from < len(n.owners); from += column.BatchRows {
 		to := min(from+column.BatchRows, len(n.owners))
 		n.inner.columns[0] = column.Vector{Words: n.positions[from:to]}
-		n.inner.columns[n.parameters-1] = trimmed(n.items.Slice(from, to))
+		n.inner.columns[n.parameters-1] = column.Trimmed(n.items.Slice(from, to))
 		for i, values := range n.captured {
 			n.inner.columns[n.parameters+i] = n.gathered[i].Gather(values, n.owners[from:to])
 		}
@@ -116,7 +116,7 @@ func (n *lambdaNode) collect(from, to int) int64 {
 		}
 		values = items.Slice(0, kept)
 	}
-	values = trimmed(values)
+	values = column.Trimmed(values)
 	list, items := n.compiler.heap.NewItems(len(values.Words), len(values.Nulls) > 0)
 	copy(items.Words, values.Words)
 	copy(items.Nulls, values.Nulls)

@@ -17,6 +17,7 @@ var comparisons = []definition{
 	{"IS_NOT_DISTINCT_FROM", nil, bindSameness(0)},
 	{"IS_DISTINCT_FROM", nil, bindSameness(1)},
 	{"IN", nil, bindIn},
+	{"BETWEEN", nil, always(Overload{Total: true, Kernel: withinRange})},
 	{"least", nil, bindExtreme(-1)},
 	{"greatest", nil, bindExtreme(1)},
 	{"NOT", nil, always(Overload{Total: true, Kernel: negate})},
@@ -137,6 +138,14 @@ func bindSameness(negated int64) binding {
 				out[i] = same ^ negated
 			}
 		}})
+	}
+}
+
+// withinRange serves filters on integers, for which an unknown result is as good as a false one.
+func withinRange(c *Call) {
+	out, values, lows := c.operands()
+	for i, high := range c.Args[2].Words[:len(out)] {
+		out[i] = column.BoolWord(lows[i] <= values[i]) & column.BoolWord(values[i] <= high)
 	}
 }
 

@@ -1,8 +1,6 @@
 package window
 
 import (
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -77,10 +75,7 @@ func (r *Runner) Compute(inputs column.Batch) column.Vector {
 			result.Words[row], result.Nulls[row] = r.function.value(c)
 		}
 	}
-	if !slices.Contains(result.Nulls, true) {
-		result.Nulls = nil
-	}
-	return result
+	return column.Trimmed(result)
 }
 
 func (r *Runner) resize(v *column.Vector, rows int) column.Vector {

@@ -1,6 +1,7 @@
 package differential_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -40,6 +41,11 @@ func TestRecursions(t *testing.T) {
 				t.Skip("DuckDB refuses the query: ", nativeErr)
 			}
 			require.NoError(t, err, script)
+			if want.Difference(got) != "" {
+				// DuckDB's optimizer loses rows in rare cases, as when one recursion filters by another.
+				want, err = conn.Query(t.Context(), "SET threads = 1; PRAGMA disable_optimizer; FROM ("+sql+")")
+				require.NoError(t, errors.Join(err, conn.Exec(t.Context(), "PRAGMA enable_optimizer")), script)
+			}
 			require.Empty(t, want.Difference(got), script)
 		}
 	})
