@@ -216,8 +216,9 @@ func (f *frame) refine() {
 	}
 }
 
-func (f *frame) bound(offer *candidates) {
-	low, high := int32(0), int32(math.MaxInt32)
+// limits returns the range of ids that the task and the comparisons leave, from low up to high.
+func (f *frame) limits() (low, high int32) {
+	high = math.MaxInt32
 	if f.pinned {
 		low, high = f.low, f.high
 	}
@@ -228,6 +229,11 @@ func (f *frame) bound(offer *candidates) {
 			low = max(low, limit)
 		}
 	}
+	return low, high
+}
+
+func (f *frame) bound(offer *candidates) {
+	low, high := f.limits()
 	if !f.sorted {
 		f.candidates.set(offer, 0, len(offer.ids))
 		f.reserve(&f.room, len(offer.ids))

@@ -40,13 +40,13 @@ func (d *domain) encode(run *work.Run, dictionary *keys.Dictionary, columns []co
 	words, ids, extent, rows := slices.Clone(columns), make([][]int32, len(columns)), keys.NoExtent, 0
 	for i, v := range columns {
 		if !keys.Plain(d.valueType) {
-			words[i].Words = mem.Make[int64](run.Arena, len(v.Words), idsPurpose)
+			words[i].Words = mem.Raw[int64](run.Arena, len(v.Words), idsPurpose)
 			defer mem.Free(run.Arena, words[i].Words)
 			run.Ranges(len(v.Words), func(_, from, to int) {
 				keys.NewEncoder(d.valueType, dictionary).Encode(v.Slice(from, to), words[i].Words[from:to])
 			})
 		}
-		ids[i] = mem.Make[int32](run.Arena, len(v.Words), idsPurpose)
+		ids[i] = mem.Raw[int32](run.Arena, len(v.Words), idsPurpose)
 		extent, rows = extent.Union(keys.ExtentOf(run, words[i])), rows+len(v.Words)
 	}
 	if span := extent.Span(); span <= uint64(min(max(2*rows, 1<<12), column.MaxRows-1)) && keys.Multiplier() != 0 {

@@ -50,6 +50,13 @@ func (j *join) hostOf(v int) *relation {
 			best = host
 		}
 	}
+	// Large relations on the same composite key, with nothing else to join, meet faster in tries,
+	// which all threads build.
+	if best != nil && len(best.variables) > 1 && len(j.relations) > 1 && !slices.ContainsFunc(j.relations, func(r *relation) bool {
+		return !r.holds(v) || len(r.variables) < len(best.variables) || r.rows < work.MorselRows || r.listed()
+	}) {
+		return nil
+	}
 	return best
 }
 
@@ -79,7 +86,7 @@ func (j *join) absorb(host, guest *relation) {
 		m.slots = hostSlots
 		host.measures = append(host.measures, m)
 	}
-	host.weights = mem.Make[int64](run.Arena, host.rows, idsPurpose)
+	host.weights = mem.Raw[int64](run.Arena, host.rows, idsPurpose)
 	run.Ranges(host.rows, func(_, from, to int) {
 		part := pick(host.weights[from:to], matches, hostSlots[from:to])
 		if guest.role != Inner {

@@ -172,8 +172,8 @@ const (
 	searchOlder               // look each id of the node up in the set, which is itself a node
 )
 
-// searchFactor is how many ids can be scanned in the time of one search.
-const searchFactor = 24
+// In the time of one search, searchFactor ids can be scanned, or marksPerSearch marked and cleared.
+const searchFactor, marksPerSearch = 64, 16
 
 // methodFor keeps the work within a constant of the smaller side, which is what makes the join
 // worst-case optimal. A large set is marked only once searches have cost as much as marking will.
@@ -184,7 +184,7 @@ func (s *set) methodFor(nodeIDs int) method {
 	}
 	s.walker.fuel -= nodeIDs
 	if !s.marked {
-		if s.debt += searchFactor / 2 * (nodeIDs + 1); s.older == nil && s.debt < len(s.ids) {
+		if s.debt += marksPerSearch * (nodeIDs + 1); s.older == nil && s.debt < len(s.ids) {
 			return searchOlder
 		}
 		s.mark()
@@ -213,7 +213,7 @@ func (s *set) index() []int32 {
 
 // worthMarking is methodFor for a set that is one node and gets so many lookups.
 func (s *set) worthMarking(lookups int) bool {
-	if s.debt += searchFactor / 2 * lookups; !s.marked && s.debt >= len(s.ids) {
+	if s.debt += marksPerSearch * lookups; !s.marked && s.debt >= len(s.ids) {
 		s.mark()
 	}
 	return s.marked

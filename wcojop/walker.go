@@ -52,7 +52,7 @@ type frame struct {
 	sorted bool
 	// tracked are the lanes whose positions travel with the candidates.
 	tracked []lane
-	// sumsIntersections says that the only thing below is a count of the plainest kind.
+	// sumsIntersections says that the only thing below is a count of an intersection.
 	sumsIntersections bool
 
 	// A task pins a frame to the ids from low up to high, or splits it to one part of the ids.
@@ -138,16 +138,7 @@ func (w *walker) setUp(s *step) {
 		}
 		f.cache = mem.Make[cacheEntry](w.run.Arena, entries, "the counts that a join remembers")
 	}
-	f.sumsIntersections = !s.listed && len(s.counted) == 1 && s.counted[0].isPlainIntersection(s)
-}
-
-// isPlainIntersection reports whether the step only counts what an older set shares with the node
-// right below parent's id.
-func (s *step) isPlainIntersection(parent *step) bool {
-	m := s.meet
-	return len(s.counted)+len(s.unequal) == 0 && !s.cached && len(s.messages) == 0 && !s.refined() && !s.testRoots && (s.roots == nil || s.roots.weights == nil) &&
-		m != nil && m.base != nil && !m.located && m.path.above == parent && m.path.level == 1 &&
-		(m.base.path == nil || m.base.path.above != parent)
+	f.sumsIntersections = !s.listed && len(s.counted) == 1 && s.counted[0].isIntersectionBelow(s)
 }
 
 // start opens the frame on its candidates, unless it is being resumed.
@@ -230,35 +221,6 @@ func (w *walker) count(f *frame) (count int64, done bool) {
 	}
 	f.open = false
 	return f.sum, true
-}
-
-// sumIntersections is the innermost loop of counting. It takes several candidates at once, so that
-// their nodes arrive from memory together, and binds only those that need more than a scan.
-func (w *walker) sumIntersections(f *frame) {
-	last := f.below[0]
-	older, weights := last.set.older, f.candidates.weights
-	ids := f.candidates.ids[f.at:min(f.at+len(w.nodes), len(f.candidates.ids))]
-	if len(older.ids) == 0 {
-		f.at = len(f.candidates.ids)
-		return
-	}
-	last.set.cursor.trie.Children(ids, w.nodes[:])
-	w.fuel -= bindingFuel * len(ids)
-	for i := range ids {
-		var count int64
-		if node := &w.nodes[i]; !node.Repeats && older.methodFor(len(node.IDs)) == scanNode {
-			count = int64(older.marks.Count(node.IDs))
-		} else {
-			w.bind(f)
-			count = last.weight()
-		}
-		last.bindings += count
-		if len(weights) > 0 {
-			count = times(count, weights[f.at])
-		}
-		f.sum, f.at = plus(f.sum, count), f.at+1
-	}
-	f.isBound = false
 }
 
 // list writes a tuple for each binding of a frame and those after it, whose earlier frames weigh so

@@ -2,6 +2,7 @@ package mem
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -26,6 +27,7 @@ type Arena struct {
 	uncut      []byte
 	spare      [bits.UintSize][][]byte // freed small blocks, by the logarithm of their size
 	large      map[*byte][]byte
+	idle       [][]byte // freed large blocks, kept until any other memory is needed
 	used, peak int64
 }
 
@@ -40,7 +42,15 @@ func Make[T any](a *Arena, n int, purpose string) []T {
 	if n == 0 {
 		return nil
 	}
-	return elements[T](a.allocate(n*sizeOf[T](), purpose))[:n]
+	return elements[T](a.allocate(n*sizeOf[T](), true, purpose))[:n]
+}
+
+// Raw is Make for elements that the caller writes before it reads them, which saves the clearing.
+func Raw[T any](a *Arena, n int, purpose string) []T {
+	if n == 0 {
+		return nil
+	}
+	return elements[T](a.allocate(n*sizeOf[T](), false, purpose))[:n]
 }
 
 // Resize returns s with length n. Like append, it may move the elements and frees their old place.
@@ -73,7 +83,7 @@ func regrow[T any](a *Arena, s []T, n int, purpose string) []T {
 	if canRemap && len(old) > largestSmall {
 		return elements[T](a.extend(old, bytes, purpose))[:n]
 	}
-	block := a.allocate(bytes, purpose)
+	block := a.allocate(bytes, true, purpose)
 	copy(block, old)
 	Free(a, s)
 	return elements[T](block)[:n]
@@ -96,29 +106,43 @@ func sizeClass(bytes int) int { return bits.Len(uint(max(bytes, smallestBlock) -
 
 func wholePages(bytes int) int { return (bytes + hugePage - 1) &^ (hugePage - 1) }
 
-func (a *Arena) allocate(bytes int, purpose string) []byte {
+func (a *Arena) allocate(bytes int, zeroed bool, purpose string) []byte {
+	block, used := a.find(bytes, zeroed, purpose)
+	if used && zeroed {
+		clear(block)
+	}
+	return block
+}
+
+// find returns a block, and whether it was used before.
+func (a *Arena) find(bytes int, zeroed bool, purpose string) (block []byte, used bool) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if bytes > largestSmall {
-		block := a.mapBlock(wholePages(bytes), purpose)
+		bytes = wholePages(bytes)
+		// Fresh pages are zeroed by whichever thread first touches them, which beats clearing here.
+		at := slices.IndexFunc(a.idle, func(idle []byte) bool { return len(idle) >= bytes && len(idle) <= 2*bytes })
+		if used = at >= 0 && (!zeroed || bytes == hugePage); used {
+			block = a.idle[at]
+			a.idle = slices.Delete(a.idle, at, at+1)
+		} else {
+			block = a.mapBlock(bytes, purpose)
+		}
 		a.large[&block[0]] = block
-		return block
+		return block, used
 	}
 	class := sizeClass(bytes)
 	if spare := a.spare[class]; len(spare) > 0 {
-		block := spare[len(spare)-1]
 		a.spare[class] = spare[:len(spare)-1]
-		clear(block)
-		return block
+		return spare[len(spare)-1], true
 	}
 	bytes = 1 << class
 	if len(a.uncut) < bytes {
 		a.uncut = a.mapBlock(hugePage, purpose)
 		a.slabs = append(a.slabs, a.uncut)
 	}
-	block := a.uncut[:bytes:bytes]
-	a.uncut = a.uncut[bytes:]
-	return block
+	block, a.uncut = a.uncut[:bytes:bytes], a.uncut[bytes:]
+	return block, false
 }
 
 func (a *Arena) mapBlock(bytes int, purpose string) []byte {
@@ -140,7 +164,9 @@ func (a *Arena) extend(old []byte, bytes int, purpose string) []byte {
 	return block
 }
 
+// charge first gives up the idle blocks, so that keeping them never raises the peak.
 func (a *Arena) charge(bytes int, purpose string) {
+	a.dropIdle()
 	a.budget.take(bytes, purpose)
 	a.used += int64(bytes)
 	a.peak = max(a.peak, a.used)
@@ -162,12 +188,19 @@ func (a *Arena) release(block []byte) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if len(block) > largestSmall {
-		a.unmap(a.large[&block[0]])
+		a.idle = append(a.idle, a.large[&block[0]])
 		delete(a.large, unsafe.SliceData(block))
 		return
 	}
 	class := sizeClass(len(block))
 	a.spare[class] = append(a.spare[class], unsafe.Slice(&block[0], 1<<class))
+}
+
+func (a *Arena) dropIdle() {
+	for _, block := range a.idle {
+		a.unmap(block)
+	}
+	a.idle = nil
 }
 
 func (a *Arena) unmap(block []byte) {
@@ -192,6 +225,7 @@ func (a *Arena) Close() {
 	for _, slab := range a.slabs {
 		a.unmap(slab)
 	}
+	a.dropIdle()
 	clear(a.large)
 	clear(a.spare[:])
 	a.slabs, a.uncut = nil, nil

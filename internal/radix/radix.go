@@ -25,7 +25,7 @@ func Sort(run *work.Run, records []uint64, low, high int) {
 	if high <= low || sorted(records, low) {
 		return
 	}
-	scratch := mem.Make[uint64](run.Arena, len(records), "sorting an index")
+	scratch := mem.Raw[uint64](run.Arena, len(records), "sorting an index")
 	defer mem.Free(run.Arena, scratch)
 	if len(records) <= cachedRecords {
 		copy(records, sortPart(run, records, scratch, low, high))

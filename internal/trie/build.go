@@ -19,7 +19,12 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 	// heads[level] are the tuples that start a new prefix, or nil if all do; so do all below the last.
 	heads := make([][]int32, depth+1)
 	for level := range depth {
-		found := run.Select(count, Purpose, func(_, from int, room []int32) int { return newPrefixes(sorted[:level+1], from, room) })
+		found := run.Select(count, Purpose, func(_, from int, room []int32) int {
+			if level == 0 && count > 4*columns[0].Size {
+				return runStarts(sorted[0], from, room)
+			}
+			return newPrefixes(sorted[:level+1], from, room)
+		})
 		if len(found) == count && level > 0 {
 			mem.Free(run.Arena, found)
 			break
@@ -43,30 +48,47 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 }
 
 // newPrefixes lists the tuples from from on that differ from the one before them.
-func newPrefixes(columns [][]int32, from int, room []int32) int {
-	first := max(from, 1)
-	differences := room[first-from:]
-	for _, ids := range columns {
-		before := ids[first-1]
-		for i, id := range ids[first:][:len(differences)] {
-			differences[i] |= id ^ before
-			before = id
+func newPrefixes(columns [][]int32, from int, room []int32) (found int) {
+	if from == 0 {
+		room[0] = 0
+		return 1 + newPrefixes(columns, 1, room[1:])
+	}
+	if len(room) == 0 {
+		return 0
+	}
+	// The last two columns are compared as the tuples are listed, and any others beforehand.
+	clear(room)
+	last, second := columns[len(columns)-1][from-1:][:len(room)+1], columns[max(len(columns)-2, 0)][from-1:][:len(room)+1]
+	for _, ids := range columns[:max(len(columns)-2, 0)] {
+		for i := range room {
+			room[i] |= ids[from+i] ^ ids[from+i-1]
 		}
 	}
-	if from == 0 {
-		room[0] = 1
-	}
-	found := 0
 	for i, difference := range room {
 		room[found] = int32(from + i)
-		found += int(uint32(-difference) >> 31)
+		found += int(uint32(-(difference | (last[i+1] ^ last[i]) | (second[i+1] ^ second[i]))) >> 31)
+	}
+	return found
+}
+
+// runStarts is newPrefixes for the first column, whose runs are long enough to skip through.
+func runStarts(ids []int32, from int, room []int32) (found int) {
+	at, end := from, from+len(room)
+	for before := ids[max(from-1, 0)] - int32(1-min(from, 1)); at < end; found++ {
+		for at+8 < end && ids[at+7] == before {
+			at += 8
+		}
+		if at += intersect.LowerBound(ids[at:min(at+8, end)], before+1); at == end {
+			break
+		}
+		room[found], before = int32(at), ids[at]
 	}
 	return found
 }
 
 // ranks returns where each head stands among the heads below, which hold it, and then their number.
 func ranks(run *work.Run, heads, below []int32, tuples int) []uint32 {
-	starts := mem.Make[uint32](run.Arena, len(heads)+1, Purpose)
+	starts := mem.Raw[uint32](run.Arena, len(heads)+1, Purpose)
 	starts[len(heads)] = uint32(tuples)
 	if below != nil {
 		starts[len(heads)] = uint32(len(below))
@@ -125,7 +147,7 @@ func markRepeats(run *work.Run, nodeStarts, rowStarts []uint32) {
 // SortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
 func SortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
 	count := len(columns[0].IDs)
-	records := mem.Make[uint64](run.Arena, count, Purpose)
+	records := mem.Raw[uint64](run.Arena, count, Purpose)
 	defer mem.Free(run.Arena, records)
 	rowBits := 0
 	if withRows || fitting(columns, 64) < len(columns) {
@@ -175,12 +197,17 @@ func pack(run *work.Run, records []uint64, columns []Column, rowBits int, permut
 	rowMask := uint64(1)<<rowBits - 1
 	run.Ranges(len(records), func(_, from, to int) {
 		part, shift := records[from:to], used
-		if rowBits > 0 {
+		switch {
+		case permuted:
 			for i := range part {
-				if part[i] &= rowMask; !permuted {
-					part[i] = uint64(from + i)
-				}
+				part[i] &= rowMask
 			}
+		case rowBits > 0:
+			for i := range part {
+				part[i] = uint64(from + i)
+			}
+		default:
+			clear(part)
 		}
 		for _, c := range columns {
 			shift -= widthOf(c.Size)
@@ -199,7 +226,7 @@ func pack(run *work.Run, records []uint64, columns []Column, rowBits int, permut
 }
 
 func unpack(run *work.Run, records []uint64, shift, width int) []int32 {
-	values := mem.Make[int32](run.Arena, len(records), Purpose)
+	values := mem.Raw[int32](run.Arena, len(records), Purpose)
 	run.Ranges(len(records), func(_, from, to int) {
 		part, mask := values[from:to], uint64(1)<<width-1
 		for i, record := range records[from:to] {
