@@ -73,6 +73,13 @@ func (d *domain) encode(run *work.Run, dictionary *keys.Dictionary, columns []co
 	return ids
 }
 
+// freeTable ends the use of find.
+func (d *domain) freeTable() {
+	if d.table != nil {
+		d.table.Free()
+	}
+}
+
 // wrapsAround reports whether the words are unsigned, and so may not ascend with their values.
 func (d *domain) wrapsAround() bool { return d.valueType.Layout == column.LayoutUint64 && d.low < 0 }
 

@@ -28,17 +28,21 @@ func (j *join) eliminate() {
 				}
 			}
 			j.relations = slices.DeleteFunc(j.relations, isGuest)
-			at := slices.Index(host.variables, v)
-			host.variables, host.columns = slices.Delete(host.variables, at, at+1), slices.Delete(host.columns, at, at+1)
+			host.drop(v)
 			again = true
 		}
 	}
 }
 
+// disposable reports whether a variable only serves to join, so that nothing misses its values.
+func (j *join) disposable(v int) bool {
+	return !j.variables[v].wanted && !slices.Contains(j.query.Order, v) &&
+		!slices.ContainsFunc(j.comparisons, func(c Comparison) bool { return c.involves(v) })
+}
+
 // hostOf returns the relation that can absorb all others with this variable, or nil.
 func (j *join) hostOf(v int) *relation {
-	if j.variables[v].wanted || slices.Contains(j.query.Order, v) ||
-		slices.ContainsFunc(j.comparisons, func(c Comparison) bool { return c.Left == v || c.Right == v }) {
+	if !j.disposable(v) {
 		return nil
 	}
 	var best *relation

@@ -53,9 +53,11 @@ const noVariable = -1
 
 // prepare does all that comes before the first variable is bound.
 func (j *join) prepare(dictionary *keys.Dictionary, ownsInputs bool) {
+	j.postponeComparisons(dictionary)
 	j.declareVariables()
 	j.encode(dictionary, ownsInputs)
 	j.filterAtoms()
+	j.mergeCompositeKeys()
 	j.eliminate()
 	j.settleRelations()
 	j.prune()
@@ -200,8 +202,8 @@ func (j *join) encode(dictionary *keys.Dictionary, ownsInputs bool) {
 					j.inputs[p.input].FreeColumn(p.column)
 				}
 			}
-			if d.table != nil && j.given == nil {
-				d.table.Free()
+			if j.given == nil {
+				d.freeTable()
 			}
 		}
 	}

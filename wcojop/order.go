@@ -183,14 +183,16 @@ func (o *orderer) solve(part []int, parent int, visits float64, trials int) *bra
 		return cmp.Or(cmp.Compare(a.candidates, b.candidates), cmp.Compare(len(o.holders[b.variable]), len(o.holders[a.variable])))
 	})
 	choices = choices[:min(len(choices), trials)]
-	var best *branch
+	var tried []*branch
 	for _, e := range choices {
-		if best == nil || e.cost < best.cost {
-			if b := o.try(outline, e, part, parent, visits, trials/len(choices)); best == nil || b.cost < best.cost {
-				best = b
-			}
+		if len(tried) == 0 || parent == noVariable || e.cost < slices.MinFunc(tried, byCost).cost {
+			tried = append(tried, o.try(outline, e, part, parent, visits, trials/len(choices)))
 		}
 	}
+	if parent == noVariable && outline.listed {
+		o.addGroupingCosts(tried)
+	}
+	best := slices.MinFunc(tried, byCost)
 	if best.cached && len(part) == 1 {
 		o.considerScatter(best, parent, reached)
 	}
@@ -203,7 +205,7 @@ func (o *orderer) considerScatter(b *branch, parent int, reached float64) {
 	others := slices.DeleteFunc(slices.Clone(all), func(h holder) bool { return h.relation.holds(parent) })
 	tie := all[max(slices.IndexFunc(all, func(h holder) bool { return h.relation.holds(parent) }), 0)]
 	if len(others) != len(all)-1 || tie.relation.role != Inner || len(tie.relation.variables) != 2 ||
-		slices.ContainsFunc(o.comparisons, func(c Comparison) bool { return c.between(b.variable, parent) }) {
+		slices.ContainsFunc(o.comparisons, func(c Comparison) bool { return c.involves(b.variable) && c.involves(parent) }) {
 		return
 	}
 	o.holders[b.variable] = others
@@ -270,13 +272,18 @@ func (o *orderer) try(b branch, e estimate, part []int, parent int, visits float
 	if b.listed {
 		b.rows *= e.candidates
 	}
-	if parent == noVariable && b.listed {
-		b.cost += groupCost * b.rows
-		if o.query.Form != Rows && !o.isOutput(b.variable) {
-			b.cost += newGroupCost * min(b.rows, o.mostGroups())
+	return &b
+}
+
+// addGroupingCosts charges whole orders for their rows, and those that start with no output for
+// keeping all groups. The groups are the same for each, so the estimate is too.
+func (o *orderer) addGroupingCosts(orders []*branch) {
+	groups := min(o.mostGroups(), slices.MaxFunc(orders, func(a, b *branch) int { return cmp.Compare(a.rows, b.rows) }).rows)
+	for _, b := range orders {
+		if b.cost += groupCost * b.rows; o.query.Form != Rows && !o.isOutput(b.variable) {
+			b.cost += newGroupCost * groups
 		}
 	}
-	return &b
 }
 
 func (o *orderer) mostGroups() float64 {

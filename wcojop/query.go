@@ -63,9 +63,7 @@ type Comparison struct {
 	Operator    Operator
 }
 
-func (c Comparison) between(a, b int) bool {
-	return c.Left == a && c.Right == b || c.Left == b && c.Right == a
-}
+func (c Comparison) involves(variable int) bool { return c.Left == variable || c.Right == variable }
 
 // Operator is the kind of a Comparison. Less and LessOrEqual need a type that is Ordered.
 type Operator uint8

@@ -34,6 +34,11 @@ func (r *relation) columnOf(variable int) []int32 {
 	return r.columns[slices.Index(r.variables, variable)]
 }
 
+func (r *relation) drop(variable int) {
+	at := slices.Index(r.variables, variable)
+	r.variables, r.columns = slices.Delete(r.variables, at, at+1), slices.Delete(r.columns, at, at+1)
+}
+
 func (m rowMap) at(run *work.Run, rows []int32) rowMap {
 	if m == nil {
 		return rows

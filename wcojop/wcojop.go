@@ -2,8 +2,10 @@
 //
 // Columns that equalities connect form a variable. A run takes a Query through these stages:
 //
+//	postpone.go    comparisons that are cheaper to test on rows become residuals
 //	domain.go      the values of each variable become dense ids
 //	filter.go      conditions within one atom filter its rows
+//	composite.go   the columns of a composite key become one variable
 //	eliminate.go   the acyclic fringe is summed by key, in linear time
 //	prune.go       rows whose ids another relation lacks are dropped, where they are many
 //	order.go       the remaining variables are ordered into a tree, from the degrees of the data

@@ -277,6 +277,27 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 	}
 }
 
+func TestRingsWithAttributesEqualNestedLoops(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		inputs, q := randomInputs(random, 40), edges([2]int{0, 1}, [2]int{1, 2}, [2]int{2, 0})
+		q.Variables = append(q.Variables, "x", "y", "z")
+		for i := range q.Atoms {
+			q.Atoms[i].Terms = append(q.Atoms[i].Terms, wcojop.Term{Column: 2, Variable: 3 + i})
+		}
+		q.Comparisons = []wcojop.Comparison{
+			{Left: 3, Right: 4, Operator: wcojop.Operator(random.IntN(3))},
+			{Left: 4, Right: []int{5, 0}[seed%2], Operator: wcojop.Operator(random.IntN(3))},
+		}
+		check(t, q, inputs, expected(q, inputs), 2)
+
+		// With the attribute as a second part of the key that joins the first two:
+		q.Comparisons, q.Atoms[1].Terms[2].Variable, q.Variables = nil, 3, q.Variables[:4]
+		q.Atoms[2].Terms = q.Atoms[2].Terms[:2]
+		check(t, q, inputs, expected(q, inputs), 2)
+	}
+}
+
 // Longer cycles are where counts are cached and scattered, which needs data that repays it.
 func TestLongCyclesEqualNestedLoops(t *testing.T) {
 	for seed := range uint64(30) {
