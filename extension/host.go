@@ -27,6 +27,12 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 		call, err = pattern.Expand(j, j.source, call)
 		fault.Check(err)
 		native = call.Query
+	} else if call.Joins {
+		inlined, err := pattern.Inline(j, call.Query)
+		fault.Check(err)
+		if inlined != call.Query {
+			call.Query, native = inlined, inlined
+		}
 	}
 	outcome, err := planner(j, call)
 	fault.Check(err)

@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/pattern"
 )
 
 // round is what the planner waits for, or else what it came to.
@@ -40,7 +41,7 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 		var err error
 		call.Query, err = ast.ParseQuery(textOf(context, arguments[3]))
 		fault.Check(err)
-		if call.Mode == binder.Native && f.finish == nil {
+		if call.Mode == binder.Native && f.finish == nil && !pattern.OccursIn(call.Query) {
 			return ast.Statement(verbatim(source.String()))
 		}
 	}

@@ -26,7 +26,7 @@ func newCompareCommand() *cobra.Command {
 }
 
 func compare(ctx context.Context, s *session, q query) error {
-	function, err := s.operatorFor(ctx, q)
+	function, withoutQuiver, err := s.bothWays(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func compare(ctx context.Context, s *session, q query) error {
 	if err != nil {
 		return err
 	}
-	native, err := s.measure(ctx, "FROM query("+textdb.Literal(q.sql)+")")
+	native, err := s.measure(ctx, withoutQuiver)
 	if err != nil {
 		return err
 	}

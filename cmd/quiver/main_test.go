@@ -88,6 +88,8 @@ func TestCompare(t *testing.T) {
 		succeed(t, "compare", "-c", graph+triangles, "--mode", "force", "--algorithm", "leapfrog", "--variable-order", "ab.dst,ab.src"))
 	require.Regexp(t, `(?s)recursive_keyed.*equal \(10 rows\)`, succeed(t, "compare", "-c", graph, "-c", reach, "--mode", "force"))
 
+	require.Contains(t, succeed(t, "compare", "--mode", "force", "-c", graph+"FROM wcoj_match('edge(a, b), edge(b, c), edge(a, c)')"), "equal (292 rows)")
+
 	status, out, errOut := quiver(t.Context(), "CREATE SEQUENCE s; SELECT nextval('s')", "compare")
 	require.Equal(t, 1, status)
 	require.Contains(t, out, "results:  different")

@@ -9,7 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/pattern"
 	"github.com/quiver-duckdb/quiver/internal/textdb"
+)
+
+const (
+	joinFunction      = "wcoj_join"
+	recursionFunction = "recursive_keyed"
 )
 
 // A query is plain SQL, with the options that quiver's functions get for it.
@@ -84,28 +90,30 @@ func (s *session) setUp(ctx context.Context, scripts []string) (string, error) {
 	return last, s.Exec(ctx, earlier)
 }
 
-// operatorFor returns the function that suits a query: recursive_keyed or wcoj_join.
-func (s *session) operatorFor(ctx context.Context, q query) (string, error) {
+// bothWays returns the function that suits a query, and the statement that runs it without quiver.
+func (s *session) bothWays(ctx context.Context, q query) (function, native string, err error) {
 	parsed, err := s.Query(ctx, "SELECT json_serialize_sql("+textdb.Literal(q.sql)+", skip_default := true)")
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	tree, err := ast.ParseQuery(parsed.Rows[0][0].Text)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	if tree.Contains(callsQuiver) {
-		return "", errors.New("give the plain query, without wcoj_join, wcoj_match or recursive_keyed around it")
+	calls := func(name string) bool {
+		return tree.Contains(func(node *ast.Node) bool { return node.Class() == ast.ClassFunction && ast.SameName(node.Name(), name) })
 	}
-	if tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }) {
-		return "recursive_keyed", nil
+	native = "FROM query(" + textdb.Literal(q.sql) + ")"
+	switch {
+	case calls(joinFunction) || calls(recursionFunction):
+		return "", "", errors.New("give the plain query, without wcoj_join or recursive_keyed around it")
+	case tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }):
+		return recursionFunction, native, nil
+	case pattern.OccursIn(tree):
+		// DuckDB alone cannot expand a pattern.
+		native = query{sql: q.sql, mode: "native"}.call(joinFunction)
 	}
-	return "wcoj_join", nil
-}
-
-func callsQuiver(node *ast.Node) bool {
-	name := ast.Fold(node.Name())
-	return node.Class() == ast.ClassFunction && (name == "wcoj_join" || name == "wcoj_match" || name == "recursive_keyed")
+	return joinFunction, native, nil
 }
 
 func newExplainCommand() *cobra.Command {

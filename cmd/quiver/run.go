@@ -22,7 +22,8 @@ func newRunCommand() *cobra.Command {
 		Short: "Run SQL on DuckDB with quiver built in",
 		Long: `Runs SQL on DuckDB with quiver built in, and prints the result of each query.
 The SQL comes from -c, -f or standard input. Without a database file, tables live in memory.`,
-		Example: `  quiver -c "SELECT count(*) FROM wcoj_match('''edges.csv''(a, b), ''edges.csv''(b, a)')"
+		Example: `  quiver graph.duckdb -c "CREATE TABLE edge AS FROM 'edges.csv'"
+  quiver graph.duckdb -c "SELECT count(*) FROM wcoj_match('edge(a, b), edge(b, c), edge(a, c)')"
   quiver graph.duckdb -f rings.sql --format csv > rings.csv`,
 	}
 	in.addFlags(command)

@@ -19,7 +19,7 @@ type Asker interface {
 // pattern's variables in its VariableOrder replaced by their columns.
 func Expand(host Asker, text string, call binder.Call) (binder.Call, error) {
 	err := fault.Catch(func() {
-		e := expansion{pattern: parse(text), variables: map[string]*ast.Node{}}
+		e := newExpansion(text)
 		call.Query = e.query(host)
 		call.VariableOrder = slices.Clone(call.VariableOrder)
 		for index, name := range call.VariableOrder {
@@ -36,6 +36,10 @@ type expansion struct {
 	// variables gives the first column that each variable stands for, by its folded name.
 	variables  map[string]*ast.Node
 	selectList []*ast.Node
+}
+
+func newExpansion(text string) *expansion {
+	return &expansion{pattern: parse(text), variables: map[string]*ast.Node{}}
 }
 
 func (e *expansion) query(host Asker) *ast.Node {
