@@ -49,9 +49,6 @@ type step struct {
 	reversed *index
 }
 
-// refined reports whether the candidates are tested further than by <>.
-func (s *step) refined() bool { return len(s.bounds)+len(s.excluded)+len(s.optional) > 0 }
-
 // A bound keeps an id at or above that of other plus offset, or below it.
 type bound struct {
 	other  *step

@@ -233,14 +233,22 @@ func (s *set) find(ids, positions, room []int32) {
 	}
 }
 
-// lacking returns the indexes of the ids that are not in a set that is one node, in room.
-func (s *set) lacking(ids, room []int32) []int32 {
+// has reports whether id is in a set that is one node.
+func (s *set) has(id int32) bool {
+	if s.marked {
+		return s.marks.Has(id)
+	}
+	return s.cursor.position(id) != trie.Absent
+}
+
+// where returns, in room, the indexes of the ids that are in a set that is one node, or that are not.
+func (s *set) where(ids []int32, in bool, room []int32) []int32 {
 	if s.worthMarking(len(ids)) {
-		return s.marks.Where(ids, false, room)
+		return s.marks.Where(ids, in, room)
 	}
 	room = room[:0]
 	for i, id := range ids {
-		if s.cursor.position(id) == trie.Absent {
+		if s.has(id) == in {
 			room = append(room, int32(i))
 		}
 	}
