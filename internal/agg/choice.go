@@ -13,7 +13,7 @@ type cell struct {
 	seen, null bool
 }
 
-func cellOf(v *column.Vector, i int) cell { return cell{v.Words[i], true, v.IsNull(i)} }
+func cellOf(v *column.Vector, i int) cell { return cell{v.Words[i], true, len(v.Nulls) > 0 && v.Nulls[i]} }
 
 // tolerableGarbage is the bytes of replaced boxes that are never worth a compaction.
 const tolerableGarbage = 1 << 16
@@ -184,10 +184,16 @@ type ranked struct {
 func (r *ranked) Update(slots []int32, arguments []column.Vector) {
 	stride := len(r.types)
 	values, ranks := &arguments[0], &arguments[stride-1]
-	for i, slot := range slots {
-		held := &r.states[int(slot)*stride+stride-1]
-		if !ranks.IsNull(i) && (!held.seen || r.order.prefers(ranks.Words[i], held.word)) {
-			r.choose(slot, cellOf(values, i), cellOf(ranks, i))
+	states, nulls, by, floating := r.states, ranks.Nulls, &r.order, r.order.t.Floating()
+	for i, rank := range ranks.Words[:len(slots)] {
+		held := &states[int(slots[i])*stride+stride-1]
+		// Most rows lose, and the common types can tell so without a call.
+		switch {
+		case len(nulls) > 0 && nulls[i]:
+		case held.seen && by.integers && uint64(rank)^by.flip <= uint64(held.word)^by.flip:
+		case held.seen && floating && by.least && column.FloatOf(rank) >= column.FloatOf(held.word):
+		case !held.seen || by.prefers(rank, held.word):
+			r.choose(slots[i], cellOf(values, i), cellOf(ranks, i))
 		}
 	}
 	r.dropGarbage()

@@ -31,7 +31,7 @@ var cases = []struct{ domains, expressions string }{
 	{"i64", `gcd($a, $b); lcm($a, $b); $a % 2147483647; $a // 9223372036854775807; $a // 2; $a // -1; add($a, $b); subtract($a, $b);
 		multiply($a, $b); divide($a, $b); mod($a, $b); @$a; greatest_common_divisor($a, 6); least_common_multiple($a, 6)`},
 	{"f64", `sqrt($a); radians($a); degrees($a); [pi(), $a]; isnan($a); isinf($a); isfinite($a); signbit($a); round($a, -2); round($a, 9); round($a, 20); ceiling($a);
-		pow($a, $b); power($a, 2); $a ** 0.5; $a ^ 3; atan2($a, $b); ln($a); log($a); log10($a); log2($a); exp($a); cbrt($a);
+		pow($a, $b); power($a, 2); power(f32_a, 2); $a ** 0.5; $a ^ 3; atan2($a, $b); ln($a); log($a); log10($a); log2($a); exp($a); cbrt($a);
 		sin($a); cos($a); tan($a); asin($a); acos($a); atan($a); sinh($a); cosh($a); tanh($a); to_seconds($a); to_milliseconds($a)`},
 	{"small", `factorial($a); $a!; range($a); range($a, $b); range($a, $b, $c); generate_series($a); generate_series($a, $b, $c)`},
 	{strings.Join(boundtest.Domains(), " "), `$a = $b; $a < $b; $a >= $b; $a IS DISTINCT FROM $b; coalesce($a, $b, $c)`},
@@ -41,7 +41,7 @@ var cases = []struct{ domains, expressions string }{
 	{"bool", `NOT $a; $a AND $b AND $c; $a OR $b OR $c; $a AND $b OR $c; ($a OR $b) AND NOT $c; $a IS TRUE; $a::INTEGER; $a::DOUBLE; $a::VARCHAR;
 		CASE WHEN $a THEN 1 WHEN $b OR $c THEN 2 END; CASE WHEN $a AND $b THEN text_a WHEN $c THEN CASE WHEN $b THEN 'x' ELSE text_b END ELSE 'z' END`},
 	{"i32", `CASE WHEN abs($a::BIGINT) < 1000 THEN $a * 1000 ELSE -1 END; CASE WHEN $b <> 0 AND $b <> -1 THEN $a // $b END; coalesce($a, $b + $c);
-		try($a + $b); try($a * $b) + 1; CASE WHEN $a > 0 THEN 2147483647 + 1 ELSE 0 END; ($a + 1::BIGINT) BETWEEN 0 AND 9; $a IN (1, 2, NULL);
+		try($a + $b); try($a * $b) + 1; CASE WHEN $a > 0 THEN 2147483647 + 1 ELSE 0 END; ($a + 1::BIGINT) BETWEEN 0 AND 9; $a IN (1, 2, NULL); coalesce($a, 0) IN (1, -1, id);
 		chr($a); hash($a, text_a, date_a); to_years($a); to_quarters($a); to_months($a); to_weeks($a); to_days($a); to_hours($a); to_minutes($a);
 		to_microseconds($a); date_a + $a; $a + date_a; date_a - $a; span_a * $a::BIGINT; make_date($a, small_a, small_b); INTERVAL ($a) DAY`},
 	{"numeral", `$a::TINYINT; $a::BIGINT; $a::UINTEGER; $a::HUGEINT; $a::DOUBLE; $a::FLOAT; $a::DECIMAL(9,2); $a::DECIMAL(38,1); $a::BOOLEAN;

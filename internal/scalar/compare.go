@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"math"
+	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -61,7 +62,7 @@ func equal(t *column.Type, a, b int64) bool {
 	switch {
 	case a == b || plain(t):
 		return a == b
-	case t.Layout == column.LayoutBytes:
+	case t.Layout == column.LayoutBytes || t.Layout == column.LayoutInt128:
 		return column.Text(a) == column.Text(b)
 	case t.Nested() && !column.HasNullFlags(a) && !column.HasNullFlags(b):
 		x, y := column.ItemWords(a), column.ItemWords(b)
@@ -84,9 +85,12 @@ func bindEquality(negated int64) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0]
 		if !plain(t) {
-			return onlyIf(s.comparable(), total(func(c *Call, i int) int64 {
-				return column.BoolWord(equal(t, c.word(0, i), c.word(1, i))) ^ negated
-			}))
+			return onlyIf(s.comparable(), Overload{Total: true, Kernel: func(c *Call) {
+				out, a, b := c.operands()
+				for i := range out {
+					out[i] = column.BoolWord(equal(t, a[i], b[i])) ^ negated
+				}
+			}})
 		}
 		return onlyIf(s.comparable(), Overload{Total: true, Kernel: func(c *Call) {
 			out, a, b := c.operands()
@@ -126,16 +130,22 @@ func bindOrder(lesser int, negated int64) binding {
 
 func bindSameness(negated int64) binding {
 	return func(s *Signature) Overload {
-		t := s.Args[0]
+		t, equality := s.Args[0], bindEquality(negated)(s)
 		return onlyIf(s.comparable(), Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
-			out, a, b := c.operands()
 			left, right := &c.Args[0], &c.Args[1]
-			for i := range out {
-				same := column.BoolWord(a[i] == b[i]) & column.BoolWord(left.IsNull(i) == right.IsNull(i))
-				if !plain(t) && same == 0 && !left.IsNull(i) && !right.IsNull(i) {
-					same = column.BoolWord(equal(t, a[i], b[i]))
+			if !t.Boxed() || len(left.Nulls)+len(right.Nulls) == 0 {
+				equality.Kernel(c)
+			} else {
+				for i := range c.Out {
+					c.Out[i] = column.BoolWord(!left.IsNull(i) && !right.IsNull(i) && equal(t, left.Words[i], right.Words[i])) ^ negated
 				}
-				out[i] = same ^ negated
+			}
+			for side := range 2 {
+				for i, null := range c.Args[side].Nulls {
+					if null {
+						c.Out[i] = column.BoolWord(c.isNull(1-side, i)) ^ negated
+					}
+				}
 			}
 		}})
 	}
@@ -151,7 +161,7 @@ func withinRange(c *Call) {
 
 func bindIn(s *Signature) Overload {
 	t := s.Args[0]
-	return onlyIf(s.comparable(), total(func(c *Call, i int) int64 {
+	general := rowFunc(func(c *Call, i int) int64 {
 		if c.isNull(0, i) {
 			return c.null(i)
 		}
@@ -167,13 +177,27 @@ func bindIn(s *Signature) Overload {
 			return c.null(i)
 		}
 		return 0
-	}).seeingNulls())
+	})
+	return onlyIf(s.comparable(), Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+		if !plain(t) || slices.ContainsFunc(c.Args, func(v column.Vector) bool { return len(v.Nulls) > 0 }) {
+			general.kernel(c)
+			return
+		}
+		out, values, _ := c.operands()
+		clear(out)
+		for _, candidates := range c.Args[1:] {
+			for i, candidate := range candidates.Words[:len(out)] {
+				out[i] |= column.BoolWord(candidate == values[i])
+			}
+		}
+	}})
 }
 
+// bindExtreme takes 1 for the greatest argument and -1 for the least. It skips NULLs.
 func bindExtreme(sign int) binding {
 	return func(s *Signature) Overload {
 		t := s.Result
-		general := rowFunc(func(c *Call, i int) int64 {
+		kernel := rowFunc(func(c *Call, i int) int64 {
 			best := -1
 			for arg := range c.Args {
 				if !c.isNull(arg, i) && (best < 0 || column.Compare(t, c.word(arg, i), c.word(best, i))*sign > 0) {
@@ -184,20 +208,33 @@ func bindExtreme(sign int) binding {
 				return c.null(i)
 			}
 			return c.word(best, i)
-		})
+		}).kernel
+		if inWord(t) && !t.Floating() {
+			kernel = func(c *Call) { extremeOfIntegers(c, int64(sign)>>63) }
+		}
 		matches := s.comparable() && t.Ordered() && survivesSorting(t)
-		return onlyIf(matches, Overload{Total: true, SeesNulls: true, Assumes: collationOf(t), Kernel: func(c *Call) {
-			if len(c.Args) != 2 || t.Floating() || !inWord(t) || len(c.Args[0].Nulls)+len(c.Args[1].Nulls) > 0 {
-				general.kernel(c)
-				return
+		return onlyIf(matches, Overload{Kernel: kernel, Total: true, SeesNulls: true, Assumes: collationOf(t)})
+	}
+}
+
+// extremeOfIntegers takes the bits to flip so that the wanted value is the greatest.
+func extremeOfIntegers(c *Call, flip int64) {
+	out, worst := c.Out, math.MinInt64^flip
+	for i := range out {
+		out[i] = worst
+	}
+	for arg := range c.Args {
+		words, nulls := c.Args[arg].Words[:len(out)], c.Args[arg].Nulls
+		for i, word := range words {
+			if len(nulls) == 0 || !nulls[i] {
+				out[i] = max(out[i]^flip, word^flip) ^ flip
 			}
-			// The complement reverses the order of integers.
-			out, a, b := c.operands()
-			flip := int64(sign) >> 63
-			for i := range out {
-				out[i] = max(a[i]^flip, b[i]^flip) ^ flip
-			}
-		}})
+		}
+	}
+	for i, null := range c.Args[0].Nulls {
+		if null && out[i] == worst && !slices.ContainsFunc(c.Args, func(v column.Vector) bool { return !v.IsNull(i) }) {
+			out[i] = c.null(i)
+		}
 	}
 }
 
@@ -237,13 +274,15 @@ func negate(c *Call) {
 // connective is AND or OR of three-valued logic, by the value of an argument that decides it.
 func connective(decisive int64) Overload {
 	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
-		// Out first says whether an argument is decisive. The word of a NULL is that of FALSE.
+		// Out first says whether an argument is decisive.
 		out := c.Out
 		clear(out)
 		for arg := range c.Args {
-			truths := &c.Args[arg]
-			for i, truth := range truths.Words[:len(out)] {
-				out[i] |= column.BoolWord(truth == decisive) &^ column.BoolWord(truths.IsNull(i))
+			nulls := c.Args[arg].Nulls
+			for i, truth := range c.Args[arg].Words[:len(out)] {
+				if len(nulls) == 0 || !nulls[i] {
+					out[i] |= truth ^ decisive ^ 1
+				}
 			}
 		}
 		for arg := range c.Args {
@@ -264,9 +303,12 @@ func connective(decisive int64) Overload {
 
 func nullTest(negated int64) Overload {
 	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
-		argument := c.Args[0]
-		for i := range c.Out {
-			c.Out[i] = column.BoolWord(argument.IsNull(i)) ^ negated
+		out := c.Out
+		for i := range out {
+			out[i] = negated
+		}
+		for i, null := range c.Args[0].Nulls {
+			out[i] ^= column.BoolWord(null)
 		}
 	}}
 }

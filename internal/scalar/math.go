@@ -27,7 +27,7 @@ var mathematics = []definition{
 	{"gcd greatest_common_divisor", of(column.BigInt, column.BigInt), always(fallible(greatestCommonDivisor))},
 	{"lcm least_common_multiple", of(column.BigInt, column.BigInt), always(fallible(leastCommonMultiple))},
 	{"factorial", of(column.Integer), always(fallible(factorial))},
-	{"pow power ** ^", twoDoubles, bindLibm("pow")},
+	{"pow power ** ^", twoDoubles, bindPower},
 	{"atan2", twoDoubles, bindLibm("")},
 	{"ln", oneDouble, bindLibm("log")},
 	{"log log10", oneDouble, bindLibm("log10")},
@@ -59,6 +59,25 @@ func bindLibm(name string) binding {
 			apply(c.Out, c.Args[0].Words, c.Args[len(c.Args)-1].Words)
 		}})
 	}
+}
+
+// bindPower multiplies where every square of a batch is exact, and so is what the library returns.
+func bindPower(s *Signature) Overload {
+	o := bindLibm("pow")(s)
+	if general := o.Kernel; general != nil {
+		o.Kernel = func(c *Call) {
+			out, bases, exponents := c.operands()
+			for i := range out {
+				x := column.FloatOf(bases[i])
+				if column.FloatOf(exponents[i]) != 2 || float64(float32(x)) != x {
+					general(c)
+					return
+				}
+				out[i] = column.FloatWord(x * x)
+			}
+		}
+	}
+	return o
 }
 
 func isFinite(x float64) bool { return x-x == 0 }

@@ -162,7 +162,7 @@ func (c *Call) word(arg, i int) int64         { return c.Args[arg].Words[i] }
 func (c *Call) text(arg, i int) string        { return column.Text(c.Args[arg].Words[i]) }
 func (c *Call) float(arg, i int) float64      { return column.FloatOf(c.Args[arg].Words[i]) }
 func (c *Call) list(arg, i int) column.Vector { return column.Items(c.Args[arg].Words[i]) }
-func (c *Call) isNull(arg, i int) bool        { return c.Args[arg].IsNull(i) }
+func (c *Call) isNull(arg, i int) bool        { return len(c.Args[arg].Nulls) > 0 && c.Args[arg].Nulls[i] }
 
 // operands returns the two arguments, cut so that the compiler drops their bounds checks.
 func (c *Call) operands() (out, a, b []int64) {

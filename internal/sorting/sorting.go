@@ -2,7 +2,6 @@
 package sorting
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/radix"
+	"github.com/quiver-duckdb/quiver/internal/wide"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -65,7 +65,7 @@ func (s *Sorter) Sort(keys []Key, count int) []int32 {
 	for i := range s.rows {
 		s.rows[i] = int32(i)
 	}
-	if count <= fewRows || slices.ContainsFunc(keys, func(key Key) bool { return key.Type.Boxed() }) {
+	if count <= fewRows || slices.ContainsFunc(keys, func(key Key) bool { return !rankable(key) }) {
 		s.compareAll(keys)
 		return s.rows
 	}
@@ -82,13 +82,31 @@ func (s *Sorter) Sort(keys []Key, count int) []int32 {
 	return s.rows
 }
 
+// rankable reports whether each value of a key has a place among the uint64s. That of a HUGEINT or a
+// wide DECIMAL usually does.
+func rankable(key Key) bool {
+	if key.Type.Layout != column.LayoutInt128 {
+		return !key.Type.Boxed()
+	}
+	return !slices.ContainsFunc(key.Values.Words, func(word int64) bool {
+		if word == 0 {
+			return false
+		}
+		_, fits := wide.Load(word).Int64()
+		return !fits
+	})
+}
+
 func (s *Sorter) compareAll(keys []Key) {
 	comparisons := 0
 	slices.SortFunc(s.rows, func(a, b int32) int {
 		if comparisons++; comparisons%comparisonsPerCheck == 0 {
 			s.run.Check()
 		}
-		return cmp.Or(Compare(keys, a, b), cmp.Compare(a, b))
+		if order := Compare(keys, a, b); order != 0 {
+			return order
+		}
+		return int(a - b)
 	})
 }
 
@@ -96,6 +114,9 @@ func (s *Sorter) sortByValue(key Key) {
 	least, greatest := uint64(math.MaxUint64), uint64(0)
 	reverse := -uint64(column.BoolWord(key.Descending))
 	for row, word := range key.Values.Words[:len(s.ranks)] {
+		if key.Type.Boxed() && word != 0 {
+			word = int64(wide.Load(word).Low)
+		}
 		rank := Rank(key.Type, word) ^ reverse
 		s.ranks[row], least, greatest = rank, min(least, rank), max(greatest, rank)
 	}

@@ -24,6 +24,7 @@ func calls() []string {
 			all = append(all, "rank() OVER (ORDER BY "+strings.ReplaceAll(order, "$", domain)+")")
 		}
 	}
+	all = append(all, "rank() OVER (ORDER BY i64_a::HUGEINT DESC, d18_a::DECIMAL(30, 4))")
 	for _, function := range []string{"dense_rank()", "percent_rank()", "cume_dist()", "sum(i32_a)", "count(*)", "max(text_a)"} {
 		all = append(all, function+" OVER (PARTITION BY enum_a, bool_a ORDER BY small_a DESC)", function+" OVER (PARTITION BY text_b)", function+" OVER ()")
 	}
