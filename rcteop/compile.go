@@ -123,6 +123,10 @@ func (inv *invocation) aggregate(n *algebra.Aggregate) stream {
 	}
 	fold := inv.newFolder(&grouping{keys: n.Keys, columns: columns, calls: n.Calls, purpose: "the groups of an aggregate"})
 	into := inv.connect(input, fold)
+	for _, p := range into {
+		// As in DuckDB, list() and the like see the result of the recursion in the order of its epochs.
+		p.inOrder = p.inOrder || !fold.mergeable && p.source == inv.relations[inv.plan.Root]
+	}
 	return stream{columns: columns, source: inv.derive(n, func() *column.Batch {
 		fold.groups.reset()
 		into.run()

@@ -57,8 +57,8 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		if f.state = inv.newKeyedState(r); readsItself || !r.All {
 			f.state.groups.watch()
 		}
-	case readsItself || r != inv.plan.Root:
-		f.history = column.NewTable(inv.run.Arena, f.next.Types, "the rows of "+r.Name)
+	case readsItself:
+		f.keepHistory()
 	}
 	anchor, step := inv.renamed(r.Anchor, r.Candidate), inv.renamed(r.Step, r.Candidate)
 	switch {
@@ -77,9 +77,22 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	}
 	f.anchor, f.step = inv.connect(anchor, into), inv.connect(step, into)
 	for _, p := range f.anchor {
-		p.inOrder = p.inOrder || r == inv.plan.Root
+		p.inOrder = p.inOrder || f.state != nil && !f.state.mergeable
+	}
+	if scan, ok := r.Anchor.Node.(*algebra.Scan); ok && r == inv.plan.Root && inv.relations[scan.Source].readers == 1 {
+		// A fed anchor is not worth sharing out, and under UNION ALL it is the first frontier as it stands.
+		f.anchor[0].inOrder = true
+		if table := inv.tables[scan.Source]; r.All && table != nil && slices.Equal(r.Anchor.Columns, scan.Outputs()) {
+			f.next.Table, f.anchor = table, nil
+		}
 	}
 	return f
+}
+
+func (f *fixpoint) keepHistory() {
+	if f.history == nil {
+		f.history = column.NewTable(f.inv.run.Arena, f.next.Types, "the rows of "+f.Name)
+	}
 }
 
 func (f *fixpoint) soFar() *column.Batch {
@@ -89,23 +102,18 @@ func (f *fixpoint) soFar() *column.Batch {
 	return &f.history.Batch
 }
 
-// stream runs the recursion and hands its rows to the host.
-func (f *fixpoint) stream(out *outlet) {
-	// Finished epochs come before an error, since a LIMIT above may never get to it.
-	err := fault.Catch(func() {
-		if f.state == nil {
-			f.iterate(out)
-		} else {
-			out.emit(0, f.complete())
-		}
-	})
-	out.flush()
-	out.reclaim()
-	fault.Check(err)
+// audience takes the rows of a recursion without a key, epoch by epoch.
+type audience interface {
+	// emit passes on rows, which must not change until they are released.
+	emit(rows *column.Batch)
+	release(rows *column.Batch)
 }
 
 // complete runs the recursion and returns its result.
 func (f *fixpoint) complete() *column.Batch {
+	if f.state == nil {
+		f.keepHistory()
+	}
 	f.iterate(nil)
 	if f.state != nil && f.state.groups.touched == nil {
 		return f.state.groups.results()
@@ -113,7 +121,7 @@ func (f *fixpoint) complete() *column.Batch {
 	return f.soFar()
 }
 
-func (f *fixpoint) iterate(out *outlet) {
+func (f *fixpoint) iterate(out audience) {
 	f.restart()
 	f.epoch(0, f.anchor, out)
 	// Without a key, DuckDB runs the step once even after an empty anchor.
@@ -141,7 +149,7 @@ func (f *fixpoint) restart() {
 }
 
 // epoch runs the anchor or the step, commits its rows and makes them the frontier.
-func (f *fixpoint) epoch(number int64, query pipelines, out *outlet) {
+func (f *fixpoint) epoch(number int64, query pipelines, out audience) {
 	inv := f.inv
 	query.run()
 	if f.changes != nil {
@@ -169,6 +177,6 @@ func (f *fixpoint) epoch(number int64, query pipelines, out *outlet) {
 		inv.epochs.record(inv, number, f.frontier.Rows)
 	}
 	if out != nil {
-		out.emit(number, &f.frontier.Batch)
+		out.emit(&f.frontier.Batch)
 	}
 }

@@ -21,6 +21,7 @@ type invocation struct {
 	relations  map[algebra.Source]*relation
 	fixpoints  map[*algebra.Recursion]*fixpoint
 	indexes    map[indexName]*groupedIndex
+	tables     map[algebra.Source]*column.Table
 	outlet     *outlet
 	epochs     epochLog
 }
@@ -43,6 +44,7 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 		relations: map[algebra.Source]*relation{algebra.OneRow{}: {stored: &column.Batch{Rows: 1}}},
 		fixpoints: map[*algebra.Recursion]*fixpoint{},
 		indexes:   map[indexName]*groupedIndex{},
+		tables:    map[algebra.Source]*column.Table{},
 		epochs:    epochLog{started: time.Now()},
 	}
 	if choices := forced.Load(); choices != nil {
@@ -50,6 +52,7 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 	}
 	keyed := inv.plan.KeyedInputs()
 	for i, input := range inv.plan.Inputs {
+		inv.tables[input] = inputs[i]
 		inv.relations[input] = &relation{stored: inv.adopt(input, inputs[i], keyed[input]), free: inputs[i].Free}
 	}
 	return inv
@@ -105,6 +108,8 @@ type relation struct {
 	refill func() *column.Batch
 	clocks []*int64
 	stamp  int64
+	// stream, unless nil, passes the rows on epoch by epoch, for the only reader to call instead of rows.
+	stream func(audience)
 	// ordered says that the order of the rows matters.
 	ordered bool
 	// free, unless nil, returns the memory of the rows once all their readers have let go.
@@ -149,7 +154,11 @@ func (inv *invocation) relationOf(source algebra.Source) *relation {
 		case *algebra.Shared:
 			inv.relations[source] = inv.materialize(source.Query.Node, source.Query.Columns)
 		case *algebra.Recursion:
-			inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, inv.fixpointOf(source).complete)
+			f := inv.fixpointOf(source)
+			inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, f.complete)
+			if source == inv.plan.Root && source.Key == nil {
+				inv.relations[source].stream = f.iterate
+			}
 		}
 	}
 	inv.relations[source].readers++

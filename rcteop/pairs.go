@@ -52,6 +52,7 @@ func (p *pairs) advance() bool {
 		return false
 	}
 	p.w.run.Check()
+	p.w.counters[joinedRows] += int64(count)
 	if count < longSpan*(p.end-p.first) {
 		lefts, rights := p.rows()
 		p.left.gather(lefts)

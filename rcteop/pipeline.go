@@ -28,8 +28,8 @@ type pipeline struct {
 	sink sink
 	// heads has the first stage of each worker that has run the pipeline.
 	heads []stage
-	// cost is the time that one row of the source last took, in nanoseconds; 0 if unknown.
-	cost float64
+	// cost is the nanoseconds that one row of the source last took, or 0, and fanOut the rows it led to.
+	cost, fanOut float64
 	// inOrder says that the sink must get the rows in the order of the source.
 	inOrder bool
 }
@@ -60,6 +60,8 @@ const (
 	fewRows = 8
 	// Less work than this does not pay for waking a thread.
 	leastSharedWork = 250 * time.Microsecond
+	// Fewer rows than this run inline however long they take, so that their order is repeatable.
+	leastSharedRows = 1024
 	// A wave takes about this long, which bounds what workers hold privately and keeps cost current.
 	waveTime = 4 * time.Millisecond
 	// A worker's share of a wave is cut into this many morsels, so that all end together.
@@ -67,7 +69,16 @@ const (
 )
 
 func (p *pipeline) run() {
-	rows := p.source.rows()
+	if p.source.stream != nil {
+		p.source.stream(p)
+	} else {
+		p.emit(p.source.rows())
+	}
+}
+
+func (*pipeline) release(*column.Batch) {}
+
+func (p *pipeline) emit(rows *column.Batch) {
 	if rows.Rows == 0 {
 		return
 	}
@@ -89,7 +100,7 @@ func (p *pipeline) run() {
 // advance runs some of the rows, inline or as a wave, and returns how many.
 func (p *pipeline) advance(rows *column.Batch, from int) int {
 	rest, workers := rows.Rows-from, p.inv.idleThreads()
-	if !p.inv.choices.Parallel.decide(float64(rest)*p.cost > float64(leastSharedWork)) {
+	if !p.inv.choices.Parallel.decide(float64(rest)*p.cost > float64(leastSharedWork) && float64(rest)*p.fanOut > leastSharedRows) {
 		workers = 1
 	}
 	size := min(rest/fewRows+1, column.BatchRows)
@@ -101,7 +112,10 @@ func (p *pipeline) advance(rows *column.Batch, from int) int {
 	}
 	start := time.Now()
 	if workers == 1 {
-		p.scan(p.inv.worker(0), rows, from, from+size)
+		w := p.inv.worker(0)
+		before := w.counters[joinedRows]
+		p.scan(w, rows, from, from+size)
+		p.fanOut = 1 + float64(w.counters[joinedRows]-before)/float64(size)
 	} else {
 		p.wave(rows, from, from+size, workers)
 	}

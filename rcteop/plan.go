@@ -41,19 +41,29 @@ func (p *Plan) Project(columns []int) operator.Plan {
 // Start implements operator.Plan. The epochs run in the background, a little ahead of the reader.
 func (p *Plan) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
 	out := newResult(run)
-	err := fault.Catch(func() {
+	out.finished = run.Go(func() {
 		inv := newInvocation(p, run, inputs)
-		root := inv.fixpointOf(p.Algebra.Root)
-		out.finished = run.Go(func() {
-			defer inv.report()
-			inv.outlet = newOutlet(inv, out, p.Returned)
-			root.stream(inv.outlet)
-		})
+		defer inv.report()
+		inv.outlet = newOutlet(inv, out, p.Returned)
+		// Finished epochs come before an error, since a LIMIT above may never get to it.
+		err := fault.Catch(inv.produce)
+		inv.outlet.flush()
+		inv.outlet.reclaim()
+		fault.Check(err)
 	})
-	if err != nil {
-		return nil, err
-	}
 	return out, nil
+}
+
+func (inv *invocation) produce() {
+	var source algebra.Source = inv.plan.Root
+	if inv.plan.Summary != nil {
+		source = inv.plan.Summary
+	}
+	if result := inv.relationOf(source); result.stream != nil {
+		result.stream(inv.outlet)
+	} else {
+		inv.outlet.emit(result.rows())
+	}
 }
 
 // Ordered implements operator.Plan: rows come epoch by epoch.

@@ -13,6 +13,7 @@ const (
 	invariantBuilds counter = iota
 	epochBuilds
 	scannedRows
+	joinedRows
 	keyProbes
 	partialKeyProbes
 	indexProbes
@@ -28,6 +29,7 @@ var counterNames = [counterCount]string{
 	invariantBuilds:   "invariant index builds",
 	epochBuilds:       "epoch index builds",
 	scannedRows:       "scanned rows",
+	joinedRows:        "repeated rows",
 	keyProbes:         "full-key probes",
 	partialKeyProbes:  "partial-key probes",
 	indexProbes:       "index probes",

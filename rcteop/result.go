@@ -15,8 +15,9 @@ const (
 	// patience is how long the reader waits for rows before it returns to the host.
 	patience = 2 * time.Millisecond
 	// A frontier of this many rows is lent as it is. Smaller ones are gathered into larger units.
-	lentRows = column.BatchRows
-	unitRows = 8 * column.BatchRows
+	lentRows  = column.BatchRows
+	unitRows  = 8 * column.BatchRows
+	unitBytes = 1 << 20
 )
 
 // result is the host's side of the hand-off. One unit of rows is lent at a time.
@@ -96,6 +97,7 @@ func (r *result) await() {
 type outlet struct {
 	*result
 	returned []int
+	epochs   int64
 	// owner has the rows of the unit that the reader has not given back, if any.
 	owner *column.Batch
 	// filling takes the rows of small epochs, while the reader may hold spare.
@@ -105,7 +107,7 @@ type outlet struct {
 }
 
 func newOutlet(inv *invocation, r *result, returned []int) *outlet {
-	types := inv.plan.Types(algebra.Pick(inv.plan.Root.Result, returned))
+	types := inv.plan.Types(algebra.Pick(inv.plan.Returned(), returned))
 	unit := func() *column.Table { return column.NewTable(inv.run.Arena, types, "the result") }
 	return &outlet{result: r, returned: returned, filling: unit(), spare: unit()}
 }
@@ -117,8 +119,8 @@ func (o *outlet) project(into, rows *column.Batch) {
 	}
 }
 
-// emit passes on the rows of an epoch, which must not change until they are released.
-func (o *outlet) emit(epoch int64, rows *column.Batch) {
+func (o *outlet) emit(rows *column.Batch) {
+	o.epochs++
 	if rows.Rows >= lentRows {
 		o.flush()
 		o.reclaim()
@@ -129,7 +131,8 @@ func (o *outlet) emit(epoch int64, rows *column.Batch) {
 	o.project(&o.small, rows)
 	o.filling.Append(o.small)
 	// With one thread the reader cannot say that it waits, so it gets rows at doubling intervals.
-	if o.filling.Rows >= unitRows || o.starved.Load() || o.run.Threads == 1 && epoch&(epoch-1) == 0 {
+	full := o.filling.Rows >= unitRows || o.filling.Heap().Size() >= unitBytes
+	if full || o.starved.Load() || o.run.Threads == 1 && o.epochs&(o.epochs-1) == 0 {
 		o.flush()
 	}
 }

@@ -13,9 +13,9 @@ func simplify(conditions []*expr.Expr) []*expr.Expr {
 		switch {
 		case condition.Is(expr.And):
 			simple = append(simple, simplify(condition.Args)...)
+		case isTrue(condition), condition.Is(expr.Or) && isTrue(condition.Args[0]):
 		case condition.Is(expr.Or):
 			simple = append(simple, factor(condition)...)
-		case condition.Kind == expr.Constant && !condition.Value.Null && condition.Value.Word != 0:
 		case condition.Is(expr.Equal) || condition.Is(expr.NotDistinct):
 			simple = append(simple, splitRows(condition)...)
 		default:
@@ -24,6 +24,8 @@ func simplify(conditions []*expr.Expr) []*expr.Expr {
 	}
 	return simple
 }
+
+func isTrue(e *expr.Expr) bool { return e.Kind == expr.Constant && !e.Value.Null && e.Value.Word != 0 }
 
 // factor adds to a disjunction the conditions that all its terms share, which may be keys.
 func factor(or *expr.Expr) []*expr.Expr {

@@ -16,7 +16,7 @@ func (p *Plan) Explain() operator.Note {
 	for _, source := range p.Defined {
 		switch source := source.(type) {
 		case *Shared:
-			note.Below = append(note.Below, operator.Note{Text: "with " + source.Name, Below: p.stages(source.Query.Node)})
+			note.Below = append(note.Below, operator.Note{Text: source.Name, Below: p.stages(source.Query.Node)})
 		case *Recursion:
 			if source != p.Root {
 				note.Below = append(note.Below, p.explainRecursion(source))

@@ -18,11 +18,21 @@ const None = -1
 // Plan is one recursive CTE.
 type Plan struct {
 	Root *Recursion
+	// Summary, unless nil, is a query over the result of Root whose rows the plan returns instead.
+	Summary *Shared
 	// Columns describes each column by its number.
 	Columns []column.Field
 	Inputs  []*Input
 	// Defined lists the sources that the plan computes, each after those that it reads.
 	Defined []Source
+}
+
+// Returned returns the columns of the plan's rows.
+func (p *Plan) Returned() []int {
+	if p.Summary != nil {
+		return p.Summary.Query.Columns
+	}
+	return p.Root.Result
 }
 
 // NewColumn numbers a new column.
@@ -152,28 +162,39 @@ func (p *Plan) Walk(visit func(Node)) {
 	}
 }
 
+// scans visits the scans below n, and those in the definitions of the sources that they read.
+func scans(n Node, visit func(*Scan)) {
+	entered := map[Source]bool{}
+	var enter func(Node)
+	enter = func(n Node) {
+		scan, ok := n.(*Scan)
+		if !ok {
+			return
+		}
+		if visit(scan); !entered[scan.Source] {
+			entered[scan.Source] = true
+			for _, branch := range branches(scan.Source) {
+				Walk(branch.Node, enter)
+			}
+		}
+	}
+	Walk(n, enter)
+}
+
 // Changing returns the frontiers and recurring tables that n depends on, however indirectly. If
 // there are none, n gives the same rows in every epoch.
 func Changing(n Node) []Source {
 	var found []Source
 	seen := map[Source]bool{}
-	var visit func(Node)
-	visit = func(n Node) {
-		scan, ok := n.(*Scan)
-		if !ok || seen[scan.Source] {
-			return
-		}
-		seen[scan.Source] = true
+	scans(n, func(scan *Scan) {
 		switch source := scan.Source.(type) {
 		case Frontier, Recurring:
-			found = append(found, source)
-		case *Recursion:
+			if !seen[source] {
+				seen[source], found = true, append(found, source)
+			}
+		case *Recursion: // its own epochs are over by the time that its result is read
 			seen[Frontier{source}], seen[Recurring{source}] = true, true
 		}
-		for _, branch := range branches(scan.Source) {
-			Walk(branch.Node, visit)
-		}
-	}
-	Walk(n, visit)
+	})
 	return found
 }

@@ -6,7 +6,7 @@ import "slices"
 func (p *Plan) prune() {
 	read := map[Source]Set{}
 	for _, source := range slices.Backward(p.Defined) {
-		if shared, ok := source.(*Shared); ok {
+		if shared, ok := source.(*Shared); ok && shared != p.Summary {
 			for position := range shared.Query.Columns {
 				if !read[source].Has(position) {
 					shared.Query.Columns[position] = None
@@ -54,4 +54,21 @@ func pruneNode(n Node, wanted Set, read map[Source]Set) {
 	for _, child := range n.Children() {
 		pruneNode(*child, Needs(n, *child, wanted), read)
 	}
+}
+
+// InputsOf returns the positions that n reads of each input, however indirectly.
+func InputsOf(n Node) map[*Input]Set {
+	read := map[*Input]Set{}
+	scans(n, func(scan *Scan) {
+		if input, ok := scan.Source.(*Input); ok {
+			positions := read[input]
+			for position, col := range scan.Columns {
+				if col != None {
+					positions = positions.With(position)
+				}
+			}
+			read[input] = positions
+		}
+	})
+	return read
 }

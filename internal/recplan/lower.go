@@ -20,7 +20,9 @@ var bigint = column.Of(column.BigInt)
 type lowering struct {
 	*recursion
 	plan *algebra.Plan
-	root *bound.Operator
+	// root is the recursive CTE, and names are those of its columns.
+	root  *bound.Operator
+	names []string
 	// parts has the part behind each input of the plan.
 	parts []*part
 	// readers returns a new reading of each CTE in scope, by DuckDB's number for it.

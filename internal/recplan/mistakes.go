@@ -10,12 +10,13 @@ import (
 )
 
 // mistakes returns warnings about what is valid, but seldom means what its writer thinks.
-func (r *recursion) mistakes(root *bound.Operator) []string {
+func (l *lowering) mistakes() []string {
+	root := l.root
 	var warnings []string
 	if !root.Recurring && meetsItself(root.Children[1], root.Table) {
 		warnings = append(warnings, fmt.Sprintf(
 			"the step of %[1]s joins %[1]s with itself, but both hold only the rows of the last epoch; for all rows so far, write recurring.%[1]s",
-			r.cte.Name))
+			l.cte.Name))
 	}
 	if step := root.Children[1]; step.Kind == bound.Projection {
 		for i, e := range step.Expressions {
@@ -23,7 +24,7 @@ func (r *recursion) mistakes(root *bound.Operator) []string {
 			if e.Is(expr.Cast) && e.Args[0].Kind == expr.Column && narrower(e.Type, e.Args[0].Type) {
 				warnings = append(warnings, fmt.Sprintf(
 					"the anchor of %s makes %s of type %s, so the step's values of type %[4]s are cast to that; cast the anchor's value to %[4]s to keep them",
-					r.cte.Name, must(r.shape()).Shape.Columns[i].Name, e.Type, e.Args[0].Type))
+					l.cte.Name, l.names[i], e.Type, e.Args[0].Type))
 			}
 		}
 	}

@@ -13,54 +13,49 @@ import (
 // part is a table reference or query that reads nothing of the recursion. If it also stands alone,
 // DuckDB can feed it.
 type part struct {
-	node    *ast.Node
-	name    string
+	node *ast.Node
+	name string
+	// filters are conditions of the step that DuckDB applies to a table before it feeds it.
+	filters []*ast.Node
 	shape   survey.Future[*binder.Shape]
 	repeats func() error
 }
 
+func (r *recursion) step() *ast.Node { return r.cte.Query().Get("right") }
+
 // askLeaves lets the questions about the step's tables share the first round.
 func (r *recursion) askLeaves() {
 	r.inside = map[*ast.Node]bool{}
-	r.step().Walk(func(n *ast.Node) bool {
-		if r.inside[n] = true; r.s.IsLeaf(n) && n.Get("sample") == nil {
-			r.s.Repeats(n)
+	for _, side := range []string{"left", "right"} {
+		r.cte.Query().Get(side).Walk(func(n *ast.Node) bool { r.inside[n] = true; return true })
+	}
+	r.walk(r.step(), func(n *ast.Node) bool {
+		if r.s.IsLeaf(n) && n.Get("sample") == nil {
+			if r.s.Repeats(n); r.call.Mode == binder.Auto {
+				r.estimates.Rows(n)
+			}
 		}
 		return true
 	})
 }
-
-func (r *recursion) step() *ast.Node { return r.cte.Query().Get("right") }
 
 // askParts asks about all that might be fed, parts within parts included.
 func (r *recursion) askParts() {
 	if r.cte.Query().Type() != ast.QueryRecursive {
 		refuse("a recursive CTE that is not a UNION")
 	}
-	anchor := r.cte.Query().Get("left")
-	r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, shape: r.s.Shape(anchor)}
 	r.parts = map[*ast.Node]*part{}
 	var tables []*part
 	offer := func(n *ast.Node, name string) {
 		if !r.invariant(n) {
 			return
 		}
-		sampled := n.Get("sample") != nil
-		if at := slices.IndexFunc(tables, func(p *part) bool {
-			return r.s.SameSource(n, p.node) && slices.Equal(n.ColumnAliases(), p.node.ColumnAliases())
-		}); at >= 0 && !sampled {
-			r.parts[n] = tables[at]
-			return
+		if r.parts[n] = sameTable(r.s, tables, n); r.parts[n] == nil {
+			r.parts[n] = &part{node: n, name: name, repeats: r.s.Repeats(n), shape: r.s.Shape(n)}
+			tables = append(tables, r.parts[n])
 		}
-		p := &part{node: n, name: name, repeats: r.s.Repeats(n)}
-		if sampled {
-			p.shape = r.s.Shape(survey.AsQuery(n)) // a shape of its own
-		} else {
-			p.shape, tables = r.s.Shape(n), append(tables, p)
-		}
-		r.parts[n] = p
 	}
-	r.walkStep(func(n *ast.Node) bool {
+	r.walk(r.step(), func(n *ast.Node) bool {
 		switch {
 		case n.IsTable(ast.TableBase):
 			offer(n, n.Name())
@@ -76,12 +71,25 @@ func (r *recursion) askParts() {
 		}
 		return !r.s.IsLeaf(n)
 	})
+	if anchor := r.cte.Query().Get("left"); r.modest || !r.shareWithAnchor(anchor, tables) {
+		r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, shape: r.s.Shape(anchor)}
+	}
 }
 
-// walkStep is Walk over the step, without the CTEs that nothing reads.
-func (r *recursion) walkStep(visit func(*ast.Node) bool) {
+// sameTable returns the part that has the rows and the column names of a table reference, or nil.
+func sameTable(s *survey.Survey, parts []*part, n *ast.Node) *part {
+	for _, p := range parts {
+		if s.SameSource(n, p.node) && slices.Equal(n.ColumnAliases(), p.node.ColumnAliases()) && n.Get("sample") == nil && p.node.Get("sample") == nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// walk is Walk without the CTEs that nothing reads.
+func (r *recursion) walk(query *ast.Node, visit func(*ast.Node) bool) {
 	unread := map[*ast.Node]bool{}
-	r.step().Walk(func(n *ast.Node) bool {
+	query.Walk(func(n *ast.Node) bool {
 		for _, defined := range n.CTEs() {
 			unread[defined.Definition] = !slices.ContainsFunc(r.s.CTEs, func(cte *survey.CTE) bool { return cte.Definition == defined.Definition })
 		}
@@ -89,8 +97,8 @@ func (r *recursion) walkStep(visit func(*ast.Node) bool) {
 	})
 }
 
-// invariant reports whether a node of the step can move out of it: it reads no CTE of the step that
-// it does not define, and holds no recursion.
+// invariant reports whether a node of the step can move out of it: it reads neither a recursion in
+// progress nor a CTE of the step that it does not define.
 func (r *recursion) invariant(node *ast.Node) bool {
 	within := map[*ast.Node]bool{}
 	return !node.Contains(func(n *ast.Node) bool {
@@ -102,31 +110,54 @@ func (r *recursion) invariant(node *ast.Node) bool {
 
 // standIns chooses the largest parts that stand alone, and returns an empty table for each.
 func (r *recursion) standIns() map[*ast.Node]*ast.Node {
-	r.used = map[int]*part{}
-	standIns := map[*ast.Node]*ast.Node{}
-	use := func(n *ast.Node, p *part, shape *binder.Shape) {
-		r.used[shape.ID] = p
+	r.used = nil
+	standIns, filters := map[*ast.Node]*ast.Node{}, map[*ast.Node][]*ast.Node{}
+	use := func(n *ast.Node, p *part) {
+		if !slices.Contains(r.used, p) {
+			r.used = append(r.used, p)
+		}
+		shape := &binder.Shape{ID: slices.Index(r.used, p), Columns: must(p.shape()).Columns}
 		if n.IsQuery() {
 			standIns[n] = ast.Select(r.s.Host.Table(shape), ast.Star())
 		} else {
 			standIns[n] = r.s.StandIn(shape, n)
 		}
 	}
-	use(r.anchor.node, r.anchor, must(r.anchor.shape()))
-	r.walkStep(func(n *ast.Node) bool {
+	visit := func(n *ast.Node) bool {
 		p := r.parts[n]
+		if p != nil {
+			if _, err := p.shape(); err != nil && !n.IsTable(ast.TableBase) {
+				p = nil // it reads columns from outside, so it stays in the step
+			}
+		}
 		if p == nil {
 			return true
 		}
-		shape, err := p.shape()
-		if err != nil && !n.IsTable(ast.TableBase) {
-			return true // it reads columns from outside, so it stays in the step
-		}
-		fault.Check(err)
 		fault.Check(p.repeats())
-		use(n, p, shape)
+		if len(filters[n]) > 0 {
+			p = &part{node: n, name: p.name, filters: filters[n], shape: p.shape}
+		}
+		use(n, p)
 		return false
+	}
+	r.walk(r.step(), func(n *ast.Node) bool {
+		if !visit(n) {
+			return false
+		}
+		for table, conditions := range r.tableFilters(n) {
+			filters[table] = conditions
+			for _, condition := range conditions {
+				// DuckDB still binds it, and so still reports an ambiguous name.
+				standIns[condition] = ast.Or(ast.Boolean(true), condition)
+			}
+		}
+		return true
 	})
+	if r.anchor != nil {
+		use(r.anchor.node, r.anchor)
+	} else {
+		r.walk(r.cte.Query().Get("left"), visit)
+	}
 	return standIns
 }
 
@@ -169,11 +200,28 @@ func (p *part) feed(positions algebra.Set) *ast.Node {
 			list = append(list, ast.Positional(position+1))
 		}
 	}
-	return ast.Select(from, list...)
+	return ast.Select(from, list...).WithWhere(p.filters...)
 }
 
 // rowNumber returns row_number() OVER (), which DuckDB computes in the order of its input.
 func rowNumber() *ast.Node {
 	return ast.Builtin("row_number").With("class", ast.Text(ast.ClassWindow)).With("type", ast.Text("WINDOW_ROW_NUMBER")).
 		With("order_bys", nil).With("start", ast.Text("UNBOUNDED_PRECEDING")).With("end", ast.Text("CURRENT_ROW_RANGE"))
+}
+
+// bytesPerValue allows for a value as it is fed, and as an index holds it.
+const bytesPerValue = 16
+
+// checkMemory leaves the recursion to DuckDB, which can spill, if its tables clearly do not fit.
+func (l *lowering) checkMemory() {
+	room := l.s.Host.MemoryLimit()
+	for i, p := range l.parts {
+		if !l.s.IsLeaf(p.node) || len(p.filters) > 0 || p.node.Get("sample") != nil {
+			continue
+		}
+		rows, _ := l.estimates.Rows(p.node)()
+		if room -= rows * bytesPerValue * int64(max(len(l.plan.Inputs[i].Fed), 1)); room < 0 {
+			refuse("the inputs do not fit in quiver_memory_limit")
+		}
+	}
 }

@@ -3,33 +3,58 @@
 // The anchor of a CTE, and each part of its step that stands alone and does not change, becomes an
 // input that DuckDB feeds once. What is left is the CTE's skeleton. DuckDB binds it, which settles
 // all names, types and casts and turns subqueries into joins, and the bound plan is lowered to the
-// algebra.
+// algebra. Two neighbours of the step come along when that saves moving rows: an anchor that reads only
+// what the step does, and a SELECT that aggregates the result.
 package recplan
 
 import (
+	"cmp"
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/estimate"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 	"github.com/quiver-duckdb/quiver/rcteop"
+	"slices"
 )
+
+// planner is what the recursions of one query share.
+type planner struct {
+	s         *survey.Survey
+	call      binder.Call
+	estimates *estimate.Estimator
+	// replacements has the new definitions of CTEs, and summarized the name of the CTE that now
+	// returns the rows of a SELECT.
+	replacements map[*ast.Node]*ast.Node
+	summarized   map[*ast.Node]string
+}
 
 // recursion is one recursive CTE on its way through the rounds of planning.
 type recursion struct {
-	s    *survey.Survey
-	call binder.Call
-	cte  *survey.CTE
-	// inside holds the nodes of the CTE's step.
+	*planner
+	cte *survey.CTE
+	// inside holds the nodes of the CTE's query.
 	inside map[*ast.Node]bool
 
-	anchor *part
-	parts  map[*ast.Node]*part
-	// used has the parts that are fed, by the ID of their shape.
-	used        map[int]*part
-	plan, shape survey.Future[binder.Answer]
-	warnings    []string
+	// modest says that quiver takes no more than the step. Otherwise it may also compute the anchor,
+	// which is then nil, and a summary: the one SELECT that reads the CTE, if that aggregates.
+	modest  bool
+	anchor  *part
+	summary *ast.Node
+
+	parts map[*ast.Node]*part
+	// used has the parts that are fed, by the ID of their shape in the skeleton.
+	used     []*part
+	skeleton *ast.Node
+	plan     survey.Future[binder.Answer]
+	// shape is nil until the plan turns out not to describe the columns fully.
+	shape survey.Future[binder.Answer]
+
+	note     operator.Note
+	warnings []string
 	// err is why the CTE stays in DuckDB.
 	err error
 }
@@ -37,44 +62,70 @@ type recursion struct {
 // Plan returns the query with its recursive CTEs replaced. Under force it fails unless it can
 // replace all of them, and otherwise unless it can replace one.
 func Plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
+	p := &planner{s: s, call: call, estimates: estimate.New(s), replacements: map[*ast.Node]*ast.Node{}, summarized: map[*ast.Node]string{}}
 	var all []*recursion
 	for _, cte := range s.CTEs {
 		// One in a step is part of the plan of that step.
 		if cte.Recursive() && !cte.InStep {
-			all = append(all, &recursion{s: s, call: call, cte: cte})
+			all = append(all, &recursion{planner: p, cte: cte})
 		}
 	}
 	if len(all) == 0 {
 		return binder.Outcome{}, fault.Unsupported("a query without a recursive CTE")
 	}
-	var outcome binder.Outcome
-	replacements := map[*ast.Node]*ast.Node{}
-	install := func(r *recursion) { outcome.Notes = append(outcome.Notes, r.install(replacements)) }
 	// All the CTEs take each phase together, so that their questions share a round.
-	for _, phase := range []func(*recursion){(*recursion).askLeaves, (*recursion).askParts, (*recursion).askPlan, install} {
+	for _, phase := range []func(*recursion){(*recursion).askLeaves, (*recursion).askParts, (*recursion).askPlan} {
 		for _, r := range all {
-			if r.err == nil {
-				r.err = fault.Catch(func() { phase(r) })
-			}
-			if r.err != nil && fault.ClassOf(r.err) != fault.NotImplemented {
-				return binder.Outcome{}, r.err
-			}
+			r.try(phase)
 		}
 	}
 
+	var outcome binder.Outcome
 	var refusal error
 	for _, r := range all {
+		r.finish()
 		outcome.Warnings = append(outcome.Warnings, r.warnings...)
-		switch {
-		case r.err == nil:
-		case refusal == nil && (len(replacements) == 0 || call.Mode == binder.Force):
-			refusal = fault.Unsupported("in the recursion %s, %s", r.cte.Name, r.err)
-		default:
-			outcome.Notes = append(outcome.Notes, operator.Note{Text: "the recursion " + r.cte.Name + " stays in DuckDB: " + r.err.Error()})
+		if r.err != nil {
+			if fault.ClassOf(r.err) != fault.NotImplemented {
+				return binder.Outcome{}, r.err
+			}
+			r.note.Text = "the recursion " + r.cte.Name + " stays in DuckDB: " + r.err.Error()
+			refusal = cmp.Or(refusal, fault.Unsupported("in the recursion %s, %s", r.cte.Name, r.err))
 		}
+		outcome.Notes = append(outcome.Notes, r.note)
 	}
-	outcome.Query = s.Query.Replace(replacements)
-	return outcome, refusal
+	if refusal != nil && (call.Mode == binder.Force || len(p.replacements) == 0) {
+		return binder.Outcome{Warnings: outcome.Warnings}, refusal
+	}
+	outcome.Query = p.rewrite(s.Query)
+	return outcome, nil
+}
+
+// rewrite returns a part of the query with the changes that are known so far.
+func (p *planner) rewrite(node *ast.Node) *ast.Node {
+	return node.Rewrite(func(n *ast.Node) *ast.Node {
+		if name, ok := p.summarized[n]; ok {
+			return ast.Select(ast.Table(name), ast.Star()).With("cte_map", p.rewrite(n.Get("cte_map")))
+		}
+		return p.replacements[n]
+	})
+}
+
+func (r *recursion) try(phase func(*recursion)) {
+	if r.err == nil {
+		r.err = fault.Catch(func() { phase(r) })
+	}
+}
+
+// finish installs the recursion. If it took on too much, it starts again with the step alone.
+func (r *recursion) finish() {
+	r.try((*recursion).install)
+	if r.err != nil && fault.ClassOf(r.err) == fault.NotImplemented && r.parts != nil && (r.anchor == nil || r.summary != nil) {
+		r.err, r.modest = nil, true
+		r.try((*recursion).askParts)
+		r.try((*recursion).askPlan)
+		r.try((*recursion).install)
+	}
 }
 
 // must returns a value, or raises the error that came with it.
@@ -86,39 +137,91 @@ func must[T any](value T, err error) T {
 func refuse(format string, args ...any) { fault.Raise(fault.NotImplemented, format, args...) }
 
 func (r *recursion) askPlan() {
-	query := ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE)
-	skeleton := must(r.s.Skeleton(query, r.standIns()))
-	r.plan, r.shape = r.s.Ask(binder.PlanApart, skeleton), r.s.Ask(binder.ShapeApart, skeleton)
+	query := ast.Select(ast.Table(r.cte.Name), ast.Star())
+	if r.summary, r.shape = r.findSummary(), nil; r.summary != nil {
+		query = r.summary
+	}
+	r.skeleton = must(r.s.Skeleton(query.WithCTEs(r.cte.CTE), r.standIns()))
+	r.plan = r.s.Ask(binder.PlanApart, r.skeleton)
+	if r.summary != nil && aliases(r.summary) == nil {
+		r.shape = r.s.Ask(binder.ShapeApart, r.skeleton)
+	}
 }
 
 // install compiles the CTE, and adds its new definition to the replacements.
-func (r *recursion) install(replacements map[*ast.Node]*ast.Node) operator.Note {
+func (r *recursion) install() {
 	decoded := must(bound.Decode(must(r.plan()).Plan))
 	l := newLowering(r)
 	l.lowerRoot(decoded.Root)
-	r.warnings = r.mistakes(l.root)
+	r.warnings = l.mistakes()
 	if decoded.Unrepeatable != "" {
 		refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
 	}
 	l.plan.Optimize()
 	fault.Check(l.plan.Check(r.s.Host.Setting))
+	l.checkAnchor()
+	if r.call.Mode == binder.Auto {
+		l.checkMemory()
+	}
 
 	plan := &rcteop.Plan{Algebra: l.plan, MaxEpochs: r.call.MaxEpochs}
-	for position := range l.plan.Root.Result {
+	operation := binder.Operation{Plan: plan, Columns: l.columns()}
+	for position := range operation.Columns {
 		plan.Returned = append(plan.Returned, position)
 	}
-	operation := binder.Operation{Plan: plan, Columns: must(r.shape()).Shape.Columns}
 	for i, input := range l.plan.Inputs {
-		operation.Inputs = append(operation.Inputs, binder.Input{Name: input.Name, Query: l.parts[i].feed(input.Fed).Replace(replacements)})
+		operation.Inputs = append(operation.Inputs, binder.Input{Name: input.Name, Query: r.rewrite(l.parts[i].feed(input.Fed))})
 	}
 	query := r.s.Host.Install(operation)
-	if own := r.cte.Query().Replace(replacements).CTEs(); len(own) > 0 {
+	if own := r.rewrite(r.cte.Query()).CTEs(); len(own) > 0 {
 		query = ast.Select(ast.Derived(query), ast.Star()).WithCTEs(own...)
 	}
 	materialization := r.cte.Materialization()
-	if len(r.cte.Uses) > 1 {
+	switch {
+	case r.summary != nil:
+		r.summarized[r.summary], materialization = r.cte.Name, ast.MaterializeDefault
+	case len(r.cte.Uses) > 1:
 		materialization = ast.MaterializeAlways
 	}
-	replacements[r.cte.Definition] = ast.NewCTE(r.cte.Name, query, materialization).Definition
-	return plan.Explain()
+	r.replacements[r.cte.Definition] = ast.NewCTE(r.cte.Name, query, materialization).Definition
+	r.note = plan.Explain()
+}
+
+// columns describes the rows that the plan returns. It asks DuckDB only if the plan leaves doubt.
+func (l *lowering) columns() []binder.Column {
+	names, types := l.names, l.plan.Types(l.plan.Returned())
+	if l.summary != nil {
+		names = aliases(l.summary)
+	}
+	if l.shape == nil && (!distinct(names) || slices.ContainsFunc(types, needsOrigin)) {
+		l.shape = l.s.Ask(binder.ShapeApart, l.skeleton)
+	}
+	if l.shape != nil {
+		return must(l.shape()).Shape.Columns
+	}
+	columns := make([]binder.Column, len(types))
+	for i, t := range types {
+		columns[i] = binder.Column{Name: names[i], Type: t}
+	}
+	return columns
+}
+
+func distinct(names []string) bool {
+	seen := map[string]bool{}
+	for _, name := range names {
+		seen[ast.Fold(name)] = true
+	}
+	return len(seen) == len(names)
+}
+
+// needsOrigin reports whether a type may have more to it than column.Type tells.
+func needsOrigin(t *column.Type) bool {
+	switch t.ID {
+	case column.List:
+		return t.Alias != "" || needsOrigin(t.Item(0))
+	case column.Null, "GEOMETRY":
+		return true
+	default:
+		return t.Alias != "" || t.ID != column.Decimal && column.Of(t.ID) == nil
+	}
 }

@@ -19,17 +19,29 @@ func (l *lowering) lowerRoot(top *bound.Operator) {
 	}
 	l.root = top.Children[0]
 
+	top.Children[1].Walk(func(o *bound.Operator) {
+		if o.Kind == bound.CTERef {
+			l.names = o.ColumnNames
+		}
+	})
+	l.plan.Root = l.lowerRecursion(l.root, l.lowerAnchor(), l.names)
+	if l.summary != nil {
+		l.readers[top.Table] = func(ref *bound.Operator) algebra.Branch { return l.scan(l.plan.Root, l.names, ref.Types) }
+		l.lowerSummary(top.Children[1])
+	}
+}
+
+func (l *lowering) lowerAnchor() algebra.Branch {
+	if l.anchor == nil {
+		return l.lower(l.root.Children[0])
+	}
 	anchor := l.input(l.anchor)
 	width := len(anchor.Columns) - 1
 	if l.anchor.sorted() {
 		anchor.Node = &algebra.Sort{Unary: algebra.Unary{Input: anchor.Node}, Orders: []algebra.Order{{Column: anchor.Columns[width]}}}
 	}
 	anchor.Columns = anchor.Columns[:width]
-	var names []string
-	for _, c := range must(l.shape()).Shape.Columns {
-		names = append(names, c.Name)
-	}
-	l.plan.Root = l.lowerRecursion(l.root, anchor, names)
+	return anchor
 }
 
 func (l *lowering) lowerRecursion(o *bound.Operator, anchor algebra.Branch, names []string) *algebra.Recursion {

@@ -28,11 +28,7 @@ func (l *lowering) input(p *part) algebra.Branch {
 func (l *lowering) tableFunction(o *bound.Operator) algebra.Branch {
 	scan := o.Scan
 	if scan.Function == binder.ShapeFunction {
-		p := l.used[int(scan.Parameters[len(scan.Parameters)-1].Value.Word)]
-		if p == nil {
-			refuse("the step reads a table that cannot be fed")
-		}
-		b := l.input(p)
+		b := l.input(l.used[scan.Parameters[len(scan.Parameters)-1].Value.Word])
 		b.Columns = l.scanned(scan, &b, b.Columns)
 		return b
 	}
