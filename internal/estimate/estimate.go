@@ -24,6 +24,9 @@ type Count func() (rows int64, known bool)
 // Verdict is the answer to Exceeds, which it waits for likewise.
 type Verdict func() (exceeds, known bool)
 
+// Unknown is the Verdict on a question that was not asked.
+func Unknown() (exceeds, known bool) { return false, false }
+
 // Estimator asks about the tables of one query. Each question to DuckDB has a fixed cost, so all
 // that it is asked between two rounds becomes one, with a branch of a UNION ALL for each part.
 type Estimator struct {
@@ -76,13 +79,14 @@ func readsText(table *ast.Node) bool {
 		strings.HasPrefix(function, "read_") && function != "read_parquet"
 }
 
-// Exceeds asks whether DuckDB expects more than so many rows of a query, which must read leaves
-// only. It is not known for a nil query, nor for one that reads a file.
+// Exceeds asks whether DuckDB expects more than so many rows of a query, which may read the
+// survey's leaves and CTEs. It is not known for one that reads a file.
 func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
-	if query == nil || query.Contains(func(n *ast.Node) bool {
+	query, err := e.survey.Standalone(query)
+	if err != nil || query.Contains(func(n *ast.Node) bool {
 		return survey.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Get("function").Name()), "read_")
 	}) {
-		return func() (bool, bool) { return false, false }
+		return Unknown
 	}
 	const yardstick = "generate_series"
 	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(max(rows-1, 0))))

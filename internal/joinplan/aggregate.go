@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/ast"
@@ -65,8 +66,8 @@ var rowCount = pushed{result: binder.Column{Type: bigint}}
 
 var countStar = &bound.Aggregate{Name: "count_star", Type: bigint}
 
-func (c *call) ask(q *inquiry, always bool) {
-	if always || c.resolved.Name() != countStar.Name || c.resolved.Get("filter") != nil || c.resolved.Flag("export_state") {
+func (c *call) ask(q *inquiry) {
+	if c.resolved.Name() != countStar.Name || c.resolved.Get("filter") != nil || c.resolved.Flag("export_state") {
 		c.at = q.addAggregate(c.resolved)
 	}
 	if arguments := c.resolved.Arguments(); len(arguments) == 1 {
@@ -194,7 +195,7 @@ func (c *call) finisher(q *inquiry, g *graph, r *reduction) *ast.Node {
 	switch {
 	case ok && slices.Contains(idempotent, name):
 		return over(name, part)
-	case c.bound.Distinct || slices.Contains(idempotent, name):
+	case c.ignoresRepeats():
 		return c.written
 	case !ok:
 	case name == "count" || name == countStar.Name:
@@ -205,6 +206,16 @@ func (c *call) finisher(q *inquiry, g *graph, r *reduction) *ast.Node {
 		return q.average(part.argument, over)
 	}
 	return nil
+}
+
+// ignoresRepeats reports whether the call gives the same result however often a row is repeated.
+// With one more argument, min and arg_min return the least n values, repeats included.
+func (c *call) ignoresRepeats() bool {
+	arguments := 1
+	if strings.HasPrefix(c.bound.Name, "arg") || strings.HasSuffix(c.bound.Name, "_by") {
+		arguments = 2
+	}
+	return c.bound.Distinct || slices.Contains(idempotent, c.bound.Name) && len(c.bound.Arguments) == arguments
 }
 
 // summable reports whether the sum of values of a type has that type.

@@ -1,6 +1,7 @@
 package joinplan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
@@ -24,7 +25,13 @@ const (
 	keyShare = 0.6
 	// A filter is selective if it leaves at most selectiveRows, of a table with largeRows or more.
 	selectiveRows = 1000
-	largeRows     = 100_000
+	// A longer join needs a filter that leaves at most anchorRows.
+	anchorRows = 10
+	largeRows  = 100_000
+	// skewMargin allows for values that have more rows than the average.
+	skewMargin = 10
+	// estimateMargin allows for the error in the estimate of a subquery.
+	estimateMargin = 2
 	// bytesPerValue is the least that a fed value takes, with its share of an index.
 	bytesPerValue = 16
 )
@@ -118,20 +125,21 @@ func (g *graph) justify() string {
 		refuse("it refers to a column of an enclosing query")
 	}
 	factors, cyclic := g.factors(), g.cyclic()
-	// From few rows, a short join cannot grow beyond its tables, of which DuckDB reads little.
-	short := len(factors) == 2 || len(factors) == 3 && cyclic
-	if short && slices.ContainsFunc(factors, g.anchored) {
-		refuse(selective)
-	}
 	rows := map[*relation]estimate.Count{}
 	for _, r := range factors {
 		rows[r] = g.estimates.Rows(r.table)
 	}
+	// From few rows, a short join cannot grow beyond its tables, of which DuckDB reads little.
+	short := len(factors) == 2 || len(factors) == 3 && cyclic
+	anchored := slices.ContainsFunc(factors, g.anchored)
+	if anchored && short {
+		refuse(selective)
+	}
 	if !g.joinsItself() {
 		g.checkGrowth(rows, cyclic)
 	}
-	if short {
-		g.checkSelectivity(rows)
+	if short && g.leavesAtMost(selectiveRows, rows) || !short && (anchored || g.leavesAtMost(anchorRows, rows)) && g.fansOutSlowly(rows, cyclic) {
+		refuse(selective)
 	}
 	if cyclic {
 		return "it has a cycle"
@@ -160,52 +168,91 @@ func (g *graph) anchored(r *relation) bool {
 	})
 }
 
-// plainScan returns a relation's filtered rows for an estimate, or nil if it is not of a leaf.
-func (g *graph) plainScan(r *relation, list ...*ast.Node) *ast.Node {
-	if !g.survey.IsLeaf(r.table) {
-		return nil
-	}
+// scan returns a relation's filtered rows, for an estimate.
+func (g *graph) scan(r *relation) *ast.Node {
 	var conditions []*ast.Node
 	for _, condition := range r.filters {
 		if !condition.node.Contains((*ast.Node).IsQuery) {
 			conditions = append(conditions, condition.guarded())
 		}
 	}
-	return g.unaliased(r, ast.Select(nil, list...).WithWhere(conditions...))
+	return g.unaliased(r, ast.Select(nil, ast.Integer(1)).WithWhere(conditions...))
 }
 
-func (g *graph) checkSelectivity(rows map[*relation]estimate.Count) {
+// leavesAtMost reports whether a filter leaves few rows of one table, while another is large.
+func (g *graph) leavesAtMost(few int64, rows map[*relation]estimate.Count) bool {
+	if !slices.ContainsFunc(g.factors(), func(r *relation) bool { return len(r.filters) > 0 }) ||
+		!slices.ContainsFunc(g.factors(), func(r *relation) bool {
+			count, _ := rows[r]()
+			return count >= largeRows && len(r.filters) == 0
+		}) {
+		return false
+	}
 	var asked []estimate.Verdict
-	large := false
+	for _, r := range g.innerRelations() {
+		if count, _ := rows[r](); len(r.filters) > 0 && count > selectiveRows {
+			asked = append(asked, g.estimates.Exceeds(g.scan(r), few))
+		}
+	}
+	return slices.ContainsFunc(asked, func(verdict estimate.Verdict) bool {
+		exceeds, known := verdict()
+		return known && !exceeds
+	})
+}
+
+// fansOutSlowly reports whether a join that starts from one value, and multiplies at each further
+// variable by the rows that the largest table has for a value, stays well below that table's size.
+func (g *graph) fansOutSlowly(rows map[*relation]estimate.Count, cyclic bool) bool {
+	largest, count := g.largest(rows)
+	if count < largeRows || len(g.termsOf(largest)) == 0 {
+		return false
+	}
+	steps := min(g.variables+1, len(g.factors()))
+	if cyclic {
+		steps = min(g.variables, len(g.factors())) - 1
+	}
+	fanOut := math.Pow(float64(count)/skewMargin, 1/float64(steps))
+	slow, _ := g.hasValues(step{largest, []*ast.Node{g.termsOf(largest)[0].node}}, float64(count)/fanOut)()
+	return slow
+}
+
+// largest returns the factor with the most rows, or nil if no size is known.
+func (g *graph) largest(rows map[*relation]estimate.Count) (largest *relation, most int64) {
 	for _, r := range g.factors() {
-		count, known := rows[r]()
-		large = large || count >= largeRows && len(r.filters) == 0
-		if known && len(r.filters) > 0 && count > selectiveRows {
-			asked = append(asked, g.estimates.Exceeds(g.plainScan(r, ast.Integer(1)), selectiveRows))
+		if count, known := rows[r](); known && (largest == nil || count > most) {
+			largest, most = r, count
 		}
 	}
-	for _, verdict := range asked {
-		if exceeds, known := verdict(); large && known && !exceeds {
-			refuse(selective)
-		}
-	}
+	return largest, most
+}
+
+// hasValues asks whether the keys of a step have more than so many distinct values in its table.
+func (g *graph) hasValues(s step, values float64) estimate.Verdict {
+	return g.estimates.Exceeds(g.unaliased(s.relation, ast.Select(nil, s.keys...).WithDistinct()), int64(values))
 }
 
 func (j *join) checkMemory() {
 	const tooLarge = "its inputs do not fit in quiver_memory_limit"
 	room := j.survey.Host.MemoryLimit()
+	var asked []estimate.Verdict
 	for _, f := range j.feeds {
 		r, rowBytes := f.relations[0], int64(bytesPerValue*max(len(f.columns), 1))
-		count, known := j.estimates.Rows(r.table)()
-		switch {
-		case known && len(r.filters) == 0:
-			if room -= count * rowBytes; room < 0 {
-				refuse(tooLarge)
+		switch count, known := j.estimates.Rows(r.table)(); {
+		case !known:
+			asked = append(asked, j.estimates.Exceeds(j.scan(r), room/rowBytes*estimateMargin))
+		case count <= room/rowBytes:
+			if len(r.filters) == 0 {
+				room -= count * rowBytes
 			}
-		case known && count*rowBytes > room:
-			if exceeds, _ := j.estimates.Exceeds(j.plainScan(r, ast.Integer(1)), room/rowBytes)(); exceeds {
-				refuse(tooLarge)
-			}
+		case len(r.filters) == 0:
+			refuse(tooLarge)
+		default:
+			asked = append(asked, j.estimates.Exceeds(j.scan(r), room/rowBytes))
+		}
+	}
+	for _, verdict := range asked {
+		if exceeds, _ := verdict(); exceeds {
+			refuse(tooLarge)
 		}
 	}
 }
@@ -221,13 +268,7 @@ func (g *graph) joinsItself() bool {
 
 // checkGrowth refuses a join in which, from some table, every other is reached by a key.
 func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
-	var root *relation
-	var most int64 = -1
-	for _, r := range g.factors() {
-		if count, known := rows[r](); known && count > most {
-			root, most = r, count
-		}
-	}
+	root, _ := g.largest(rows)
 	doubt := root == nil
 	// If the largest table is not the one that holds the foreign keys, that one is its first misfit.
 	for attempt := 0; attempt < 2 && !doubt; attempt++ {
@@ -237,12 +278,10 @@ func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 		}
 		verdicts := make([]estimate.Verdict, len(steps))
 		for i, s := range steps[1:] {
-			count, known := rows[s.relation]()
-			var keys *ast.Node
-			if known {
-				keys = g.unaliased(s.relation, ast.Select(nil, s.keys...).WithDistinct())
+			verdicts[i] = estimate.Unknown
+			if count, known := rows[s.relation](); known {
+				verdicts[i] = g.hasValues(s, keyShare*float64(count))
 			}
-			verdicts[i] = g.estimates.Exceeds(keys, int64(keyShare*float64(count)))
 		}
 		var misfits []*relation
 		for i, s := range steps[1:] {

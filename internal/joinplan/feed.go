@@ -34,7 +34,8 @@ func (p *planner) askRepeats(node *ast.Node) {
 
 // readAlike reports whether two relations are sure to read the same rows before their filters.
 func (b *block) readAlike(r, other *relation) bool {
-	if !b.survey.SameSource(r.table, other.table) || r.table.Get("sample") != nil || other.table.Get("sample") != nil {
+	if !b.survey.SameSource(r.table, other.table) || len(r.shape.Columns) != len(other.shape.Columns) ||
+		r.table.Get("sample") != nil || other.table.Get("sample") != nil {
 		return false
 	}
 	if reference, ok := b.survey.Reference(r.table); ok && reference.CTE.Materialization() != ast.MaterializeNever {

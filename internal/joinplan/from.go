@@ -126,6 +126,9 @@ func (f flattener) using(join *ast.Node, left, right, both *scope) []*condition 
 			}
 		}
 	}
+	if join.Text("ref_type") == "NATURAL" && len(names) == 0 {
+		refuse("a NATURAL JOIN without a common column")
+	}
 	var conditions []*condition
 	for _, name := range names {
 		first, second := left.bare(name), right.bare(name)

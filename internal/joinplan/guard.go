@@ -46,14 +46,14 @@ func (g *graph) guard(suspect *relation) *ast.Node {
 			kept = append(kept, g.rewrite(condition.node))
 		}
 	}
-	failing := ast.Select(g.source(suspect), ast.Star()).WithWhere(append(kept, fails(evaluated...))...)
+	failing := ast.Select(g.source(suspect), everything(suspect)...).WithWhere(append(kept, fails(evaluated...))...)
 
 	// With no failing row, no other table is read.
 	anyFailing := ast.Exists(ast.Select(ast.Table(failingRows), ast.Integer(1)))
 	from := ast.Table(failingRows).As(suspect.alias())
 	for _, r := range g.innerRelations() {
 		if r != suspect {
-			rows := g.filtered(r, ast.Star())
+			rows := g.filtered(r, everything(r)...)
 			from = crossJoin(from, ast.Derived(rows.WithWhere(rows.Where(), anyFailing)).As(r.alias()))
 		}
 	}
@@ -69,6 +69,14 @@ func (g *graph) guard(suspect *relation) *ast.Node {
 	raise := ast.Select(from, ast.Builtin("max", ast.Builtin("hash", evaluated...))).WithWhere(conditions...).
 		WithCTEs(ast.NewCTE(failingRows, failing, ast.MaterializeAlways))
 	return ast.Compare(ast.Distinct, ast.Scalar(raise), ast.Integer(0))
+}
+
+// everything returns a select list of all the columns of a relation, of which * lacks rowid.
+func everything(r *relation) []*ast.Node {
+	if last := (field{r, len(r.shape.Columns) - 1}); last.column().Origin == 0 {
+		return []*ast.Node{ast.Star(), last.reference()}
+	}
+	return []*ast.Node{ast.Star()}
 }
 
 // fails returns the condition that one of the expressions raises an error. A hash is never NULL.

@@ -1,7 +1,6 @@
 package joinplan
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,20 +58,54 @@ func (b *block) plan() *join {
 		x.qualify(ast.List(j.needed...))
 		x.closed = true
 	}
+	needed := len(x.entries)
 	j.reduction.upper = x.qualify(j.reduction.upper)
+	if x.closed && len(x.entries) > needed {
+		refuse("a column that is neither grouped nor aggregated")
+	}
 	j.exposed = x.entries
 	j.describeAtoms()
 	j.describeResult()
 	return j
 }
 
+// plainNames returns the names of the SELECT's columns if its text gives them, and shows that it is
+// closed. DuckDB then finds any other fault of it in the rewritten query.
+func (b *block) plainNames() []string {
+	var names []string
+	for _, item := range b.node.SelectList() {
+		name := item.Alias()
+		if e := b.scope.plain(item); name == "" && e != nil && e.name == item.Name() {
+			name = e.name
+		} else if item.With("function_name", nil).Equal(ast.Call(countStar.Name)) {
+			name = "count_star()"
+		}
+		if name == "" || containsName(names, name) || item.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar }) {
+			return nil
+		}
+		names = append(names, name)
+	}
+	doubtful := func(aliases []string, clauses ...*ast.Node) bool {
+		return ast.List(clauses...).Contains(func(n *ast.Node) bool {
+			if n.Class() != ast.ClassColumn {
+				return n.IsQuery()
+			}
+			found, _ := b.scope.lookup(n.Path())
+			return found == nil && (len(n.Path()) > 1 || !containsName(aliases, n.Name()) || b.scope.bare(n.Name()) != nil)
+		})
+	}
+	if len(b.unresolved) > 0 || b.node.Get("qualify") != nil || doubtful(nil, b.node.Get("select_list")) ||
+		doubtful(names, append(laterClauses(b.node), b.node.Get("group_expressions"))...) {
+		return nil
+	}
+	return names
+}
+
 // askNames queues the question for the names of the SELECT's columns, which also shows that it is
-// valid and closed. A lone count(*) over resolved conditions needs no such round.
+// valid and closed.
 func (b *block) askNames() func() []string {
-	list := b.node.SelectList()
-	if len(list) == 1 && list[0].As("").With("function_name", nil).Equal(ast.Call(countStar.Name)) &&
-		len(b.unresolved) == 0 && onlySelects(b.node) && len(b.node.List("modifiers")) == 0 {
-		return func() []string { return []string{cmp.Or(list[0].Alias(), "count_star()")} }
+	if names := b.plainNames(); names != nil {
+		return func() []string { return names }
 	}
 	future := b.survey.Shape(b.node)
 	return func() (names []string) {
@@ -181,57 +214,6 @@ func (j *join) onCondition(r *relation) *ast.Node {
 		conditions = append(conditions, j.mapFields(c.node, j.scanned))
 	}
 	return ast.And(conditions...)
-}
-
-// setOrder makes the operator bind first the variables of the columns that the user listed. A
-// column that nothing compares is no variable, and needs no place.
-func (j *join) setOrder(columns []string) {
-	for _, name := range columns {
-		f, ok := j.fieldNamed(splitName(name))
-		if !ok {
-			fault.Raise(fault.InvalidInput, "variable_order names %q, which is not a column of the join; its variables are %s",
-				name, strings.Join(j.query.Variables, ", "))
-		}
-		for _, t := range j.termsOf(f.relation) {
-			if t.node.Contains(f.reference().Equal) && !slices.Contains(j.query.Order, t.variable) {
-				j.query.Order = append(j.query.Order, t.variable)
-			}
-		}
-	}
-}
-
-// fieldNamed also finds the columns of tables that are in a subquery, which the scope does not hold.
-func (b *block) fieldNamed(path []string) (field, bool) {
-	if e := b.scope.plain(ast.Column(path...)); e != nil {
-		return e.field, true
-	}
-	for _, r := range b.relations {
-		if len(path) == 2 && ast.SameName(r.name, path[0]) {
-			if at := slices.IndexFunc(r.shape.Columns, columnNamed(path[1])); at >= 0 {
-				return field{r, at}, true
-			}
-		}
-	}
-	return field{}, false
-}
-
-// splitName returns the parts of a dotted name, which may be in double quotes.
-func splitName(name string) []string {
-	parts, quoted := []string{""}, false
-	for i := 0; i < len(name); i++ {
-		switch c := name[i]; {
-		case quoted && strings.HasPrefix(name[i:], `""`):
-			parts[len(parts)-1] += `"`
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == '.' && !quoted:
-			parts = append(parts, "")
-		case c != ' ' || quoted:
-			parts[len(parts)-1] += name[i : i+1]
-		}
-	}
-	return parts
 }
 
 func columnNamed(name string) func(binder.Column) bool {

@@ -82,6 +82,7 @@ func newPlanner(s *survey.Survey, call binder.Call) *planner {
 		survey: s, estimates: estimate.New(s), call: call, joins: map[*ast.Node]*join{}, inlined: map[*ast.Node]bool{},
 		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, sizes: map[*ast.Node]int{},
 	}
+	s.ShowRowIDs()
 	s.Query.Walk(func(n *ast.Node) bool {
 		for _, cte := range n.CTEs() {
 			p.definitions[ast.Fold(cte.Name)]++
@@ -115,7 +116,8 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 	case rank >= maxJoins:
 		refuse("a join beside %d larger ones", maxJoins)
 	}
-	if !forced {
+	ordered := leading && len(p.call.VariableOrder) > 0
+	if !forced && !ordered {
 		p.screen(node)
 	}
 	p.askRepeats(node)
@@ -126,12 +128,17 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 		if len(b.relations) < 2 {
 			refuse("a subquery that is correlated by more than equalities in its WHERE clause")
 		}
+		var order []field
+		if ordered {
+			order = b.orderedFields()
+		}
 		if !forced {
 			declined = true
 			why = b.sketch().justify()
 			declined = false
 		}
 		j = b.plan()
+		j.setOrder(order)
 	}
 	// What keeps a subquery from being inlined need not keep it from being an input.
 	err := fault.Catch(func() { attempt(true) })
@@ -140,9 +147,6 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 		err = fault.Catch(func() { attempt(false) })
 	}
 	fault.Check(err)
-	if leading {
-		j.setOrder(p.call.VariableOrder)
-	}
 	if !forced {
 		j.checkShape(j.lists())
 		j.checkMemory()

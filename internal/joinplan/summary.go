@@ -83,14 +83,14 @@ func (b *block) askSummary(upper *ast.Node) *summary {
 	if opaque = opaque || upper.Get("group_expressions").Contains(func(n *ast.Node) bool {
 		return n.IsQuery() || n.Class() == ast.ClassFunction && !n.Flag("is_operator")
 	}); opaque {
-		skeleton, err := b.survey.Skeleton(b.node, nil)
+		skeleton, err := b.survey.Skeleton(marked(b.node), nil)
 		if err != nil {
 			return nil
 		}
 		s.whole = b.survey.Ask(binder.PlanApart, skeleton)
 	}
 	for _, c := range s.calls {
-		c.ask(s.inquiry, opaque)
+		c.ask(s.inquiry)
 	}
 	s.send()
 	return s
@@ -102,12 +102,8 @@ func (s *summary) understood() bool {
 	if s.receive() != nil {
 		return false
 	}
-	var found []*bound.Aggregate
-	for _, c := range s.calls {
-		if !c.receive(s.inquiry) {
-			return false
-		}
-		position(&found, c.bound, func(other *bound.Aggregate) bool { return other == c.bound })
+	if !all(s.calls, func(c *call) bool { return c.receive(s.inquiry) }) {
+		return false
 	}
 	for _, shape := range s.subqueries {
 		if _, err := shape(); err != nil {
@@ -134,7 +130,29 @@ func (s *summary) understood() bool {
 			o = o.Children[0]
 		}
 	}
-	return o.Kind == bound.GroupBy && len(o.Aggregates) == len(found)
+	return o.Kind == bound.GroupBy && all(o.Aggregates, isMarked)
+}
+
+// mark tells, in a bound plan, the aggregates that the SELECT names from those that a macro or an
+// unknown name stands for.
+const mark = "quiver_named_aggregate"
+
+func marked(node *ast.Node) *ast.Node {
+	calls := map[*ast.Node]*ast.Node{}
+	walkResults(node, func(n *ast.Node) bool {
+		if isAggregate(n) {
+			calls[n] = n.With("filter", ast.And(ast.Operator(ast.IsNotNull, ast.String(mark)), n.Get("filter")))
+		}
+		return calls[n] == nil
+	})
+	return node.Replace(calls)
+}
+
+func isMarked(call bound.Aggregate) (found bool) {
+	if call.Filter != nil {
+		call.Filter.Walk(func(e *expr.Expr) { found = found || e.Kind == expr.Constant && e.Value.Bytes == mark })
+	}
+	return found
 }
 
 // aggregates reports whether the SELECT aggregates, rather than only having DISTINCT.

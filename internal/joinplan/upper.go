@@ -3,6 +3,7 @@ package joinplan
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/survey"
@@ -132,6 +133,9 @@ func (x *exposure) qualifyPath(path []string, at nesting) []string {
 	e, parts := x.scope.lookup(path)
 	switch {
 	case e == nil:
+		if strings.HasPrefix(ast.Fold(path[0]), "unnamed_subquery") && !x.closedSubquery(at) {
+			refuse("the name that DuckDB gives to a subquery without an alias")
+		}
 		if len(path) == 1 && x.scope.ofTable(path[0]) != nil && !x.isAlias(path[0]) && !x.closedSubquery(at) {
 			refuse("the table %s as a value", path[0])
 		}

@@ -80,9 +80,9 @@ func (s *Survey) Shape(node *ast.Node) Future[*binder.Shape] {
 }
 
 func (s *Survey) askShape(node *ast.Node) func() (*binder.Shape, error) {
-	if l := s.leaves[node]; l != nil {
+	if s.IsLeaf(node) {
 		s.probe()
-		return func() (*binder.Shape, error) { return renamedShape(s.leafShape(l), node), nil }
+		return func() (*binder.Shape, error) { return renamedShape(s.referenceShape(node), node), nil }
 	}
 	skeleton, err := s.Skeleton(AsQuery(node), nil)
 	if err != nil {

@@ -21,14 +21,20 @@ func (s *Survey) Skeleton(query *ast.Node, standIns map[*ast.Node]*ast.Node) (*a
 		if standIn := standIns[n]; standIn != nil {
 			return standIn
 		}
-		if l := s.leaves[n]; l != nil {
-			return s.StandIn(s.leafShape(l), n).With("sample", n.Get("sample"))
+		if s.IsLeaf(n) {
+			return s.StandIn(s.referenceShape(n), n).With("sample", n.Get("sample"))
 		}
 		return nil
 	}
 	return enclose(query.Rewrite(hollow), outside, func(cte *CTE) ast.CTE {
 		return ast.CTE{Name: cte.Name, Definition: cte.Definition.Rewrite(hollow)}
 	}), nil
+}
+
+// Standalone returns a query node with the CTEs that it reads from outside defined around it.
+func (s *Survey) Standalone(query *ast.Node) (*ast.Node, error) {
+	outside, err := s.outsideCTEs(query, nil, func(*CTE) bool { return true })
+	return enclose(query, outside, func(cte *CTE) ast.CTE { return cte.CTE }), err
 }
 
 // outsideCTEs returns the CTEs that node reads but does not define, innermost first. It looks into

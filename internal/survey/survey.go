@@ -27,6 +27,7 @@ type Survey struct {
 	written    *ast.Node
 	references map[*ast.Node]Reference
 	leaves     map[*ast.Node]*leaf
+	rowIDs     map[*ast.Node]bool
 	distinct   []*leaf
 	queued     []*request
 	latecomers []func()
