@@ -92,8 +92,12 @@ func (d *decoder) call(n *node, t *column.Type) *expr.Expr {
 		return args[0].Body.Substitute(args[1:])
 	case "list_sort", "array_sort", "list_reverse_sort", "array_reverse_sort":
 		// The order depends on settings and on the arguments, and the binder has resolved both.
-		return expr.NewCall("list_sort", t, args[0], expr.NewBool(data.Text("order_type") == "DESCENDING"),
-			expr.NewBool(data.Text("null_order") == "NULLS FIRST"))
+		list, distinct := args[0], args[0].Is("list_distinct") || args[0].Is("array_distinct")
+		if distinct {
+			list = list.Args[0]
+		}
+		return expr.NewCall("list_sort", t, list, expr.NewBool(data.Text("order_type") == "DESCENDING"),
+			expr.NewBool(data.Text("null_order") == "NULLS FIRST"), expr.NewBool(distinct))
 	default:
 		return expr.NewCall(name, t, args...).Simplified()
 	}

@@ -23,7 +23,9 @@ const (
 var cases = []struct{ domains, expressions string }{
 	{numbers, `$a + $b; $a - $b; $a * $b; $a / $b; $a // $b; $a % $b; $a // 7; $a % 8; abs($a); sign($a); +$a; round($a); round($a, 2); trunc($a);
 		$a::TINYINT; $a::INTEGER; $a::BIGINT; $a::UBIGINT; $a::HUGEINT; $a::FLOAT; $a::DOUBLE; $a::BOOLEAN; TRY_CAST($a AS USMALLINT)`},
-	{integers + " f64 bool " + decimals, `$a::DECIMAL(4,2); $a::DECIMAL(18,1); $a::DECIMAL(30,12); hash($a); $a::VARCHAR`},
+	{numbers + " bool", `$a::DECIMAL(4,2); $a::DECIMAL(18,1); $a::DECIMAL(30,12)`},
+	{"i32 " + decimals, `trunc($a, 2)`},
+	{integers + " f64 bool " + decimals, `hash($a); $a::VARCHAR`},
 	{"i8 i32 i64 i128 f32 f64 d4 d38", `-$a`},
 	{"f32 f64 " + decimals, `floor($a); ceil($a); $a * 1.015; $a + d9_b`},
 	{integers, `$a & $b; $a | $b; xor($a, $b); ~$a; $a << $b; $a >> $b`},
@@ -55,14 +57,15 @@ var cases = []struct{ domains, expressions string }{
 		date_diff('year', $a, $b); date_diff('quarter', $a, $b); datediff('month', $a, $b); date_diff('week', $a, $b); date_diff('day', $a, $b);
 		$a < DATE '2024-2-29'; hash($a)`},
 	{"stamp", `$a::TIME; $a > TIMESTAMP '1969-12-31 23:59:59.25'; date_diff('hour', $a, $b); date_diff('second', $a, $b)`},
-	{"span", `$a + $b; $a - $b; -$a; small_a::BIGINT * $a; time_a + $a; time_a - $a; time_a < TIME '12:30'`},
+	{"span", `$a + $b; $a - $b; -$a; small_a::BIGINT * $a; epoch($a); date_a + time_a; time_a + $a; time_a - $a; time_a < TIME '12:30'`},
 	{"text ascii", `length($a); strlen($a); $a || '/' || $b; concat($a, $b, i32_a); concat_ws($a, $b, $c); lower($a); upper($a); trim($a); ltrim($a);
 		rtrim($a); trim($a, $b); lpad($a, small_a, $b); rpad($a, small_a, $b); repeat($a, small_a); reverse($a); ascii($a); unicode($a);
 		translate($a, $b, $c); contains($a, $b); starts_with($a, $b); ends_with($a, $b); instr($a, $b); replace($a, $b, $c); string_split($a, $b);
 		split_part($a, ',', small_a); $a LIKE pattern_a; $a NOT LIKE pattern_a; $a ILIKE pattern_a; $a NOT ILIKE pattern_a; md5($a); sha256($a); hash($a);
 		substring($a, small_a, small_b); substr($a, small_a); substr($a, i64_a, i64_b); $a[small_a]; left($a, small_a); right($a, small_a);
 		$a[small_a:small_b]; $a[:small_a]; $a[small_a:]; regexp_matches($a, 'a.?b'); $a SIMILAR TO 'a|ab.*'; regexp_extract($a, '(a+)(b*)', 2);
-		regexp_extract($a, '[^,]*$'); regexp_replace($a, 'a*', '-', 'g'); regexp_replace($a, '\s+', '$1'); TRY_CAST($a AS ENUM('a', 'ab'));
+		regexp_extract($a, '[^,]*$'); regexp_replace($a, 'a*', '-', 'g'); regexp_replace($a, '\s+', '$1'); levenshtein($a, $b) + editdist3($a, 'ab');
+		regexp_replace($a, '(a+)(x)?(,|b)', '\3\\\2\1\0'); string_split_regex($a, '[^ab]+'); str_split_regex($a, ', ?') || regexp_split_to_array($a, 'a'); TRY_CAST($a AS ENUM('a', 'ab'));
 		$a COLLATE NOCASE = $b; $a COLLATE NOCASE IN ($b, $c); list_contains([$a COLLATE NOCASE], $b); [$a COLLATE NOCASE] = [$b];
 		contains($a COLLATE NOCASE, $b); $a COLLATE NOCASE LIKE 'a%'; ($a, 1)::VARCHAR; row($a)::VARCHAR`},
 	{"text", `len($a) + char_length($a) + character_length($a) + ord($a); lcase($a) || ucase($a); prefix($a, $b) = suffix($a, $b); $a ^@ $b;
@@ -72,7 +75,7 @@ var cases = []struct{ domains, expressions string }{
 		$a[:small_a]; $a[2:]; $a[small_a:small_b:small_c]; list_reverse($a); array_pop_back($a); list_sort($a); list_reverse_sort($a);
 		list_sort($a, 'DESC', 'NULLS FIRST'); list_min($a); list_max($a); list_count($a); list_first($a); list_last($a); repeat($a, small_a);
 		array_to_string($a, '->'); list_filter($a, lambda x: x > $b[1]); list_transform($a, lambda x, i: {x: x, i: i + small_a})`},
-	{"ints", `list_sum($a); list_avg($a); list_bit_or($a); list_aggregate($a, 'max'); $a::BIGINT[]; $a::INTEGER[2]; TRY_CAST($a AS TINYINT[2]); $a::TINYINT[]; $a::VARCHAR[]; $a || []; list_concat($a, NULL);
+	{"ints", `list_sort(list_distinct($a)); array_length($a, 1); list_sum($a); list_avg($a); list_bit_or($a); list_aggregate($a, 'max'); $a::BIGINT[]; $a::INTEGER[2]; TRY_CAST($a AS TINYINT[2]); $a::TINYINT[]; $a::VARCHAR[]; $a || []; list_concat($a, NULL);
 		list_transform($a, lambda x: x + i32_a); list_transform($a, lambda x: list_filter($b, lambda y: y > x - small_a::BIGINT));
 		[x * 2::BIGINT FOR x IN $a IF x > 0]; list_transform(range(small_a * 40), lambda x: x + id);
 		list_cat($a, $b) || array_concat($a, $b) || array_cat($a, $b) || list_pack(i32_a); [array_contains($a, 1), list_has($a, 2), array_has($a, 0)];
@@ -84,7 +87,7 @@ var cases = []struct{ domains, expressions string }{
 		TRY_CAST([$a, 1] AS TINYINT[]); {x: $a, y: $b}::STRUCT(x BIGINT, y BIGINT) = {x: 1::BIGINT, y: 2::BIGINT}`},
 	{"nest", `flatten($a)`},
 	{"pair", `$a[small_a]; len($a); $a::INTEGER[]; $a::BIGINT[2]; array_value(i32_a, i32_b); list_contains($a, 1)`},
-	{"record", `$a.x; $a['Y']; (i32_a, $a)[2]; struct_extract_at($a, 1); $a::STRUCT(x TINYINT, y VARCHAR); (i8_a, text_a)::STRUCT(x BIGINT, y VARCHAR)`},
+	{"record", `struct_insert($a, z := i8_a, t := text_a); $a.x; $a['Y']; (i32_a, $a)[2]; struct_extract_at($a, 1); $a::STRUCT(x TINYINT, y VARCHAR); (i8_a, text_a)::STRUCT(x BIGINT, y VARCHAR)`},
 }
 
 func eachCase(visit func(sql string)) {

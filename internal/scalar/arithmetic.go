@@ -71,6 +71,7 @@ func (s span) excludes(n int64) bool { return uint64(n)-s.low > s.width }
 // wordLoop computes a batch without a branch on the data, and reports whether every result fits.
 type wordLoop func(out, a, b []int64, result span) bool
 
+//go:noinline
 func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bool), words wordLoop, floats Kernel) binding {
 	return func(s *Signature) Overload {
 		left, right, t := s.Args[0], s.Args[1], s.Result
@@ -173,6 +174,8 @@ func divideFloats(c *Call) {
 
 // rounded fits a kernel of doubles to type t. For the basic operations, rounding a double to a
 // FLOAT gives what computing in single precision does.
+//
+//go:noinline
 func rounded(t *column.Type, doubles Kernel) Kernel {
 	if t.Layout != column.LayoutFloat32 {
 		return doubles
@@ -185,6 +188,7 @@ func rounded(t *column.Type, doubles Kernel) Kernel {
 	}
 }
 
+//go:noinline
 func bindNegation(onlyOfNegatives bool) binding {
 	return func(s *Signature) Overload {
 		t := s.Result

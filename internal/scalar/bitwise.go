@@ -19,6 +19,8 @@ var bitwise = []definition{
 }
 
 // bindBits takes the result where both bits are set, and where just one is, each as a full mask.
+//
+//go:noinline
 func bindBits(both, one int64) binding {
 	combine := func(a, b int64) int64 { return a&b&both | (a^b)&one }
 	return func(s *Signature) Overload {

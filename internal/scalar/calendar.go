@@ -24,6 +24,13 @@ var calendar = []definition{
 	{"+ add", of(column.Date, column.Integer), always(addDays(0, 1))},
 	{"+ add", of(column.Integer, column.Date), always(addDays(1, 1))},
 	{"- subtract", of(column.Date, column.Integer), always(addDays(0, -1))},
+	{"+ add", of(column.Date, column.Time), always(fallible(func(c *Call, i int) int64 {
+		timestamp, fits := timestampFrom(c.word(0, i), c.word(1, i))
+		if !fits {
+			fault.Raise(fault.OutOfRange, "Timestamp out of range")
+		}
+		return timestamp
+	}))},
 	{"- subtract", of(column.Date, column.Date), always(total(func(c *Call, i int) int64 { return c.word(0, i) - c.word(1, i) }))},
 	{"- subtract", of(column.Timestamp, column.Timestamp), always(fallible(subtractTimestamps))},
 	{"+ add", of(anyType, column.Interval), bindAddInterval(0, 1)},
@@ -98,6 +105,8 @@ func temporalConversion(from, to *column.Type) conversion {
 }
 
 // addDays takes the position of the date among the two arguments.
+//
+//go:noinline
 func addDays(date int, sign int64) Overload {
 	return fallible(func(c *Call, i int) int64 {
 		if !finiteDate(c.word(date, i)) {
@@ -153,6 +162,7 @@ func (v interval) times(factor int64) interval {
 	return interval{v.months * factor, v.days * factor, micros}
 }
 
+//go:noinline
 func scaleInterval(position int) Overload {
 	return fallible(func(c *Call, i int) int64 {
 		factor := c.word(1-position, i)
@@ -179,6 +189,8 @@ func bindIntervalOfFraction(s *Signature) Overload {
 }
 
 // bindAddInterval takes the position of the argument to which the interval is added.
+//
+//go:noinline
 func bindAddInterval(base int, sign int64) binding {
 	return func(s *Signature) Overload {
 		id := s.Args[base].ID

@@ -25,6 +25,7 @@ type conversion struct {
 
 var relabeling = conversion{func(_ *Call, word int64) (int64, bool) { return word, true }, true, true}
 
+//go:noinline
 func bindCast(lenient bool) binding {
 	return func(s *Signature) Overload {
 		from, to := s.Args[0], s.Result
@@ -207,7 +208,7 @@ func floatConversion(from, to *column.Type) conversion {
 		return conversion{total: true, convert: func(_ *Call, word int64) (int64, bool) {
 			return column.BoolWord(column.FloatOf(word) != 0), true
 		}}
-	case !isExact(to) || from.ID == column.Float && to.ID == column.Decimal:
+	case !isExact(to):
 		return conversion{}
 	}
 	target := boundsOf(to)

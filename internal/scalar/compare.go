@@ -81,6 +81,7 @@ func equal(t *column.Type, a, b int64) bool {
 
 // The bindings below take 1 to negate their result.
 
+//go:noinline
 func bindEquality(negated int64) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0]
@@ -102,6 +103,8 @@ func bindEquality(negated int64) binding {
 }
 
 // bindOrder tests whether the argument at position lesser is less than the other.
+//
+//go:noinline
 func bindOrder(lesser int, negated int64) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0]
@@ -128,6 +131,7 @@ func bindOrder(lesser int, negated int64) binding {
 	}
 }
 
+//go:noinline
 func bindSameness(negated int64) binding {
 	return func(s *Signature) Overload {
 		t, equality := s.Args[0], bindEquality(negated)(s)
@@ -194,6 +198,8 @@ func bindIn(s *Signature) Overload {
 }
 
 // bindExtreme takes 1 for the greatest argument and -1 for the least. It skips NULLs.
+//
+//go:noinline
 func bindExtreme(sign int) binding {
 	return func(s *Signature) Overload {
 		t := s.Result
@@ -272,6 +278,8 @@ func negate(c *Call) {
 }
 
 // connective is AND or OR of three-valued logic, by the value of an argument that decides it.
+//
+//go:noinline
 func connective(decisive int64) Overload {
 	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
 		// Out first says whether an argument is decisive.
@@ -301,6 +309,7 @@ func connective(decisive int64) Overload {
 	}}
 }
 
+//go:noinline
 func nullTest(negated int64) Overload {
 	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
 		out := c.Out

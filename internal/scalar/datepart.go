@@ -60,6 +60,8 @@ func split(t *column.Type, word int64) (date, clock int64) {
 }
 
 // bindOfMoment applies f to a DATE or TIMESTAMP, to the second. The infinities give NULL.
+//
+//go:noinline
 func bindOfMoment(f func(*Call, time.Time) int64) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0]
@@ -85,6 +87,14 @@ func bindPart(s *Signature) Overload {
 }
 
 func bindEpoch(s *Signature) Overload {
+	if s.Args[0].ID == column.Interval {
+		return total(func(c *Call, i int) int64 {
+			const daysPerMonth, secondsPerYear = 30, 365.25 * secondsPerDay
+			v := intervalOf(c.word(0, i))
+			seconds := v.months/12*secondsPerYear + (v.months%12*daysPerMonth+v.days)*secondsPerDay
+			return column.FloatWord(float64(seconds) + float64(v.micros)/microsPerSecond)
+		})
+	}
 	if s.Args[0].ID != column.Timestamp {
 		return bindOfMoment(func(_ *Call, t time.Time) int64 { return column.FloatWord(float64(t.Unix())) })(s)
 	}

@@ -17,6 +17,7 @@ func divisionByZero(dividend any, symbol string) {
 	fault.Raise(fault.InvalidInput, "Division by zero in expression (%v %s 0). Use TRY(...) to return NULL for this expression", dividend, symbol)
 }
 
+//go:noinline
 func bindDivision(remainder bool) binding {
 	return func(s *Signature) Overload {
 		t := s.Result

@@ -17,6 +17,8 @@ var formats = []definition{
 }
 
 // bindFormat translates each directive into one of package fmt.
+//
+//go:noinline
 func bindFormat(directives *regexp.Regexp) binding {
 	return func(s *Signature) Overload {
 		format, known := s.literalText(0)

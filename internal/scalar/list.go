@@ -12,11 +12,10 @@ import (
 var lists = []definition{
 	{"list_value list_pack array_value", nil, always(Overload{Kernel: pack, Total: true, SeesNulls: true})},
 	{"length len array_length char_length character_length", of(anyType), func(s *Signature) Overload {
-		return onlyIf(isSequence(s.Args[0]), Overload{Total: true, Kernel: func(c *Call) {
-			for i := range c.Out {
-				c.Out[i] = int64(len(column.ItemWords(c.word(0, i))))
-			}
-		}})
+		return onlyIf(isSequence(s.Args[0]), Overload{Kernel: countItems, Total: true})
+	}},
+	{"array_length", of(column.List, column.BigInt), func(s *Signature) Overload {
+		return onlyIf(s.Literals[1] != nil && s.Literals[1].Word == 1, Overload{Kernel: countItems, Total: true})
 	}},
 	{"||", nil, bindConcatenation(false)},
 	{"list_concat list_cat array_concat array_cat", nil, bindConcatenation(true)},
@@ -26,8 +25,14 @@ var lists = []definition{
 	{"repeat", of(column.List, column.BigInt), always(fallible(repeatList))},
 	{"range", nil, bindSeries(false)},
 	{"generate_series", nil, bindSeries(true)},
-	{"list_sort", of(column.List, column.Boolean, column.Boolean), bindSort},
+	{"list_sort", of(column.List, column.Boolean, column.Boolean, column.Boolean), bindSort},
 	{"list_aggregate list_aggr array_aggregate array_aggr aggregate", nil, bindListAggregate},
+}
+
+func countItems(c *Call) {
+	for i, list := range c.Args[0].Words[:len(c.Out)] {
+		c.Out[i] = int64(len(column.ItemWords(list)))
+	}
 }
 
 // pack makes a list or a struct of the arguments.
@@ -78,6 +83,7 @@ func joinLists(c *Call, lists []int64) int64 {
 	return result
 }
 
+//go:noinline
 func bindConcatenation(skipsNulls bool) binding {
 	return func(s *Signature) Overload {
 		lists := make([]int64, len(s.Args))
@@ -106,6 +112,7 @@ func repeatList(c *Call, i int) int64 {
 	return result
 }
 
+//go:noinline
 func bindSeries(inclusive bool) binding {
 	return func(s *Signature) Overload {
 		return onlyIf(s.takesOnly(column.BigInt), fallible(func(c *Call, i int) int64 {
@@ -139,10 +146,11 @@ func seriesLength(start, end, step int64, inclusive bool) int {
 	return int(steps) + 1
 }
 
-// bindSort takes the list, whether the order is descending, and whether NULLs come first.
+// bindSort takes the list, whether the order is descending, whether NULLs come first, and whether
+// the list stands for its list_distinct, which has no order of its own that could be matched.
 func bindSort(s *Signature) Overload {
 	t := s.Args[0].Item(0)
-	return onlyIf(t.Ordered() && !collated(t), total(func(c *Call, i int) int64 {
+	return onlyIf(t.Ordered() && !collated(t) && (t.Exact() || s.Literals[3].Word == 0), total(func(c *Call, i int) int64 {
 		source := c.list(0, i)
 		result, items := c.Heap.NewItems(len(source.Words), len(source.Nulls) > 0)
 		present := items.Words[:0]
@@ -153,6 +161,10 @@ func bindSort(s *Signature) Overload {
 		}
 		sign := 1 - 2*int(c.word(1, i))
 		slices.SortStableFunc(present, func(a, b int64) int { return sign * column.Compare(t, a, b) })
+		if c.word(3, i) != 0 {
+			present = slices.CompactFunc(present, func(a, b int64) bool { return equal(t, a, b) })
+			return stride(c, column.Vector{Words: present}, 1)
+		}
 		first := (len(items.Words) - len(present)) * int(c.word(2, i))
 		copy(items.Words[first:], present)
 		for position := range items.Nulls {

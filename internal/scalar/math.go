@@ -82,6 +82,7 @@ func bindPower(s *Signature) Overload {
 
 func isFinite(x float64) bool { return x-x == 0 }
 
+//go:noinline
 func floatFunc(f func(float64) float64) Overload {
 	return Overload{Total: true, Kernel: func(c *Call) {
 		for i, word := range c.Args[0].Words[:len(c.Out)] {
@@ -90,6 +91,7 @@ func floatFunc(f func(float64) float64) Overload {
 	}}
 }
 
+//go:noinline
 func bindFloatTest(test func(float64) bool) binding {
 	return func(s *Signature) Overload {
 		return onlyIf(s.Args[0].Floating(), total(func(c *Call, i int) int64 { return column.BoolWord(test(c.float(0, i))) }))

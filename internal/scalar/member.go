@@ -86,6 +86,8 @@ func bindPosition(s *Signature) Overload {
 
 // bindOverlap looks in the list at position haystack for each item of the other, until finding it
 // or missing it is decisive.
+//
+//go:noinline
 func bindOverlap(haystack int, decisive bool) binding {
 	return func(s *Signature) Overload {
 		t := s.Args[0].Item(0)

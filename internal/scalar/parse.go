@@ -166,7 +166,7 @@ func castLiteral(s *Signature) (column.Value, bool) {
 		moment, err := time.Parse("2006-1-2", text)
 		return column.Value{Word: moment.Unix() / secondsPerDay}, err == nil && moment.Year() > 0
 	case column.Timestamp:
-		for _, layout := range []string{"2006-1-2", time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04"} {
+		for _, layout := range []string{"2006-1-2", time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z", "2006-01-02 15:04"} {
 			if moment, err := time.Parse(layout, text); err == nil && moment.Nanosecond()%1000 == 0 && !strings.Contains(text, ",") {
 				return column.Value{Word: moment.UnixMicro()}, moment.Year() > 0
 			}

@@ -2,7 +2,7 @@ package scalar
 
 import (
 	"regexp"
-	"strings"
+	"strconv"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 )
@@ -13,6 +13,7 @@ var patterns = []definition{
 	{"regexp_full_match", twoTexts, bindRegexpTest(`\A(?:`, `)\z`)},
 	{"regexp_extract", twoTexts, bindRegexpExtract},
 	{"regexp_extract", of(column.Varchar, column.Varchar, column.Integer), bindRegexpExtract},
+	{"string_split_regex str_split_regex regexp_split_to_array", twoTexts, bindRegexpSplit},
 	{"regexp_replace", nil, bindRegexpReplace},
 }
 
@@ -26,6 +27,7 @@ func literalRegexp(s *Signature, prefix, suffix string) *regexp.Regexp {
 	return compiled
 }
 
+//go:noinline
 func bindRegexpTest(prefix, suffix string) binding {
 	return func(s *Signature) Overload {
 		pattern := literalRegexp(s, prefix, suffix)
@@ -51,22 +53,54 @@ func bindRegexpExtract(s *Signature) Overload {
 	}))
 }
 
-// bindRegexpReplace takes a replacement that refers to no group, and no option but 'g'.
+// bindRegexpSplit takes a pattern that has to consume a character, and looks at no other.
+func bindRegexpSplit(s *Signature) Overload {
+	pattern := literalRegexp(s, "", "")
+	matches := pattern != nil && !pattern.MatchString("") && !looksAround.MatchString(pattern.String())
+	return onlyIf(matches, total(func(c *Call, i int) int64 {
+		pieces := pattern.Split(c.text(0, i), -1)
+		result, items := c.Heap.NewItems(len(pieces), false)
+		for position, piece := range pieces {
+			items.Words[position] = c.Heap.PutText(piece)
+		}
+		return result
+	}))
+}
+
+var (
+	looksAround = regexp.MustCompile(`(^|[^[])\^|\$|\\[bBAz]`)
+	escapes     = regexp.MustCompile(`(?s)\\.?|\$`)
+)
+
+// bindRegexpReplace takes no option but 'g'.
 func bindRegexpReplace(s *Signature) Overload {
 	pattern := literalRegexp(s, "", "")
-	replacement, constant := s.literalText(2)
+	replacement, known := s.literalText(2)
 	options, _ := s.literalText(3)
 	global := options == "g"
-	matches := pattern != nil && constant && !strings.Contains(replacement, `\`) && (len(s.Args) == 3 || global)
-	return onlyIf(matches, total(func(c *Call, i int) int64 {
+	if pattern == nil || len(s.Args) > 3 && !global {
+		return Overload{}
+	}
+	template := escapes.ReplaceAllStringFunc(replacement, func(escape string) string {
+		switch escape {
+		case "$":
+			return "$$"
+		case `\\`:
+			return `\`
+		}
+		group, err := strconv.Atoi(escape[1:])
+		known = known && err == nil && group <= pattern.NumSubexp()
+		return "${" + escape[1:] + "}"
+	})
+	return onlyIf(known, total(func(c *Call, i int) int64 {
 		text := c.text(0, i)
 		if global {
-			return c.Heap.PutText(pattern.ReplaceAllLiteralString(text, replacement))
+			return c.Heap.PutText(pattern.ReplaceAllString(text, template))
 		}
-		match := pattern.FindStringIndex(text)
+		match := pattern.FindStringSubmatchIndex(text)
 		if match == nil {
 			return c.word(0, i)
 		}
-		return c.put(append(append(append(c.scratch(), text[:match[0]]...), replacement...), text[match[1]:]...))
+		return c.put(append(pattern.ExpandString(append(c.scratch(), text[:match[0]]...), template, text, match), text[match[1]:]...))
 	}))
 }

@@ -12,7 +12,7 @@ var rounding = []definition{
 	{"floor", of(anyType), bindRounding(math.Floor, down)},
 	{"ceil ceiling", of(anyType), bindRounding(math.Ceil, up)},
 	{"trunc", of(anyType), bindRounding(math.Trunc, towardZero)},
-	{"round", of(anyType, column.Integer), bindRoundingToDigits},
+	{"round trunc", of(anyType, column.Integer), bindRoundingToDigits},
 }
 
 // direction says whether a quotient with this remainder, which is not zero, grows in magnitude.
@@ -32,6 +32,7 @@ func dropDigits(n wide.Int, digits int, grows direction) wide.Int {
 	return quotient
 }
 
+//go:noinline
 func bindRounding(float func(float64) float64, grows direction) binding {
 	return func(s *Signature) Overload {
 		if s.Result.Floating() {
@@ -49,15 +50,30 @@ func roundExactly(s *Signature, grows direction) Overload {
 	}))
 }
 
+// bindRoundingToDigits serves round, and trunc of exact numbers.
 func bindRoundingToDigits(s *Signature) Overload {
-	const exactPowersOfTen = 22
 	if s.Literals[1] == nil {
 		return Overload{}
 	}
 	digits := int(s.Literals[1].Word)
-	if !s.Result.Floating() {
-		return onlyIf(digits >= 0, roundExactly(s, halfAway))
+	switch {
+	case s.Result.Floating():
+		return onlyIf(s.Name == "round", roundFloat(s.Result, digits))
+	case digits < 0:
+		return Overload{}
+	case s.Name == "trunc":
+		from, to := s.Args[0], s.Result
+		return onlyIf(isExact(from) && to.Scale >= min(digits, from.Scale), total(func(c *Call, i int) int64 {
+			kept := min(digits, from.Scale)
+			n, _ := dropDigits(wide.Read(from, c.word(0, i)), from.Scale-kept, towardZero).Mul(wide.Pow10(to.Scale - kept))
+			return n.Word(to, c.Heap)
+		}))
 	}
+	return roundExactly(s, halfAway)
+}
+
+func roundFloat(t *column.Type, digits int) Overload {
+	const exactPowersOfTen = 22
 	unit := math.Pow10(max(digits, -digits))
 	o := floatFunc(func(x float64) float64 {
 		scaled := x * unit
@@ -79,6 +95,6 @@ func bindRoundingToDigits(s *Signature) Overload {
 		}
 		return result
 	})
-	o.Kernel = rounded(s.Result, o.Kernel)
+	o.Kernel = rounded(t, o.Kernel)
 	return onlyIf(max(digits, -digits) <= exactPowersOfTen, o)
 }

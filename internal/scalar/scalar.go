@@ -2,6 +2,9 @@
 //
 // An overload is here only if it gives DuckDB's very results and classes of error. Package expr
 // decides which rows a kernel sees; most never see a NULL.
+//
+// The functions that return closures are marked noinline: when the compiler inlines one, it inlines
+// nothing into its copy of the closure, which makes a kernel several times slower.
 package scalar
 
 import (

@@ -18,6 +18,7 @@ var searches = []definition{
 		}
 		return 0
 	}))},
+	{"levenshtein editdist3", twoTexts, always(total(editDistance))},
 	{"replace", threeTexts, always(total(replace))},
 	{"string_split str_split string_to_array split", twoTexts, always(total(splitText).seeingNulls())},
 	{"~~", twoTexts, always(textTest(like))},
@@ -26,6 +27,7 @@ var searches = []definition{
 	{"!~~*", twoTexts, always(likeInAnyCase(1))},
 }
 
+//go:noinline
 func textTest(test func(text, part string) bool) Overload {
 	return total(func(c *Call, i int) int64 { return column.BoolWord(test(c.text(0, i), c.text(1, i))) })
 }
@@ -45,6 +47,24 @@ func replace(c *Call, i int) int64 {
 	}
 	copy(room, text)
 	return result
+}
+
+func editDistance(c *Call, i int) int64 {
+	a, b := c.text(0, i), c.text(1, i)
+	_, scratch := c.Heap.NewItems(int(characters(b))+1, false)
+	costs := scratch.Words
+	for y := range costs {
+		costs[y] = int64(y)
+	}
+	for _, ofA := range a {
+		diagonal, y := costs[0], 0
+		costs[0]++
+		for _, ofB := range b {
+			y++
+			diagonal, costs[y] = costs[y], min(costs[y-1]+1, costs[y]+1, diagonal+column.BoolWord(ofA != ofB))
+		}
+	}
+	return costs[len(costs)-1]
 }
 
 func splitText(c *Call, i int) int64 {
@@ -119,6 +139,7 @@ func cutThroughRun(text, run string) (string, bool) {
 	return "", false
 }
 
+//go:noinline
 func likeInAnyCase(negated int64) Overload {
 	return total(func(c *Call, i int) int64 {
 		text := c.put(appendMapped(c.scratch(), c.text(0, i), 'A', 'Z', unicode.ToLower))

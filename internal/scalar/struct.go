@@ -9,6 +9,7 @@ import (
 
 var structs = []definition{
 	{"struct_pack row", nil, always(Overload{Kernel: pack, Total: true, SeesNulls: true})},
+	{"struct_insert", nil, bindInsertion},
 	{"struct_extract struct_extract_at array_extract", of(anyType, anyType), bindField},
 }
 
@@ -29,4 +30,21 @@ func bindField(s *Signature) Overload {
 			}
 		}
 	}})
+}
+
+func bindInsertion(s *Signature) Overload {
+	return onlyIf(len(s.Result.Fields) == len(s.Args[0].Fields)+len(s.Args)-1, total(func(c *Call, i int) int64 {
+		result, room := c.Heap.NewItems(len(s.Result.Fields), true)
+		for field := range room.Words {
+			room.Words[field], room.Nulls[field] = 0, true
+		}
+		if !c.isNull(0, i) {
+			copyItems(room, c.list(0, i))
+		}
+		room = room.Slice(len(s.Args[0].Fields), len(room.Words))
+		for _, added := range c.Args[1:] {
+			room = copyItems(room, added.Slice(i, i+1))
+		}
+		return result
+	}).seeingNulls())
 }

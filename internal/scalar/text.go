@@ -104,6 +104,8 @@ func toUpper(r rune) rune {
 }
 
 // mapCase takes the range of the ASCII letters that change, and the mapping of all other characters.
+//
+//go:noinline
 func mapCase(first, last rune, mapping func(rune) rune) Overload {
 	return total(func(c *Call, i int) int64 {
 		return c.put(appendMapped(c.scratch(), c.text(0, i), first, last, mapping))
@@ -124,6 +126,7 @@ func appendMapped(built []byte, text string, first, last rune, mapping func(rune
 	return built
 }
 
+//go:noinline
 func bindTrim(left, right bool) binding {
 	return bindTexts(total(func(c *Call, i int) int64 {
 		unwanted := func(r rune) bool {
@@ -150,6 +153,7 @@ func fill(room []byte, pattern string) {
 	}
 }
 
+//go:noinline
 func pad(left bool) Overload {
 	return fallible(func(c *Call, i int) int64 {
 		text, length, padding := c.text(0, i), c.word(1, i), c.text(2, i)
@@ -199,6 +203,7 @@ func reverse(c *Call, i int) int64 {
 	return result
 }
 
+//go:noinline
 func firstCodePoint(ofEmpty int64) Overload {
 	return total(func(c *Call, i int) int64 {
 		if r, size := utf8.DecodeRuneInString(c.text(0, i)); size > 0 {
