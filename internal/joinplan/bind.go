@@ -251,7 +251,7 @@ func (q *inquiry) addCondition(c *condition) (finish func()) {
 	}
 	return func() {
 		e := q.scalar(whole)
-		c.formula = formula{e, q.fields}
+		c.formula = formula{expr.NewCast(e, boolean), q.fields}
 		switch c.volatile = volatile(e); {
 		case c.volatile && !c.outermost:
 			refuse("a volatile function in an ON condition or in a subquery's WHERE")

@@ -89,6 +89,7 @@ func (p *planner) screen(node *ast.Node) {
 func (g *graph) checkShape(lists bool) {
 	factors := g.factors()
 	leftToDuckDB := len(g.residuals) + len(g.absorbed) + len(g.unresolved) + len(g.relations) - len(g.atoms())
+	leftToDuckDB += len(g.node.Get("having").Conjuncts()) // which DuckDB may turn into a join condition
 	switch {
 	case len(factors) < 2:
 		refuse(noGrowth)

@@ -101,7 +101,7 @@ func (q *joinQuery) drawFrom() {
 		q.where = append(q.where, q.fill(q.pick("condition",
 			"@.# = @.#", "@.# < @.#", "@.# <= @.#", "@.# <> @.#", "@.w > @.w", "@.s >= @.s", "@.w = 1", "@.w IN (0, 2)", "@.w % 2 = 0",
 			"@.w * 2 < 5", "@.s LIKE '%1'", "@.# IS NOT NULL", "@.w IS NULL", "@.w BETWEEN @.w AND @.w", "(@.w > 1 OR @.w = 0)",
-			"@.w + @.w > 1", "@.w NOT IN (@.w, @.w)", "@.w > 1", "@.w IS DISTINCT FROM @.w", "@.w >= (SELECT min(w) + 1 FROM t2)", "@.w < (SELECT count(*) FROM t1 x WHERE x.w = @.w)",
+			"@.w + @.w > 1", "@.w NOT IN (@.w, @.w)", "@.w > 1", "@.d - @.w", "@.w IS DISTINCT FROM @.w", "@.w >= (SELECT min(w) + 1 FROM t2)", "@.w < (SELECT count(*) FROM t1 x WHERE x.w = @.w)",
 		), q.visible))
 	}
 }
