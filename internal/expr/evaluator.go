@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
@@ -97,7 +95,7 @@ func (c compiler) node(e *Expr) node {
 		return &columnNode{index: e.Index, compiler: c}
 	case e.Kind == Constant:
 		return &constantNode{compiler: c, word: c.lasting.Put(e.Type, e.Value), null: e.Value.Null}
-	case c.capacity > 1 && !e.readsColumn():
+	case c.capacity > 1 && !e.Contains(func(leaf *Expr) bool { return leaf.Kind == Column }):
 		once := c
 		once.capacity = 1
 		return &constantNode{compiler: c, pending: once.node(e), t: e.Type}
@@ -111,10 +109,6 @@ func (c compiler) node(e *Expr) node {
 		return c.lambdaNode(e)
 	}
 	return c.callNode(e)
-}
-
-func (e *Expr) readsColumn() bool {
-	return e.Kind == Column || slices.ContainsFunc(e.Args, (*Expr).readsColumn)
 }
 
 type columnNode struct {

@@ -147,6 +147,11 @@ func (e *Expr) Walk(visit func(*Expr)) {
 	}
 }
 
+// Contains reports whether a node that Walk visits passes a test.
+func (e *Expr) Contains(test func(*Expr) bool) bool {
+	return test(e) || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Contains(test) })
+}
+
 // Columns returns the positions that e reads, in ascending order.
 func (e *Expr) Columns() []int {
 	var positions []int

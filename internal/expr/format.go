@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,6 +50,10 @@ func formatConstant(t *column.Type, value column.Value) string {
 		return strconv.FormatFloat(column.FloatOf(value.Word), 'g', -1, 64)
 	case t.ID == column.Varchar:
 		return "'" + value.Bytes + "'"
+	case t.ID == column.Interval:
+		parts := []byte(value.Bytes)
+		months, days := int32(binary.NativeEndian.Uint32(parts)), int32(binary.NativeEndian.Uint32(parts[4:]))
+		return fmt.Sprintf("%d months %d days %d microseconds", months, days, int64(binary.NativeEndian.Uint64(parts[8:])))
 	case t.ID == column.Decimal && !t.Boxed():
 		return fmt.Sprintf("%de-%d", value.Word, t.Scale)
 	}

@@ -108,7 +108,7 @@ func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 
 func TestEveryFunctionHasACase(t *testing.T) {
 	f := newFixture(t)
-	called := map[string]bool{"error": true, "BETWEEN": true} // TRY cannot hold one, and Select makes the other
+	called := map[string]bool{"error": true, scalar.ConversionError: true, "BETWEEN": true} // the SQL tests have these
 	eachCase(func(sql string) {
 		f.bind(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })
 	})

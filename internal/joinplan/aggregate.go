@@ -158,7 +158,7 @@ func (b *block) bindAggregate(name string, argument argument, result *column.Typ
 	if f, plain := b.plainField(argument.node); plain && f.column().Type.Equal(result) {
 		return pushed{function, argument, f.column()}, true
 	}
-	return pushed{function, argument, binder.Column{Type: result}}, typeName(result) != nil && !result.Nested() && result.Collation == ""
+	return pushed{function, argument, binder.Column{Type: result}}, ast.TypeOf(result) != nil && !result.Nested() && result.Collation == ""
 }
 
 // push adds an aggregate to the operator's result, and returns its column in the upper SELECT.

@@ -133,7 +133,7 @@ func (q *inquiry) converted(o operand, used *expr.Expr) (value, bool) {
 	part, conversions := q.written(o, used)
 	node := o.node
 	for _, conversion := range slices.Backward(conversions) {
-		switch name := typeName(conversion.Type); {
+		switch name := ast.TypeOf(conversion.Type); {
 		case conversion.Is(expr.Cast) && conversion.Type.ID == column.Varchar && conversion.Args[0].Type.ID == column.Varchar && name != nil:
 			if conversion.Args[0].Type.Alias != "" {
 				node = ast.Cast(node, name)
@@ -154,27 +154,6 @@ func collation(e *expr.Expr) bool {
 	return e.Kind == expr.Call && (strings.HasPrefix(e.Name, "icu_collate_") || slices.Contains([]string{
 		"lower", "strip_accents", "nfc_normalize", "normalized_interval", "timetz_byte_comparable", "bitstring_byte_comparable",
 	}, e.Name))
-}
-
-// typeName returns a type as SQL spells it, without its collation, or nil if it has no such name.
-func typeName(t *column.Type) *ast.Node {
-	switch {
-	case t.Alias != "" || t.ID == column.Null:
-		return nil
-	case t.ID == column.Decimal:
-		return ast.TypeName("DECIMAL", ast.Integer(int64(t.Width)), ast.Integer(int64(t.Scale)))
-	case t.ID == column.List && typeName(t.Item(0)) != nil:
-		return ast.TypeName("list", typeName(t.Item(0)))
-	case column.Of(t.ID) == nil:
-		return nil
-	case t.ID == column.TimestampTZ:
-		return ast.TypeName("TIMESTAMPTZ")
-	case t.ID == "TIME WITH TIME ZONE":
-		return ast.TypeName("TIMETZ")
-	case t.ID == "TIMESTAMP_SEC":
-		return ast.TypeName("TIMESTAMP_S")
-	}
-	return ast.TypeName(string(t.ID))
 }
 
 // canFail reports whether an expression may raise an error on one row and not on another.

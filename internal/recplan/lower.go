@@ -86,10 +86,9 @@ func unknown(o *bound.Operator) algebra.Branch {
 func (l *lowering) lowerUnary(o *bound.Operator, in algebra.Branch) algebra.Branch {
 	switch o.Kind {
 	case bound.Projection:
-		return l.project(l.withClock(in, o.Expressions))
+		return l.project(in, o.Expressions)
 	case bound.Filter:
-		timed, conditions := l.withClock(in, o.Expressions)
-		return algebra.Branch{Node: algebra.Where(timed.Node, over(timed.Columns, conditions...)...), Columns: in.Columns}
+		return algebra.Branch{Node: algebra.Where(in.Node, over(in.Columns, o.Expressions...)...), Columns: in.Columns}
 	case bound.Values:
 		return l.values(in, o.Rows)
 	case bound.GroupBy:

@@ -17,8 +17,10 @@ type part struct {
 	name string
 	// filters are conditions of the step that DuckDB applies to a table before it feeds it.
 	filters []*ast.Node
-	shape   survey.Future[*binder.Shape]
-	repeats func() error
+	// computed are the columns that DuckDB adds to the part.
+	computed []*ast.Node
+	shape    survey.Future[*binder.Shape]
+	repeats  func() error
 }
 
 func (r *recursion) step() *ast.Node { return r.cte.Query().Get("right") }
@@ -183,7 +185,7 @@ func (p *part) sorted() bool {
 }
 
 // feed returns the query that selects the columns at the given positions. The position after the
-// last stands for the number of the row.
+// last stands for the number of the row, and later ones for the computed columns.
 func (p *part) feed(positions algebra.Set) *ast.Node {
 	from, width := p.node, len(must(p.shape()).Columns)
 	if from.IsQuery() {
@@ -194,10 +196,13 @@ func (p *part) feed(positions algebra.Set) *ast.Node {
 		list = nil
 	}
 	for _, position := range positions {
-		if position == width {
-			list = append(list, rowNumber())
-		} else {
+		switch {
+		case position < width:
 			list = append(list, ast.Positional(position+1))
+		case position == width:
+			list = append(list, rowNumber())
+		default:
+			list = append(list, p.computed[position-width-1])
 		}
 	}
 	return ast.Select(from, list...).WithWhere(p.filters...)

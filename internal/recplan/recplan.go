@@ -157,6 +157,7 @@ func (r *recursion) install() {
 	if decoded.Unrepeatable != "" {
 		refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
 	}
+	l.delegate()
 	l.plan.Optimize()
 	fault.Check(l.plan.Check(r.s.Host.Setting))
 	l.checkAnchor()

@@ -26,10 +26,15 @@ var comparisons = []definition{
 	{"OR", nil, always(connective(1))},
 	{"IS_NULL", nil, always(nullTest(0))},
 	{"IS_NOT_NULL", nil, always(nullTest(1))},
-	{"error", of(column.Varchar), always(fallible(func(c *Call, i int) int64 {
-		fault.Raise(fault.InvalidInput, "%s", c.text(0, i))
-		return 0
-	}))},
+	{"error", oneText, always(raising(fault.InvalidInput))},
+	{ConversionError, oneText, always(raising(fault.Conversion))},
+}
+
+// ConversionError names a function that is like DuckDB's error, but for the class of its error.
+const ConversionError = "conversion_error"
+
+func raising(class fault.Class) Overload {
+	return Overload{Kernel: func(c *Call) { fault.Raise(class, "%s", c.text(0, 0)) }}
 }
 
 // plain reports whether values of a type are equal exactly when their words are.
