@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/estimate"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -150,7 +149,7 @@ func (r *recursion) askPlan() {
 
 // install compiles the CTE, and adds its new definition to the replacements.
 func (r *recursion) install() {
-	decoded := must(bound.Decode(must(r.plan()).Plan))
+	decoded := r.boundPlan()
 	l := newLowering(r)
 	l.lowerRoot(decoded.Root)
 	r.warnings = l.mistakes()

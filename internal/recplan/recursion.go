@@ -9,11 +9,17 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/expr"
 )
 
-// lowerRoot lowers the plan of the skeleton, which defines the CTE and selects from it.
-func (l *lowering) lowerRoot(top *bound.Operator) {
+// innermostCTE skips the CTEs that a skeleton defines before the one that it selects from.
+func innermostCTE(top *bound.Operator) *bound.Operator {
 	for top.Kind == bound.CTE && top.Children[1].Kind == bound.CTE {
 		top = top.Children[1]
 	}
+	return top
+}
+
+// lowerRoot lowers the plan of the skeleton, which defines the CTE and selects from it.
+func (l *lowering) lowerRoot(top *bound.Operator) {
+	top = innermostCTE(top)
 	if top.Kind != bound.CTE || top.Children[0].Kind != bound.RecursiveCTE {
 		refuse("a step that does not read its CTE")
 	}

@@ -45,6 +45,24 @@ test('recursive_keyed', () =>
       SELECT 'n0', 0::BIGINT UNION SELECT dst, cost + metres FROM best JOIN edge ON src = node)
     FROM best ORDER BY node`));
 
+// This host cannot print the plan of a key with a payload, so quiver asks for it in another way.
+for (const [name, key, union, step] of [
+  ['the last payload', 'node', 'UNION', `
+    SELECT dst, min(f.cost + metres) FROM best f JOIN edge ON src = f.node
+    WHERE dst NOT IN (SELECT node FROM recurring.best) GROUP BY dst`],
+  ['a frontier in the input type', 'node, avg(cost)', 'UNION ALL', `
+    SELECT dst, best.cost + metres + len(typeof(best.cost) || typeof(old.cost)) FROM best JOIN edge ON src = best.node
+    LEFT JOIN recurring.best old(id) ON old.id = dst WHERE best.cost < 35`],
+  ['a frontier in the result type', 'node, count(cost)', 'UNION', `
+    SELECT dst, len(typeof(cost)) FROM best JOIN edge ON src = node WHERE cost < len(typeof(cost))`],
+  ['a payload over an expression', 'max(cost % 7) AS cost, node', 'UNION', `
+    SELECT dst, cost + metres FROM best JOIN edge ON src = node`],
+]) {
+  test(`USING KEY with ${name}`, () =>
+    agrees('recursive_keyed', `
+      WITH RECURSIVE best(node, cost) USING KEY (${key}) AS (SELECT 'n0', 0 ${union} ${step}) FROM best ORDER BY node`));
+}
+
 test('wcoj_match', async () => {
   assert.deepEqual(
     await rows(`SELECT count(*) FROM wcoj_match('edge(a, b), edge(b, c), edge(c, a)', mode := 'force')`),
