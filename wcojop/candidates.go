@@ -181,4 +181,3 @@ func (w *walker) weightAt(l leaf, id int32) int64 {
 	}
 	return w.oneWeight[0]
 }
-

@@ -98,8 +98,8 @@ func (d *domain) insert(run *work.Run, words []int64, ids []int32) {
 	scratch, mostlyKnown := make([]keys.Scratch, run.Threads), d.table.Len() > 0
 	var fresh []int64
 	var slots []int32
-	for from, to := 0, 0; from < len(words); from = to {
-		to = min(from+max(from/2, run.Threads*work.MorselRows), len(words))
+	for from := 0; from < len(words); {
+		to := min(from+max(from/2, run.Threads*work.MorselRows), len(words))
 		part, partIDs, before := words[from:to], ids[from:to], d.table.Len()
 		if mostlyKnown && run.Threads > 1 {
 			missing := run.Select(len(part), idsPurpose, func(worker, first int, room []int32) (n int) {
@@ -121,7 +121,7 @@ func (d *domain) insert(run *work.Run, words []int64, ids []int32) {
 		} else {
 			d.table.Insert([]column.Vector{{Words: part}}, partIDs)
 		}
-		mostlyKnown = 2*(d.table.Len()-before) < len(part)
+		from, mostlyKnown = to, 2*(d.table.Len()-before) < len(part)
 	}
 	mem.Free(run.Arena, fresh)
 	mem.Free(run.Arena, slots)

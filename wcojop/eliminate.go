@@ -195,9 +195,11 @@ func (j *join) sumWeights(weights []int64, slots []int32, count int) []int64 {
 
 func addWeights(sums []int64, slots []int32, weights []int64, first int) {
 	switch {
+	case weights == nil && len(sums) == 1:
+		sums[0] = plus(sums[0], int64(len(slots)))
 	case weights == nil:
 		for _, slot := range slots {
-			sums[slot]++
+			sums[slot] = plus(sums[slot], 1)
 		}
 	case len(sums) == 1:
 		sums[0] = plus(sums[0], total(weights[first:][:len(slots)]))

@@ -20,14 +20,14 @@ type expander struct {
 	at   int
 	done int64
 
-	starts, lengths, parents, rows []int32
-	counts                         []int64
+	starts, lengths []int32
+	counts          []int64
 }
 
 func newExpander(arena *mem.Arena, lanes int) *expander {
 	return &expander{
 		out: newTuples(arena, lanes), counts: batchOf[int64](arena),
-		starts: batchOf[int32](arena), lengths: batchOf[int32](arena), parents: batchOf[int32](arena), rows: batchOf[int32](arena),
+		starts: batchOf[int32](arena), lengths: batchOf[int32](arena),
 	}
 }
 
@@ -74,8 +74,10 @@ func (e *expander) findSpans(positions []int32) {
 // resolve replaces places in the index's rows by the relation's rows, and applies their weights.
 func (e *expander) resolve(t *tuples) {
 	rows := t.lanes[e.lane][:t.n]
-	if order := e.index.Rows(); len(order) > 0 {
-		rowMap(order).follow(rows, rows)
+	if e.relation.role == Optional {
+		rowMap(e.index.Rows()).follow(rows, rows)
+	} else {
+		pick(rows, e.index.Rows(), rows)
 	}
 	if e.relation.weights == nil {
 		return
@@ -93,28 +95,13 @@ func (e *expander) next() *tuples {
 	if in == nil {
 		return nil
 	}
-	out.reset()
+	out.n, out.weighted = 0, in.weighted
 	for e.at < in.n && !out.full() {
 		n := int(min(e.counts[e.at]-e.done, int64(column.BatchRows-out.n)))
-		if len(out.lanes) > 0 {
-			fill(e.parents[out.n:][:n], int32(e.at))
-		}
-		if e.relation != nil {
-			countFrom(e.rows[out.n:][:n], int(e.starts[e.at])+int(e.done))
-		}
+		e.copyOut(n)
 		if out.n, e.done = out.n+n, e.done+int64(n); e.done == e.counts[e.at] {
 			e.at, e.done = e.at+1, 0
 		}
-	}
-	for i, from := range in.lanes {
-		if e.relation != nil && i == e.lane {
-			copy(out.lanes[i], e.rows[:out.n])
-		} else {
-			pick(out.lanes[i], from, e.parents[:out.n])
-		}
-	}
-	if out.weighted = in.weighted; in.weighted {
-		pick(out.weights, in.weights, e.parents[:out.n])
 	}
 	if e.relation != nil {
 		e.resolve(out)
@@ -123,6 +110,21 @@ func (e *expander) next() *tuples {
 		e.in = nil
 	}
 	return out
+}
+
+// copyOut writes the next n copies of the tuple in hand.
+func (e *expander) copyOut(n int) {
+	in, out := e.in, &e.out
+	for i, from := range in.lanes {
+		if to := out.lanes[i][out.n:]; e.relation != nil && i == e.lane {
+			ascend(to, e.starts[e.at]+int32(e.done), n)
+		} else {
+			repeat(to, from[e.at], n)
+		}
+	}
+	if in.weighted {
+		fill(out.weights[out.n:][:n], in.weights[e.at])
+	}
 }
 
 // A stage changes batches of tuples.

@@ -80,11 +80,12 @@ func (q *Query) describeResult() string {
 		parts = append(parts, fmt.Sprintf("%s of %s", kind, english.Plural(len(q.Outputs), "column", "")))
 	}
 	for _, a := range q.Aggregates {
-		if a.Function == nil {
+		switch {
+		case a.Function == nil:
 			parts = append(parts, "count(*)")
-		} else if a.Computed != nil {
+		case a.Computed != nil:
 			parts = append(parts, a.Function.Name+" of an expression")
-		} else {
+		default:
 			parts = append(parts, fmt.Sprintf("%s over %s", a.Function.Name, q.Atoms[a.Argument.Atom].Name))
 		}
 	}

@@ -51,6 +51,7 @@ func (j *join) newResult() *result {
 	r.merging = j.query.Form != Rows && groupable && !listsOnlyOutputs
 	switch {
 	case !r.merging:
+		r.grouping = ungrouped
 	case j.isOutput(j.plan.steps[0].variable):
 		r.grouping = byFirstVariable
 	case j.query.Form == Partial:

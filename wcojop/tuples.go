@@ -56,6 +56,13 @@ func repeat(to []int32, value int32, n int) {
 	}
 }
 
+// ascend is repeat for the numbers from first on.
+func ascend(to []int32, first int32, n int) {
+	for at := 0; at < n; at, first = at+4, first+4 {
+		*(*[4]int32)(to[at:]) = [4]int32{first, first + 1, first + 2, first + 3}
+	}
+}
+
 // keep narrows the tuples to ascending indexes.
 func (t *tuples) keep(indexes []int32) {
 	if len(indexes) == t.n {

@@ -312,9 +312,10 @@ func TestLongCyclesEqualNestedLoops(t *testing.T) {
 			pairs = append(pairs, [2]int{v, (v + 1) % length})
 		}
 		q := edges(pairs...)
-		if seed%3 == 0 {
+		switch seed % 3 {
+		case 0:
 			q.Outputs = []wcojop.Output{{Atom: 0, Column: 0}, {Atom: 2, Column: 0}}
-		} else if seed%3 == 1 {
+		case 1:
 			q.Comparisons = []wcojop.Comparison{{Left: 0, Right: 2, Operator: wcojop.Operator(random.IntN(3))}}
 		}
 		want := expected(q, [][][]int64{rows})

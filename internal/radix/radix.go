@@ -16,32 +16,114 @@ const (
 	digitValues = 1 << widestDigit
 	// cachedRecords and their scratch fit the second-level cache.
 	cachedRecords = 1 << 15
+	blockRecords  = 1 << 10
 	fewRecords    = 24
+
+	purpose = "sorting an index"
 )
 
 // Sort orders records by their bits from low up to high, and keeps the order of equal ones. The
 // bits from high on must be zero.
 func Sort(run *work.Run, records []uint64, low, high int) {
-	if high <= low || sorted(records, low) {
+	Stream(run, len(records), low, high,
+		func(from int, room []uint64) { copy(room, records[from:]) },
+		func(at int, sorted []uint64) { copy(records[at:], sorted) })
+}
+
+// Stream is Sort for n records that exist only while they are in the cache: load makes those from
+// some index on, perhaps more than once, and emit takes sorted ones with the place of the first.
+// Both are called in parallel, but a record is never loaded after its index was emitted.
+func Stream(run *work.Run, n, low, high int, load, emit func(at int, records []uint64)) {
+	if n <= cachedRecords {
+		room := mem.Raw[uint64](run.Arena, 2*n, purpose)
+		defer mem.Free(run.Arena, room)
+		if n > 0 {
+			load(0, room[:n])
+			emit(0, sortPart(room[:n], room[n:], low, high))
+		}
 		return
 	}
-	scratch := mem.Raw[uint64](run.Arena, len(records), "sorting an index")
-	defer mem.Free(run.Arena, scratch)
-	if len(records) <= cachedRecords {
-		copy(records, sortPart(run, records, scratch, low, high))
+	width := max(min(high-low, widestDigit, bits.Len(uint(n/(cachedRecords/4)))), 0)
+	p := partition{run: run, n: n, load: load, shift: high - width, mask: 1<<width - 1, pieces: max(4*run.Threads, n>>21)}
+	if p.count(low) || high <= low {
+		p.eachBlock(func(_, from int, block []uint64) { emit(from, block) })
 		return
 	}
-	width := min(high-low, widestDigit, bits.Len(uint(len(records)/(cachedRecords/4))))
-	starts := partition(run, records, scratch, high-width, 1<<width)
-	run.Each(1<<width, func(_, part int) {
-		home := records[starts[part]:starts[part+1]]
-		if result := sortPart(run, scratch[starts[part]:starts[part+1]], home, low, high-width); len(home) > 0 && &result[0] != &home[0] {
-			copy(home, result)
+	parted := mem.Raw[uint64](run.Arena, n, purpose)
+	defer mem.Free(run.Arena, parted)
+	starts := p.scatter(parted)
+	// Skew can leave a part too large for the cache, or for one thread.
+	isLarge := func(part int) bool { return starts[part+1]-starts[part] > 8*cachedRecords }
+	scratch := make([][]uint64, run.Threads)
+	run.Each(1<<width, func(worker, part int) {
+		if records := parted[starts[part]:starts[part+1]]; len(records) > 0 && !isLarge(part) {
+			scratch[worker] = mem.Resize(run.Arena, scratch[worker], len(records), purpose)
+			emit(starts[part], sortPart(records, scratch[worker], low, p.shift))
+		}
+	})
+	for _, room := range scratch {
+		mem.Free(run.Arena, room)
+	}
+	for part := range 1 << width {
+		if first := starts[part]; isLarge(part) {
+			Stream(run, starts[part+1]-first, low, p.shift,
+				func(from int, room []uint64) { copy(room, parted[first+from:]) },
+				func(at int, sorted []uint64) { emit(first+at, sorted) })
+		}
+	}
+}
+
+type histogram [digitValues]uint32
+
+// A partition cuts records into parts by one digit. Threads take consecutive pieces of them.
+type partition struct {
+	run       *work.Run
+	n, pieces int
+	load      func(from int, room []uint64)
+	shift     int
+	mask      uint64
+	counts    []histogram // by piece
+}
+
+func (p *partition) eachBlock(f func(piece, from int, block []uint64)) {
+	p.run.Each(p.pieces, func(_, piece int) {
+		room := make([]uint64, blockRecords)
+		for from, end := p.n*piece/p.pieces, p.n*(piece+1)/p.pieces; from < end; from += blockRecords {
+			block := room[:min(blockRecords, end-from)]
+			p.load(from, block)
+			f(piece, from, block)
 		}
 	})
 }
 
-func sorted(records []uint64, low int) bool {
+// count fills the histograms, and reports whether the records are in order already.
+func (p *partition) count(low int) (sorted bool) {
+	type ends struct {
+		first, last     uint64
+		begun, unsorted bool
+	}
+	all := make([]ends, p.pieces)
+	p.counts = make([]histogram, p.pieces)
+	p.eachBlock(func(piece, _ int, block []uint64) {
+		p.counts[piece].count(block, p.shift, p.mask)
+		if e := &all[piece]; !e.unsorted {
+			if !e.begun {
+				e.first, e.begun = block[0]>>low, true
+			}
+			e.unsorted, e.last = block[0]>>low < e.last || !ascends(block, low), block[len(block)-1]>>low
+		}
+	})
+	last := uint64(0)
+	for _, e := range all {
+		if e.unsorted || e.begun && e.first < last {
+			return false
+		}
+		last = max(last, e.last)
+	}
+	return true
+}
+
+func ascends(records []uint64, low int) bool {
 	for i := 1; i < len(records); i++ {
 		if records[i-1]>>(low&63) > records[i]>>(low&63) {
 			return false
@@ -50,29 +132,22 @@ func sorted(records []uint64, low int) bool {
 	return true
 }
 
-type histogram [digitValues]uint32
-
-// partition scatters from into to by the digit at shift, and returns where each part starts.
-func partition(run *work.Run, from, to []uint64, shift, parts int) []int {
-	pieces := max(4*run.Threads, len(from)>>21)
-	piece := func(i int) []uint64 { return from[len(from)*i/pieces : len(from)*(i+1)/pieces] }
-	mask := uint64(parts - 1)
-	counts := make([]histogram, pieces)
-	run.Each(pieces, func(_, i int) { counts[i].count(piece(i), shift, mask) })
-	starts, next := make([]int, parts+1), uint32(0)
-	for part := range parts {
-		for i := range counts {
-			counts[i][part], next = next, next+counts[i][part]
+// scatter writes the parts one after the other, and returns where each starts.
+func (p *partition) scatter(to []uint64) []int {
+	starts, next := make([]int, p.mask+2), uint32(0)
+	for part := range p.mask + 1 {
+		for piece := range p.counts {
+			p.counts[piece][part], next = next, next+p.counts[piece][part]
 		}
 		starts[part+1] = int(next)
 	}
-	run.Each(pieces, func(_, i int) { counts[i].scatter(piece(i), to, shift, mask) })
+	p.eachBlock(func(piece, _ int, block []uint64) { p.counts[piece].scatter(block, to, p.shift, p.mask) })
 	return starts
 }
 
 // sortPart returns whichever of the two slices ends up with the sorted records.
-func sortPart(run *work.Run, from, to []uint64, low, high int) []uint64 {
-	if high <= low {
+func sortPart(from, to []uint64, low, high int) []uint64 {
+	if high <= low || ascends(from, low) {
 		return from
 	}
 	if len(from) <= fewRecords {
@@ -85,7 +160,6 @@ func sortPart(run *work.Run, from, to []uint64, low, high int) []uint64 {
 	mask := uint64(1)<<width - 1
 	var counts histogram
 	for shift := low; shift < high; shift += width {
-		run.Check()
 		clear(counts[:mask+1])
 		counts.count(from, shift, mask)
 		next := uint32(0)
@@ -120,26 +194,5 @@ func insertionSort(records []uint64, low int) {
 			records[i] = records[i-1]
 		}
 		records[i] = record
-	}
-}
-
-// Starts sets starts[k] to the number of sorted records whose bits from shift on are less than k.
-func Starts[T int32 | uint32](run *work.Run, records []uint64, shift int, starts []T) {
-	key := func(i int) int {
-		if i < 0 {
-			return -1
-		}
-		return int(records[i] >> shift)
-	}
-	run.Ranges(len(records), func(_, from, to int) {
-		next := key(from-1) + 1
-		for i, record := range records[from:to] {
-			for last := int(record >> uint(shift)); next <= last; next++ {
-				starts[next] = T(from + i)
-			}
-		}
-	})
-	for next := key(len(records)-1) + 1; next < len(starts); next++ {
-		starts[next] = T(len(records))
 	}
 }

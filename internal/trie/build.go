@@ -1,11 +1,11 @@
 package trie
 
 import (
-	"math/bits"
+	"slices"
+	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/intersect"
 	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/radix"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -19,17 +19,15 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 	// heads[level] are the tuples that start a new prefix, or nil if all do; so do all below the last.
 	heads := make([][]int32, depth+1)
 	for level := range depth {
-		found := run.Select(count, Purpose, func(_, from int, room []int32) int {
+		if level > 0 && allDistinct(run, sorted[:level+1]) {
+			break
+		}
+		heads[level] = run.Select(count, Purpose, func(_, from int, room []int32) int {
 			if level == 0 && count > 4*columns[0].Size {
 				return runStarts(sorted[0], from, room)
 			}
 			return newPrefixes(sorted[:level+1], from, room)
 		})
-		if len(found) == count && level > 0 {
-			mem.Free(run.Arena, found)
-			break
-		}
-		heads[level] = found
 	}
 	for level := range depth {
 		t.ids[level] = sorted[level]
@@ -45,6 +43,26 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 		markRepeats(run, t.starts[depth-2], t.starts[depth-1])
 	}
 	return t
+}
+
+// allDistinct reports that no tuple equals the one before it. It reads little more than the last column.
+func allDistinct(run *work.Run, columns [][]int32) bool {
+	var repeated atomic.Bool
+	last := columns[len(columns)-1]
+	run.Ranges(len(last)-1, func(_, from, to int) {
+		if repeated.Load() {
+			return
+		}
+		before := last[from]
+		for i, id := range last[from+1 : to+1] {
+			if id == before && !slices.ContainsFunc(columns, func(ids []int32) bool { return ids[from+i] != ids[from+i+1] }) {
+				repeated.Store(true)
+				return
+			}
+			before = id
+		}
+	})
+	return !repeated.Load()
 }
 
 // newPrefixes lists the tuples from from on that differ from the one before them.
@@ -142,96 +160,4 @@ func markRepeats(run *work.Run, nodeStarts, rowStarts []uint32) {
 			nodeStarts[i] |= repeatsBit
 		}
 	}
-}
-
-// SortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
-func SortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
-	count := len(columns[0].IDs)
-	records := mem.Raw[uint64](run.Arena, count, Purpose)
-	defer mem.Free(run.Arena, records)
-	rowBits := 0
-	if withRows || fitting(columns, 64) < len(columns) {
-		rowBits = widthOf(count)
-	}
-	// Columns that do not fit one record are sorted in rounds, from the last; the sort is stable.
-	first, end := len(columns), len(columns)
-	for first > 0 {
-		first, end = first-fitting(columns[:first], 64-rowBits), first
-		high := pack(run, records, columns[first:end], rowBits, end < len(columns))
-		radix.Sort(run, records, rowBits, high)
-	}
-	if withRows || end < len(columns) {
-		rows = unpack(run, records, 0, rowBits)
-	}
-	sorted = make([][]int32, len(columns))
-	for level, shift := len(columns)-1, rowBits; level >= 0; level-- {
-		if level >= end {
-			sorted[level] = work.Gather(run, columns[level].IDs, rows, Purpose)
-			continue
-		}
-		width := widthOf(columns[level].Size)
-		sorted[level] = unpack(run, records, shift, width)
-		shift += width
-	}
-	return sorted, rows
-}
-
-func widthOf(size int) int { return bits.Len(uint(max(size, 1) - 1)) }
-
-// fitting returns how many of the last columns fit into so many bits.
-func fitting(columns []Column, room int) int {
-	for i := range columns {
-		if room -= widthOf(columns[len(columns)-1-i].Size); room < 0 {
-			return i
-		}
-	}
-	return len(columns)
-}
-
-// pack puts the columns above the row number in each record, and returns the bits used.
-func pack(run *work.Run, records []uint64, columns []Column, rowBits int, permuted bool) (used int) {
-	used = rowBits
-	for _, c := range columns {
-		used += widthOf(c.Size)
-	}
-	rowMask := uint64(1)<<rowBits - 1
-	run.Ranges(len(records), func(_, from, to int) {
-		part, shift := records[from:to], used
-		switch {
-		case permuted:
-			for i := range part {
-				part[i] &= rowMask
-			}
-		case rowBits > 0:
-			for i := range part {
-				part[i] = uint64(from + i)
-			}
-		default:
-			clear(part)
-		}
-		for _, c := range columns {
-			shift -= widthOf(c.Size)
-			if permuted {
-				for i, record := range part {
-					part[i] |= uint64(c.IDs[record&rowMask]) << (shift & 63)
-				}
-				continue
-			}
-			for i, id := range c.IDs[from:to] {
-				part[i] |= uint64(id) << (shift & 63)
-			}
-		}
-	})
-	return used
-}
-
-func unpack(run *work.Run, records []uint64, shift, width int) []int32 {
-	values := mem.Raw[int32](run.Arena, len(records), Purpose)
-	run.Ranges(len(records), func(_, from, to int) {
-		part, mask := values[from:to], uint64(1)<<width-1
-		for i, record := range records[from:to] {
-			part[i] = int32(record >> (shift & 63) & mask)
-		}
-	})
-	return values
 }
