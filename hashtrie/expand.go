@@ -30,8 +30,14 @@ func (t *Trie) expandOnce(depth int, position int32) ref {
 func (t *Trie) expand(depth int, start, length int32) int32 {
 	l := &t.levels[depth]
 	rows, ids, buckets := t.rows[start:][:length], l.ids[start:][:length], l.buckets[2*int(start):][:2*int(length)]
-	for i, row := range rows {
-		ids[i] = l.column[row] // apart from the hashing, so that the cache misses overlap
+	var unkept [2 * listedIDs]int32
+	if length <= listedIDs {
+		buckets = unkept[:]
+	}
+	if depth > 1 {
+		for i, row := range rows {
+			ids[i] = l.column[row] // apart from the hashing, so that the cache misses overlap
+		}
 	}
 	distinct := t.fill(buckets, ids)
 	if distinct < length {

@@ -56,7 +56,7 @@ type level struct {
 }
 
 // listedIDs is the size up to which a node has no buckets, since reading all its ids is faster.
-const listedIDs = 8
+const listedIDs = 16
 
 // New builds the root of the trie of a relation.
 func New(run *work.Run, columns []trie.Column) *Trie {
@@ -67,15 +67,20 @@ func New(run *work.Run, columns []trie.Column) *Trie {
 		if depth == 0 {
 			l.refs = mem.Make[atomic.Uint64](run.Arena, c.Size, trie.Purpose)
 		} else {
-			l.ids = mem.Make[int32](run.Arena, count, trie.Purpose)
+			if depth > 1 {
+				l.ids = mem.Raw[int32](run.Arena, count, trie.Purpose)
+			}
 			l.buckets = mem.Make[int32](run.Arena, 2*count, trie.Purpose)
 			l.refs = mem.Make[atomic.Uint64](run.Arena, count, trie.Purpose)
 		}
 		t.levels[depth] = l
 	}
-	sorted, rows := trie.SortTuples(run, columns[:1], true)
-	t.rows = rows
-	ids := sorted[0]
+	// The ids of level 1 travel with their rows, which spares each expansion a cache miss a row.
+	grouped, rows := trie.GroupByFirst(run, columns[:min(len(columns), 2)])
+	if t.rows = rows; len(grouped) > 1 {
+		t.levels[1].ids = grouped[1]
+	}
+	ids := grouped[0]
 	defer mem.Free(run.Arena, ids)
 	run.Ranges(count, func(_, from, to int) {
 		for from > 0 && from < to && ids[from] == ids[from-1] {
@@ -105,6 +110,8 @@ func (t *Trie) Child(depth int, position int32) trie.Node {
 	switch {
 	case r == 0:
 		return trie.Node{}
+	case r.singleton() && depth == 0:
+		return trie.Node{IDs: below.ids[r.start():][:1], First: r.start()}
 	case r.singleton():
 		row := t.rows[r.start()]
 		return trie.Node{IDs: below.column[row : row+1], First: r.start()}
@@ -116,9 +123,11 @@ func (t *Trie) Child(depth int, position int32) trie.Node {
 
 // Children implements trie.Trie.
 func (t *Trie) Children(ids []int32, nodes []trie.Node) {
+	for _, id := range ids {
+		intersect.Prefetch(t.levels[1].ids[t.refAt(0, id).start():])
+	}
 	for i, id := range ids {
 		nodes[i] = t.Child(0, id)
-		intersect.Prefetch(nodes[i].IDs)
 	}
 }
 

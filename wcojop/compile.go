@@ -154,6 +154,9 @@ func (c *compiler) addMeets(s *step, required []*path, starting []*relation) {
 	}
 	for _, p := range required {
 		s.meet = c.meetOf(meetKey{base: s.meet, path: p})
+		if s.meet.base != nil && p.level == 1 && (c.given != nil || c.steps[0].cost > 2*c.steps[0].building) {
+			p.index.intersected = true
+		}
 		for i, l := range s.leaves {
 			if l.path == p {
 				s.leaves[i].place, s.meet.located = s.meet.place, s.meet.located || p.index.weights != nil

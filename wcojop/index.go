@@ -16,7 +16,7 @@ import (
 
 // indexOf returns the index of a relation with its levels in the given order.
 func (c *compiler) indexOf(r *relation, variables []int) *index {
-	x, key := &index{name: r.name}, ""
+	x, key := &index{name: r.name, degrees: c.degreesOf(r, variables[0]), hubs: noHubs}, ""
 	if !r.listed() && r.weights != nil {
 		x.weights, key = r.weights, fmt.Sprintf("%p", r)
 	}
@@ -44,6 +44,9 @@ func (c *compiler) buildIndexes() {
 			x.Trie = hashtrie.New(c.run, x.columns)
 		} else {
 			x.Trie = trie.NewSorted(c.run, x.columns, x.withRows)
+		}
+		if x.intersected {
+			x.hubs = newHubs(c.run, x)
 		}
 		c.run.Profile.Add(work.Measurement{
 			Kind: "index", Name: x.name, Detail: c.algorithm.String(), Rows: int64(len(x.columns[0].IDs)), Time: time.Since(start),

@@ -1,6 +1,10 @@
 package wcojop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/intersect"
+)
 
 // isIntersectionBelow reports whether the step only counts what an older set shares with the node
 // right below parent's id.
@@ -15,7 +19,7 @@ func (s *step) isIntersectionBelow(parent *step) bool {
 // their nodes arrive from memory together, and binds only those that need more than a scan.
 func (w *walker) sumIntersections(f *frame) {
 	last := f.below[0]
-	older, weights := last.set.older, f.candidates.weights
+	older, hubs, weights := last.set.older, last.set.cursor.hubs, f.candidates.weights
 	ids := f.candidates.ids[f.at:min(f.at+len(w.nodes), len(f.candidates.ids))]
 	if len(older.ids) == 0 {
 		f.at = len(f.candidates.ids)
@@ -26,15 +30,23 @@ func (w *walker) sumIntersections(f *frame) {
 	plain := len(last.bounds)+len(last.unequal) == 0 && !last.testRoots && (last.roots == nil || last.roots.weights == nil)
 	for i, id := range ids {
 		var count int64
-		switch node := &w.nodes[i]; {
-		case node.Repeats || older.methodFor(len(node.IDs)) != scanNode:
+		node, marks, scanned := &w.nodes[i], intersect.Bitset(nil), older.ids
+		switch {
+		case node.Repeats:
+		case hubs.beat(len(node.IDs), len(scanned)):
+			marks, w.fuel = hubs.of(id), w.fuel-len(scanned)
+		case older.methodFor(len(node.IDs)) == scanNode:
+			marks, scanned = older.marks, node.IDs
+		}
+		switch {
+		case marks == nil:
 			w.bind(f)
 			count = last.weight()
 		case plain:
-			count = int64(older.marks.Count(node.IDs))
+			count = int64(marks.Count(scanned))
 		default:
 			last.reserve(&last.room, min(len(node.IDs), len(older.ids)))
-			if hits := older.marks.Keep(node.IDs, last.indexes); len(hits) > 0 {
+			if hits := marks.Keep(scanned, last.indexes); len(hits) > 0 {
 				f.id = id
 				count = last.weighHits(hits)
 			}

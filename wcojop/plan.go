@@ -63,6 +63,11 @@ type index struct {
 	withRows bool
 	weights  []int64
 	name     string
+	// degrees are those of the first column.
+	degrees *degrees
+	// intersected says that the nodes below the root often meet older sets.
+	intersected bool
+	hubs        hubs
 }
 
 // A path leads to the node of an index that the bindings so far select.

@@ -12,6 +12,7 @@ const walkPurpose = "the candidates of a join variable"
 type cursor struct {
 	trie   trie.Trie
 	level  int
+	hubs   *hubs
 	parent *cursor
 	above  *frame
 
@@ -101,6 +102,11 @@ func (s *set) compute() {
 	s.tracked = own || older.tracked
 	if most := min(len(older.ids), len(node.IDs)) + intersect.Slack; most > len(s.room) {
 		s.reserve(most)
+	}
+	if h := s.cursor.hubs; !s.tracked && h.beat(len(node.IDs), len(older.ids)) {
+		s.ids = h.of(s.cursor.above.id).Keep(older.ids, s.room)
+		s.walker.fuel -= len(older.ids)
+		return
 	}
 	var hits int
 	switch method := older.methodFor(len(node.IDs)); {

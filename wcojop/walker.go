@@ -88,9 +88,9 @@ func (j *join) newWalker() *walker {
 		frames: make([]frame, len(p.steps)), cursors: make([]cursor, len(p.paths)), sets: make([]set, len(p.meets)),
 	}
 	for i, path := range p.paths {
-		w.cursors[i] = cursor{trie: path.index.Trie, level: path.level, above: &w.frames[path.above.number]}
+		w.cursors[i] = cursor{trie: path.index.Trie, level: path.level, hubs: &path.index.hubs, above: &w.frames[path.above.number]}
 		if path.parent != nil {
-			w.cursors[i].parent = &w.cursors[path.parent.number]
+			w.cursors[i].parent, w.cursors[i].hubs = &w.cursors[path.parent.number], &noHubs
 		}
 	}
 	for i, m := range p.meets {

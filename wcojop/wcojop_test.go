@@ -277,6 +277,38 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 	}
 }
 
+// The vertices of high degree get bitsets, and both algorithms must count as a matrix does.
+func TestCliquesOfASkewedGraph(t *testing.T) {
+	const vertices = 150
+	random := rand.New(rand.NewPCG(4, 4))
+	var linked [vertices][vertices]bool
+	var rows [][]int64
+	for range 4000 {
+		if a, b := random.IntN(1+random.IntN(vertices)), random.IntN(vertices); !linked[a][b] {
+			linked[a][b], rows = true, append(rows, []int64{int64(a), int64(b), 0})
+		}
+	}
+	var all, ascending int64
+	for _, ab := range rows {
+		for c := range int64(vertices) {
+			for d := 0; d < vertices && linked[ab[0]][c] && linked[ab[1]][c]; d++ {
+				if linked[ab[0]][d] && linked[ab[1]][d] && linked[c][d] {
+					all, ascending = all+1, ascending+min(max(int64(d)-c, 0), 1)
+				}
+			}
+		}
+	}
+	q := edges([2]int{0, 1}, [2]int{0, 2}, [2]int{1, 2}, [2]int{0, 3}, [2]int{1, 3}, [2]int{2, 3})
+	for _, q.Algorithm = range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
+		for range 6 {
+			q.Order, q.Comparisons = random.Perm(4), nil
+			check(t, q, [][][]int64{rows}, [][]int64{{all}}, 2)
+			q.Comparisons = []wcojop.Comparison{{Left: 2, Right: 3, Operator: wcojop.Less}}
+			check(t, q, [][][]int64{rows}, [][]int64{{ascending}}, 2)
+		}
+	}
+}
+
 func TestRingsWithAttributesEqualNestedLoops(t *testing.T) {
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 3))

@@ -10,22 +10,39 @@ import (
 
 // SortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
 func SortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
+	return sortBy(run, columns, len(columns), withRows)
+}
+
+// GroupByFirst is SortTuples that orders by the first column only.
+func GroupByFirst(run *work.Run, columns []Column) (grouped [][]int32, rows []int32) {
+	return sortBy(run, columns, 1, true)
+}
+
+func sortBy(run *work.Run, columns []Column, keyColumns int, withRows bool) (sorted [][]int32, rows []int32) {
 	count, rowBits := len(columns[0].IDs), 0
 	if withRows || fitting(columns, 64) < len(columns) {
 		rowBits, rows = widthOf(count), mem.Raw[int32](run.Arena, count, Purpose)
 	}
 	sorted = make([][]int32, len(columns))
 	// Columns that do not fit one record are sorted in rounds, from the last; the sort is stable.
-	for end := len(columns); end > 0; {
+	last := len(columns)
+	if fitting(columns, 64-rowBits) < last {
+		last = keyColumns // the others cannot ride along
+	}
+	for end := last; end > 0; {
 		first := end - fitting(columns[:end], 64-rowBits)
-		r := round{columns: columns[first:end], rows: rows, rowBits: rowBits, high: rowBits, permuted: end < len(columns)}
+		r := round{columns: columns[first:end], rows: rows, rowBits: rowBits, high: rowBits, permuted: end < last}
+		low := rowBits
 		for level, c := range r.columns {
+			if first+level >= keyColumns {
+				low += widthOf(c.Size)
+			}
 			if r.high += widthOf(c.Size); first == 0 {
 				sorted[level] = mem.Raw[int32](run.Arena, count, Purpose)
 				r.sorted = sorted[:level+1]
 			}
 		}
-		radix.Stream(run, count, rowBits, r.high, r.pack, r.unpack)
+		radix.Stream(run, count, low, r.high, r.pack, r.unpack)
 		end = first
 	}
 	for level, c := range columns {
