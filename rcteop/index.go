@@ -166,7 +166,7 @@ func (x *groupedIndex) build() {
 	for i, t := range x.inv.plan.Types(x.keyColumns) {
 		v := rows.Columns[x.positions[i]]
 		if tuples[i] = v; !keys.Plain(t) {
-			words := mem.Make[int64](run.Arena, rows.Rows, indexPurpose)
+			words := mem.Raw[int64](run.Arena, rows.Rows, indexPurpose)
 			defer mem.Free(run.Arena, words)
 			run.Ranges(rows.Rows, func(_, from, to int) {
 				keys.NewEncoder(t, x.inv.dictionary).Encode(v.Slice(from, to), words[from:to])
@@ -180,9 +180,9 @@ func (x *groupedIndex) build() {
 	for _, position := range positions {
 		source, copied := rows.Columns[position], &x.rows.Columns[position]
 		if fitsInt32(run, source, x.payloads[position]) {
-			x.narrow[position] = mem.Make[int32](run.Arena, rows.Rows+slack, indexPurpose)
+			x.narrow[position] = mem.Raw[int32](run.Arena, rows.Rows+slack, indexPurpose)
 		} else {
-			*copied = column.Vector{Words: mem.Make[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
+			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
 		}
 	}
 	x.groups = keys.NewIndex(run, tuples, rows.Rows, indexPurpose, func(from int, places []int32) {

@@ -20,6 +20,8 @@ type pairs struct {
 	// lefts and rights have the rows of each pair, once listed is set.
 	lefts, rights []int32
 	listed        bool
+	// fetched keeps the compiler from dropping reads that only warm the cache.
+	fetched int32
 }
 
 func newPairs(w *worker, join *joiner, left []int) pairs {
@@ -110,6 +112,7 @@ func (p *pairs) copySpans() {
 	for i, col := range p.join.columns {
 		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]
 		if narrow := p.narrowColumn(i); narrow != nil {
+			p.fetched += fetch(narrow, from, to)
 			widen(room.Words(p.count+slack), narrow, from, to)
 			frame.Columns[col] = column.Vector{Words: room.Words(p.count)}
 			continue
@@ -141,6 +144,15 @@ func repeat(words, values []int64, from, to []int32) {
 		}
 		at = end
 	}
+}
+
+// fetch reads a few values of each span, so that the cache misses overlap.
+func fetch(values, from, to []int32) (sum int32) {
+	for i, start := range from {
+		start, end := max(start, 0), max(to[i], 0)
+		sum += values[start] + values[(uint32(start)+uint32(end))/2] + values[end]
+	}
+	return sum
 }
 
 // widen writes the values of each span, and up to slack words more.

@@ -31,42 +31,64 @@ func newCodeSet(arena *mem.Arena, codes int, multiplier uint64, purpose string) 
 		width++ // while memory is no concern, saves every other rebuild
 	}
 	return codeSet{
-		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Make[[bucketCells]uint64](arena, 1<<width, purpose),
+		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Raw[[bucketCells]uint64](arena, 1<<width, purpose),
 		multiplier: multiplier, shift: uint(64 - width - 8),
 	}
 }
 
 func (c *codeSet) capacity() int { return fullBucket * len(c.tags) }
 
-// seek reports whether the set holds a code. If not, it returns the bucket that has room for it.
-func (c *codeSet) seek(code uint64) (bucket, tag uint64, found bool) {
+// home returns the first bucket of a code, and its tag.
+func (c *codeSet) home(code uint64) (bucket, tag uint64) {
 	hash := (code ^ code>>32) * c.multiplier >> (c.shift & 63)
-	bucket, tag = hash>>8, hash&0x7f|0x80
-	for {
-		tags := c.tags[bucket]
-		differences := tags ^ tag*everyByte
-		for same := (differences - everyByte) &^ differences & tags & usedBits; same != 0; same &= same - 1 {
+	return hash >> 8, hash&0x7f | 0x80
+}
+
+// candidates marks the bytes of tags that may equal tag.
+func candidates(tags, tag uint64) uint64 {
+	differences := tags ^ tag*everyByte
+	return (differences - everyByte) &^ differences & tags & usedBits
+}
+
+// seek reports whether the set holds a code. If not, it returns the bucket that has room for it.
+func (c *codeSet) seek(code, bucket, tag uint64) (room uint64, found bool) {
+	for ; ; bucket = (bucket + 1) & uint64(len(c.tags)-1) {
+		for same := candidates(c.tags[bucket], tag); same != 0; same &= same - 1 {
 			if c.buckets[bucket][bits.TrailingZeros64(same)/8%bucketCells] == code {
-				return bucket, tag, true
+				return bucket, true
 			}
 		}
-		if int64(tags) >= 0 {
-			return bucket, tag, false
+		if int64(c.tags[bucket]) >= 0 {
+			return bucket, false
 		}
-		bucket = (bucket + 1) & uint64(len(c.tags)-1)
+	}
+}
+
+// fetch reads the homes of codes in a large table, so that the cache misses overlap.
+func (c *codeSet) fetch(codes []uint64, scratch *Scratch) {
+	if sum := uint64(0); bucketCells*len(c.tags) > cachedWords {
+		for _, code := range codes {
+			bucket, _ := c.home(code)
+			sum += c.tags[bucket] + c.buckets[bucket][0]
+		}
+		scratch.fetched = sum
 	}
 }
 
 // add inserts codes, and lists in fresh the new ones, counted from first.
 func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
 	for i, code := range codes {
-		bucket, tag, found := c.seek(code)
-		if found {
-			continue
+		bucket, tag := c.home(code)
+		tags := c.tags[bucket]
+		if candidates(tags, tag)|tags>>63 != 0 {
+			var found bool
+			if bucket, found = c.seek(code, bucket, tag); found {
+				continue
+			}
+			tags = c.tags[bucket]
 		}
-		used := bits.Len64(c.tags[bucket])
-		c.tags[bucket] |= tag << (used & 63)
-		c.buckets[bucket][used/8%bucketCells] = code
+		used := bits.Len64(tags)
+		c.tags[bucket], c.buckets[bucket][used/8%bucketCells] = tags|tag<<(used&63), code
 		fresh[added] = int32(first + i)
 		added++
 	}
@@ -76,7 +98,8 @@ func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
 // missing lists the codes that are not in the set, counted from first.
 func (c *codeSet) missing(codes []uint64, first int, rows []int32) (count int) {
 	for i, code := range codes {
-		if _, _, found := c.seek(code); !found {
+		bucket, tag := c.home(code)
+		if _, found := c.seek(code, bucket, tag); !found {
 			rows[count] = int32(first + i)
 			count++
 		}

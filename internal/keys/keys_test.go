@@ -100,6 +100,37 @@ func TestTableAndSetMirrorAMap(t *testing.T) {
 	})
 }
 
+func TestTableKeepsClusteredKeys(t *testing.T) {
+	const clusters, batch = 40, 2000
+	table, want := keys.NewTable(newRun(t), 2, "a test"), map[[2]int64]int32{}
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 90 {
+		vectors := []column.Vector{{Words: make([]int64, batch)}, {Words: make([]int64, batch)}}
+		found, slots, got := make([]int32, batch), make([]int32, batch), make([]int32, batch)
+		before := int32(len(want))
+		for row := range batch {
+			key := [2]int64{500 * random.Int64N(clusters), random.Int64N(1000 + 10*int64(round))}
+			if round%45 > 35 { // the clusters dissolve
+				key[0] = random.Int64N(500 * clusters)
+			}
+			if _, known := want[key]; !known {
+				want[key] = int32(len(want))
+			}
+			if vectors[0].Words[row], vectors[1].Words[row], slots[row], found[row] = key[0], key[1], want[key], want[key]; found[row] >= before {
+				found[row] = keys.Absent
+			}
+		}
+		table.Find(vectors, got, new(keys.Scratch))
+		require.Equal(t, found, got)
+		table.Insert(vectors, got)
+		require.Equal(t, slots, got)
+		if round == 20 || round == 44 {
+			table.Reset()
+			clear(want)
+		}
+	}
+}
+
 func TestIndexGroupsRowsInOrder(t *testing.T) {
 	eachSeed(t, func(t *testing.T, random *rand.Rand, width, mostRows int) {
 		rows, spread := random.IntN(mostRows*30)>>random.IntN(12), []int{0, 3, 63}[random.IntN(3)]

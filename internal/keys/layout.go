@@ -125,6 +125,9 @@ func (g *grid) number(keys []column.Vector, from int, codes []uint64) bool {
 	if len(keys) == 0 {
 		clear(codes)
 	}
+	if len(keys) == 2 && len(keys[0].Nulls)+len(keys[1].Nulls) == 0 {
+		return g.numberPairs(keys[0].Words[from:], keys[1].Words[from:], codes)
+	}
 	inside := true
 	for col, e := range g.extents {
 		v := &keys[col]
@@ -152,6 +155,20 @@ func (g *grid) number(keys []column.Vector, from int, codes []uint64) bool {
 				}
 				codes[i] = code
 			}
+		}
+	}
+	return inside
+}
+
+// numberPairs is number for the most frequent of the wider keys, in one pass.
+func (g *grid) numberPairs(firsts, seconds []int64, codes []uint64) bool {
+	a, b := g.extents[0], g.extents[1]
+	inside, rows, span, places := true, a.Span(), b.Span(), b.places()
+	firsts, seconds = firsts[:len(codes)], seconds[:len(codes)]
+	for i := range codes {
+		row, place := uint64(firsts[i]-a.Low), uint64(seconds[i]-b.Low)
+		if codes[i] = row*places + place; row >= rows || place >= span {
+			codes[i], inside = offGrid, false
 		}
 	}
 	return inside

@@ -70,6 +70,7 @@ func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int
 		for col := range keys {
 			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
 		}
+		s.hashed.fetch(codes, &s.scratch)
 		return s.hashed.add(codes, from, fresh)
 	default:
 		for i, code := range codes {
@@ -98,6 +99,7 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 		codes := scratch.room(len(room) - from)
 		s.grid.number(keys, from, codes)
 		if s.hashed.tags != nil {
+			s.hashed.fetch(codes, scratch)
 			missing += s.hashed.missing(codes, from, room[missing:])
 			continue
 		}

@@ -27,6 +27,7 @@ type scheme uint8
 
 const (
 	direct scheme = iota // the code on the grid indexes an array
+	paged                // the code leads to a page of an array
 	packed               // the code on the grid is looked up in the hash table
 	single               // the one word, never NULL, is looked up
 	hashed               // a hash is looked up, and the stored tuple is compared
@@ -44,14 +45,14 @@ type Table struct {
 	purpose string
 	stored  *column.Table
 
-	scheme     scheme
-	grid       grid
-	cells      []int32
-	entries    []entry
-	shift      uint
-	multiplier uint64
-	scratch    Scratch
-	fresh      []int32
+	scheme       scheme
+	grid         grid
+	pages, cells []int32
+	entries      []entry
+	shift        uint
+	multiplier   uint64
+	scratch      Scratch
+	fresh        []int32
 }
 
 // NewTable returns an empty table for tuples of the given width, which may be 0.
@@ -106,9 +107,9 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	}
 	from, slots, fresh = from+done, slots[done:], fresh[added:]
 	codes := t.scratch.room(len(slots))
-	for !t.hasRoom(len(codes)) || !t.code(keys, from, codes) {
-		if t.Len() > 0 || t.scheme == single || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
-			t.rebuild(keys, from, to)
+	for usePages := true; !t.hasRoom(len(codes)) || !t.code(keys, from, codes, true); usePages = false {
+		if t.Len() > 0 || t.scheme != direct && t.scheme != packed || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
+			t.rebuild(keys, from, to, usePages)
 		}
 	}
 	if t.scheme == hashed {
@@ -140,12 +141,15 @@ func (t *Table) insertLine(words []int64, low int64, cells, slots, fresh []int32
 }
 
 func (t *Table) hasRoom(rows int) bool {
-	return t.scheme == direct || 2*(t.Len()+rows) <= len(t.entries)
+	return t.scheme <= paged || 2*(t.Len()+rows) <= len(t.entries)
 }
 
 // code reports false if some tuple has no code under the present scheme.
-func (t *Table) code(keys []column.Vector, from int, codes []uint64) bool {
+func (t *Table) code(keys []column.Vector, from int, codes []uint64, toInsert bool) bool {
 	switch t.scheme {
+	case paged:
+		inside := t.grid.number(keys, from, codes)
+		return t.locate(codes, toInsert && inside) && inside
 	case single:
 		v := keys[0].Slice(from, from+len(codes))
 		for i, word := range v.Words {
@@ -173,7 +177,7 @@ func (t *Table) home(code uint64) uint64 { return (code ^ code>>32) * t.multipli
 // insertExact gives new codes the slots from count on, lists their rows, and returns how many there were.
 func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) int {
 	added, slots := int32(0), slots[:len(codes)]
-	if t.scheme == direct {
+	if t.scheme <= paged {
 		cells := t.cells
 		for i, code := range codes {
 			next := cells[code]
@@ -292,7 +296,7 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 	for from := 0; from < len(slots); from += stride {
 		codes := scratch.room(len(slots) - from)
 		part := slots[from:][:len(codes)]
-		coded := t.code(keys, from, codes)
+		coded := t.code(keys, from, codes, false)
 		t.fetch(codes, scratch)
 		t.findCodes(keys, from, codes, part)
 		if !coded && t.scheme == single {
@@ -308,7 +312,7 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 func (t *Table) findCodes(keys []column.Vector, from int, codes []uint64, slots []int32) {
 	slots = slots[:len(codes)]
 	switch t.scheme {
-	case direct:
+	case direct, paged:
 		cells := t.cells
 		for i, code := range codes {
 			slots[i] = Absent
@@ -337,7 +341,7 @@ func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
 	extents := make([]Extent, len(keys))
 	for col, v := range keys {
 		e := t.grid.extents[col]
-		if t.scheme != direct { // then the stored tuples may have left the grid
+		if t.scheme > paged { // then the stored tuples may have left the grid
 			e.Cover(t.stored.Columns[col])
 		}
 		e.Cover(v.Slice(from, to))
@@ -347,7 +351,7 @@ func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
 }
 
 // rebuild chooses the scheme anew, with room for the next stride of the given rows.
-func (t *Table) rebuild(keys []column.Vector, from, to int) {
+func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 	earlier := t.grid
 	t.grid = t.gridFor(keys, from, to)
 	size := t.grid.size
@@ -362,6 +366,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int) {
 		t.scheme = hashed
 	case dense:
 		t.scheme = direct
+	case usePages && t.tryPages():
 	case len(keys) == 1 && !t.grid.extents[0].HasNull:
 		t.scheme = single
 	case size > 0:
@@ -371,7 +376,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int) {
 	}
 	if t.scheme == direct {
 		t.cells = mem.Make[int32](t.run.Arena, int(t.grid.size), t.purpose)
-	} else {
+	} else if t.scheme != paged {
 		width := bits.Len(uint(max(2*(t.Len()+min(to-from, stride)), fewestEntries)))
 		if 1<<width <= cachedWords {
 			width++ // while memory is no concern, saves every other rebuild
@@ -395,7 +400,7 @@ func (t *Table) eachStored(scratch *Scratch, f func(first int, codes []uint64)) 
 	for first := 0; first < t.Len(); first += stride {
 		t.run.Check()
 		codes := scratch.room(t.Len() - first)
-		t.code(t.Keys(), first, codes)
+		t.code(t.Keys(), first, codes, false)
 		f(first, codes)
 	}
 }
@@ -416,7 +421,7 @@ func (t *Table) Reset() {
 // erase empties each code's run of entries up to its end, which is sound since all codes go.
 func (t *Table) erase(codes []uint64) {
 	for _, code := range codes {
-		if t.scheme == direct {
+		if t.scheme <= paged {
 			t.cells[code] = 0
 			continue
 		}
@@ -429,7 +434,8 @@ func (t *Table) erase(codes []uint64) {
 func (t *Table) freeIndex() {
 	mem.Free(t.run.Arena, t.cells)
 	mem.Free(t.run.Arena, t.entries)
-	t.cells, t.entries, t.scheme = nil, nil, packed
+	mem.Free(t.run.Arena, t.pages)
+	t.pages, t.cells, t.entries, t.scheme = nil, nil, nil, packed
 }
 
 // Free forgets all tuples and returns the memory. The table can be used again.
