@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/extension"
+	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/hosttest"
@@ -29,6 +30,7 @@ const (
 	ordered       behaviour = "ordered"
 	rebuiltTypes  behaviour = "rebuilt types" // declares its columns without their origins
 	twoInputs     behaviour = "two inputs"
+	unsampled     behaviour = "unsampled" // lets DuckDB group its feed
 	discard       behaviour = "discard"
 	stallStart    behaviour = "stall in Start"
 	stallNext     behaviour = "stall in Next"
@@ -106,7 +108,11 @@ func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
 			columns[i].Origin = 0
 		}
 	}
-	return binder.Outcome{Query: host.Install(binder.Operation{Plan: b, Inputs: inputs, Columns: columns})}
+	query := host.Install(binder.Operation{Plan: b, Inputs: inputs, Columns: columns})
+	if feed := query.From().Get("right").Subquery(); b == unsampled {
+		query = query.Replace(map[*ast.Node]*ast.Node{feed: feed.With("sample", nil)})
+	}
+	return binder.Outcome{Query: query}
 }
 
 func (b behaviour) Ordered() bool          { return b == ordered }

@@ -1,9 +1,10 @@
 package extension
 
 import (
-	"sync"
-	"sync/atomic"
+	"slices"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -21,6 +22,36 @@ type feed struct {
 	*instance
 	index int
 	types []*column.Type
+	// exporters has one for each thread if the input travels as Arrow batches. They can only be made while binding.
+	exporters chan *cabi.Exporter
+	scope     cabi.Scope
+}
+
+const (
+	// arrowRows is the size of an Arrow batch, which should stay in the processor's cache.
+	arrowRows = 8 * column.BatchRows
+	// mostExporters bounds the cost of binding. Further threads read the vectors themselves.
+	mostExporters = 16
+)
+
+func (f *feed) prepareArrow(context *cabi.Context, row cabi.Type) {
+	if len(f.types) == 0 || slices.ContainsFunc(f.types, func(t *column.Type) bool { return !transfer.FitsArrow(t) }) {
+		return
+	}
+	var types []cabi.Type
+	for _, field := range row.Parameters(&context.Scope) {
+		types = append(types, field.Value.AsType(&context.Scope))
+	}
+	f.exporters = make(chan *cabi.Exporter, min(threadsOf(context), mostExporters))
+	for range cap(f.exporters) {
+		f.exporters <- context.NewExporter(&f.scope, types, arrowRows)
+	}
+}
+
+// Release implements cabi.Target.
+func (f *feed) Release() {
+	f.instance.Release()
+	f.scope.Close()
 }
 
 func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
@@ -38,6 +69,7 @@ func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
 	for _, field := range row.Fields {
 		f.types = append(f.types, field.Type)
 	}
+	f.prepareArrow(binding.Context, binding.Type(3))
 	f.instance = j.place(op, f.index).hold()
 	return f
 }
@@ -56,68 +88,7 @@ func (f *feed) NewState() cabi.State {
 		e.inputs[f.index] = &input{table: column.NewTable(e.run.Arena, f.types, purpose), purpose: purpose, started: time.Now()}
 	}
 	in := e.inputs[f.index]
-	return &feeder{feed: f, execution: e, input: in, total: in.rows.Load() == 0}
-}
-
-// input is a table that several threads fill at once. Until it is complete, its rows are the room
-// that it has.
-type input struct {
-	table   *column.Table
-	purpose string
-	started time.Time
-	// layout is read-locked to fill rows, and locked to move the columns.
-	layout   sync.RWMutex
-	rows     atomic.Int64
-	boxBytes atomic.Int64
-	complete atomic.Bool
-}
-
-// reserve returns the first of count rows that belong to the caller.
-func (in *input) reserve(count int) int {
-	end := int(in.rows.Add(int64(count)))
-	in.layout.RLock()
-	fits := end <= in.table.Rows
-	in.layout.RUnlock()
-	if !fits {
-		in.layout.Lock()
-		defer in.layout.Unlock()
-		if room := in.table.Rows; end > room {
-			in.table.Extend(max(end, min(room+room/4, column.MaxRows)) - room)
-		}
-	}
-	return end - count
-}
-
-// fill calls read with the words of some reserved rows of a column, and stores the flags that it returns.
-func (in *input) fill(col, first, count int, read func(words []int64) []bool) {
-	nulls := func() []bool {
-		in.layout.RLock()
-		defer in.layout.RUnlock()
-		target := in.table.Columns[col]
-		nulls := read(target.Words[first : first+count])
-		if nulls == nil || len(target.Nulls) == 0 {
-			return nulls
-		}
-		copy(target.Nulls[first:], nulls)
-		return nil
-	}()
-	if nulls != nil { // the first NULLs of the column
-		in.layout.Lock()
-		defer in.layout.Unlock()
-		copy(in.table.Nulls(col)[first:], nulls)
-	}
-}
-
-// finish drops the room that was not needed, and returns the size of the input.
-func (in *input) finish() (rows int, bytes int64) {
-	rows, bytes = int(in.rows.Load()), in.boxBytes.Load()
-	in.table.Rows = rows
-	for i, v := range in.table.Columns {
-		v = v.Slice(0, rows)
-		in.table.Columns[i] = v
-		bytes += int64(8*len(v.Words) + len(v.Nulls))
-	}
-	return rows, bytes
+	return &feeder{feed: f, execution: e, input: in, total: in.feeders.Load() == 0}
 }
 
 // feeder is one thread's share of a feed.
@@ -127,6 +98,10 @@ type feeder struct {
 	input     *input
 	heap      *column.Heap
 	readers   []*transfer.Reader
+	exporter  *cabi.Exporter
+	// turn is the column that the feeder fills first. Threads that began with the same would all
+	// wait for the system to clear the same fresh page.
+	turn int
 	// total says that the state was made before any row arrived and took in none itself. Without
 	// groups that holds for the state that DuckDB finalizes, and with groups it never does.
 	total bool
@@ -139,21 +114,49 @@ func (f *feeder) Update(rows cabi.Vector, count int) {
 	f.total, f.owing = false, true
 	f.execution.use(func() {
 		if f.heap == nil {
-			arena := f.execution.run.Arena
-			f.heap = column.NewLastingHeap(arena, f.input.purpose)
-			for _, t := range f.feed.types {
-				f.readers = append(f.readers, transfer.NewReader(t, transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}))
-			}
+			f.begin()
 		}
 		rows.View() // so that its fields have a row for each of its own
-		first := f.input.reserve(count)
-		for col, reader := range f.readers {
-			f.input.fill(col, first, count, func(words []int64) []bool { return reader.Read(rows.Child(col), words) })
+		if f.exporter != nil {
+			f.exporter.Append(rows, len(f.readers), f.storeArrow)
+			return
 		}
+		f.store(count, func(col int, words []int64) []bool { return f.readers[col].Read(rows.Child(col), words) })
 	})
 }
 
+func (f *feeder) begin() {
+	arena := f.execution.run.Arena
+	f.heap, f.turn = column.NewLastingHeap(arena, f.input.purpose), int(f.input.feeders.Add(1))
+	for _, t := range f.feed.types {
+		f.readers = append(f.readers, transfer.NewReader(t, transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}))
+	}
+	select {
+	case f.exporter = <-f.feed.exporters:
+	default:
+	}
+}
+
+func (f *feeder) storeArrow(batch arrow.RecordBatch) {
+	f.store(int(batch.NumRows()), func(col int, words []int64) []bool { return f.readers[col].ReadArrow(batch.Column(col), words) })
+}
+
+func (f *feeder) store(count int, read func(col int, words []int64) []bool) {
+	first := f.input.reserve(count)
+	for i := range f.readers {
+		col := (f.turn + i) % len(f.readers)
+		f.input.fill(col, first, count, func(words []int64) []bool { return read(col, words) })
+	}
+}
+
 func (f *feeder) handOn() {
+	if f.exporter != nil {
+		f.execution.use(func() {
+			f.exporter.Flush(f.storeArrow)
+			f.feed.exporters <- f.exporter
+			f.exporter = nil
+		})
+	}
 	f.owing = false
 	if f.heap != nil {
 		f.input.boxBytes.Add(int64(f.heap.Size()))

@@ -2,6 +2,7 @@ package extension
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/cabi"
@@ -36,6 +37,9 @@ type job struct {
 	context  *cabi.Context
 	settings map[string]string
 
+	// running is set when the statement first runs, after which no honest call is bound.
+	running atomic.Bool
+
 	mutex      sync.Mutex
 	round      *round
 	scope      cabi.Scope
@@ -43,8 +47,6 @@ type job struct {
 	shapeCount int
 	tables     []*binder.Shape
 	operations []*operation
-	// running is set when the statement first runs, after which no honest call is bound.
-	running bool
 }
 
 func (db *database) newJob(f *function, source string) *job {
@@ -96,12 +98,12 @@ func (db *database) bindHold(binding cabi.TableBinding) cabi.Source {
 	j := db.acquire(binding.Value(0))
 	defer j.Release()
 	j.mutex.Lock()
-	claimed, running := j.unclaimed != nil && j.unclaimed.Stop(), j.running
+	claimed := j.unclaimed != nil && j.unclaimed.Stop()
 	j.mutex.Unlock()
 	if claimed {
 		j.Release()
 	}
-	if running {
+	if j.running.Load() {
 		refuse()
 	}
 	binding.AddColumn("held", binding.NewType(cabi.Boolean))

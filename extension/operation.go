@@ -86,7 +86,7 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 // instance are bound one after the other, so the first that repeats begins a new one. The caller
 // holds the job's mutex.
 func (j *job) place(op *operation, call int) *instance {
-	if j.running {
+	if j.running.Load() {
 		refuse()
 	}
 	if op.latest == nil || op.latest.bound[call] {
@@ -120,9 +120,7 @@ func (in *instance) Release() {
 // current returns the pending execution, beginning one if need be. The caller holds the mutex.
 func (in *instance) current() *execution {
 	if in.pending == nil {
-		in.job.mutex.Lock()
-		in.job.running = true
-		in.job.mutex.Unlock()
+		in.job.running.Store(true)
 		in.pending = &execution{run: work.NewRun(&in.job.db.budget, 1), inputs: make([]*input, len(in.Inputs))}
 		in.pending.run.Profile = in.profile
 	}

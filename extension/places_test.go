@@ -105,8 +105,9 @@ func TestGroupedFeedNeverGivesWrongRows(t *testing.T) {
 	db, requireIdle := open(t, edges)
 	for _, outer := range []string{"range(5)", "(VALUES (1), (-1)) t(range)", "(VALUES (-1), (1), (-2)) t(range)"} {
 		for _, inner := range []string{"FROM ⟦FROM edge WHERE src = range⟧", "WITH c AS (FROM edge WHERE src = range) FROM ⟦FROM c⟧"} {
-			_, err := db.ExecContext(t.Context(), fill("FROM "+outer+", LATERAL ("+inner+")", echo.over))
-			require.ErrorContains(t, err, "correlated subqueries", "%s %s", outer, inner)
+			statement := "FROM " + outer + ", LATERAL (" + inner + ")"
+			require.ErrorContains(t, failure(t, db, fill(statement, echo.over)), "correlated subqueries", statement)
+			require.ErrorContains(t, failure(t, db, fill(statement, unsampled.over)), "a column of an enclosing query", statement)
 			requireIdle()
 		}
 	}

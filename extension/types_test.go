@@ -17,6 +17,10 @@ const awkward = `SELECT * FROM (VALUES
   (INTERVAL 1 MONTH, '23:59:59-15:59'::TIMETZ, 1e-45::FLOAT, '-inf'::DOUBLE, '', 'null'::JSON,
    {'a': 'text that is not short'}::VARIANT, [NULL, {'v': NULL}], (NULL, NULL), NULL, [], 'twelve bytes', [['']]))`
 
+// numbers has the types that travel as Arrow batches.
+const numbers = `SELECT tinyint, smallint, int, bigint, utinyint, usmallint, uint, ubigint, float, double, date, timestamp FROM test_all_types()
+  UNION ALL BY NAME SELECT '-0.0'::FLOAT AS float, 'nan'::DOUBLE AS double, 'infinity'::DATE AS date, '-infinity'::TIMESTAMP AS timestamp ORDER BY ALL`
+
 func described(source string) string {
 	return "SELECT typeof(r), r::VARCHAR FROM " + source + " r"
 }
@@ -27,7 +31,7 @@ func TestEveryTypeArrivesUnchanged(t *testing.T) {
 		"arrow_output_version = '1.5'; SET produce_arrow_string_view = true; SET arrow_output_list_view = true",
 	} {
 		db, requireIdle := open(t, "SET "+setting)
-		for _, query := range []string{"FROM test_all_types()", "SELECT large_enum FROM test_all_types(use_large_enum := true)", awkward} {
+		for _, query := range []string{"FROM test_all_types()", "SELECT large_enum FROM test_all_types(use_large_enum := true)", awkward, numbers} {
 			want := hosttest.Rows(t, db, described("("+query+")"))
 			require.Equal(t, want, hosttest.Rows(t, db, described(ordered.over(query))), setting)
 			require.Equal(t, want, hosttest.Rows(t, db, described(rebuiltTypes.over(query))), setting)
@@ -52,7 +56,10 @@ func TestManyRowsOnSeveralThreads(t *testing.T) {
 		       CASE WHEN range % 5 > 0 THEN repeat('s', range % 30) END AS text, ['a', NULL, text][:range % 4] AS list,
 		       CASE WHEN range % 3 > 0 THEN {'a': [i, late]::BIGINT[2], 'b': list} END AS nested, 'same' AS constant
 		FROM range(400000)`)
-	for _, query := range []string{"FROM t", "FROM t WHERE i % 11 = 3", "SELECT t.* FROM t JOIN range(3) ON i % 1000 = range", "FROM t WHERE i < 0"} {
+	for _, query := range []string{
+		"FROM t", "FROM t WHERE i % 11 = 3", "SELECT t.* FROM t JOIN range(3) ON i % 1000 = range", "FROM t WHERE i < 0",
+		"SELECT i, early, late, 7 FROM t", "SELECT i, early, late FROM t WHERE i % 11 = 3",
+	} {
 		const digest = "SELECT count(*), sum(hash(r)) FROM %s r"
 		require.Equal(t, hosttest.Rows(t, db, fmt.Sprintf(digest, "("+query+")")), hosttest.Rows(t, db, fmt.Sprintf(digest, echo.over(query))), query)
 	}

@@ -3,6 +3,7 @@ package main
 
 import (
 	"log"
+	"runtime/debug"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension"
@@ -11,7 +12,11 @@ import (
 // duckdbVersion is the host that the library is for. The Makefile sets it.
 var duckdbVersion string
 
+// gcPercent spares most calls a collection. Go's heap holds only plans, and so stays small.
+const gcPercent = 400
+
 func init() {
+	debug.SetGCPercent(gcPercent)
 	if err := cabi.Provide(duckdbVersion, extension.Define); err != nil {
 		log.Print(err)
 	}

@@ -1,0 +1,81 @@
+package cabi
+
+import (
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// Exporter gathers vectors into Arrow batches. It serves one thread at a time.
+type Exporter struct {
+	handle uintptr
+	chunk  Chunk
+	schema *arrow.Schema
+}
+
+var (
+	chunkCreate       = declare("data_chunk_create")
+	chunkDestroy      = declare("data_chunk_destroy")
+	exporterAppend    = declare("arrow_exporter_append")
+	exporterCreate    = declare("arrow_exporter_create")
+	exporterDestroy   = declare("arrow_exporter_destroy")
+	exporterGetSchema = declare("arrow_exporter_get_schema")
+	exporterNext      = declare("arrow_exporter_next_array")
+	vectorReference   = declare("vector_reference")
+)
+
+// NewExporter returns an exporter for columns of the given types, which lives until scope closes.
+func (c *Context) NewExporter(scope *Scope, types []Type, batchRows int) *Exporter {
+	names, count := make([]string, len(types)), uintptr(len(types))
+	chunk := scope.own(chunkCreate.get(c.factory(), uintptr(unsafe.Pointer(&types[0])), count), chunkDestroy)
+	handle := exporterCreate.get(c.handle, uintptr(unsafe.Pointer(&types[0])), uintptr(unsafe.Pointer(&names[0])), count, uintptr(batchRows))
+	return &Exporter{handle: scope.own(handle, exporterDestroy), chunk: Chunk(chunk)}
+}
+
+// Append adds the first fields of a struct vector as columns, and shows each batch that is now full to visit.
+func (e *Exporter) Append(rows Vector, fields int, visit func(arrow.RecordBatch)) {
+	for i := range fields {
+		vectorReference.do(uintptr(e.chunk.Vector(i)), uintptr(rows.Child(i)))
+	}
+	exporterAppend.do(e.handle, uintptr(unsafe.Pointer(&e.chunk)), flag(false), flag(false))
+	e.drain(visit)
+}
+
+// Flush shows the rows that are left to visit.
+func (e *Exporter) Flush(visit func(arrow.RecordBatch)) {
+	exporterAppend.do(e.handle, 0, flag(false), flag(true))
+	e.drain(visit)
+}
+
+// drain releases each batch as soon as it is visited, so that the next takes the same memory.
+func (e *Exporter) drain(visit func(arrow.RecordBatch)) {
+	for {
+		var exported cdata.CArrowArray
+		exporterNext.do(e.handle, uintptr(unsafe.Pointer(&exported)))
+		if released(&exported) {
+			return
+		}
+		e.show(&exported, visit)
+	}
+}
+
+// released reports whether an ArrowArray lacks its release callback, which is its ninth word.
+func released(array *cdata.CArrowArray) bool { return (*[9]uintptr)(unsafe.Pointer(array))[8] == 0 }
+
+func (e *Exporter) show(exported *cdata.CArrowArray, visit func(arrow.RecordBatch)) {
+	defer cdata.ReleaseCArrowArray(exported) // unless the import took it over
+	if e.schema == nil {
+		var schema cdata.CArrowSchema
+		exporterGetSchema.do(e.handle, uintptr(unsafe.Pointer(&schema)))
+		imported, err := cdata.ImportCArrowSchema(&schema)
+		fault.Check(err)
+		e.schema = imported
+	}
+	batch, err := cdata.ImportCRecordBatchWithSchema(exported, e.schema)
+	fault.Check(err)
+	defer batch.Release()
+	visit(batch)
+}

@@ -1,0 +1,236 @@
+package extension_test
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/extension"
+	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/textdb"
+)
+
+// These tests hold the real operators to the rules of a guest.
+
+func join(query string) string { return "FROM wcoj_join($$" + query + "$$, mode := 'force')" }
+
+func recursion(query string) string {
+	return "FROM recursive_keyed($$" + query + "$$, mode := 'force')"
+}
+
+const dense = "CREATE TABLE dense AS SELECT a.range AS src, b.range AS dst FROM range(1500) a, range(1500) b WHERE hash(src, dst) % 3 > 0"
+
+var (
+	// The cliques of five nodes take hours to count.
+	endlessCount = join(`SELECT count(*) FROM dense ab, dense ac, dense ad, dense ae, dense bc, dense bd, dense be, dense cd, dense ce, dense de
+		WHERE ab.src = ac.src AND ab.src = ad.src AND ab.src = ae.src AND ab.dst = bc.src AND ab.dst = bd.src AND ab.dst = be.src
+		  AND ac.dst = bc.dst AND ac.dst = cd.src AND ac.dst = ce.src AND ad.dst = bd.dst AND ad.dst = cd.dst AND ad.dst = de.src
+		  AND ae.dst = be.dst AND ae.dst = ce.dst AND ae.dst = de.dst`)
+	endlessEpochs = recursion("WITH RECURSIVE r(k, n) USING KEY (k) AS (SELECT 0, 0::BIGINT UNION SELECT k, n + 1 FROM r) FROM r")
+	hugeEpoch     = recursion(`WITH RECURSIVE r(n) AS (SELECT 0::BIGINT UNION
+		SELECT (n + a.dst * b.src * c.dst) % 7 FROM r, dense a, dense b, dense c WHERE a.src > n AND a.dst = b.src AND b.dst = c.src) FROM r`)
+	endlessGrowth = recursion("WITH RECURSIVE r(n) AS (SELECT 1::BIGINT UNION SELECT (n * 31 + range) % 1000000000000037 FROM r, range(20)) SELECT count(*) FROM r")
+)
+
+func TestInterruptEndsTheOperators(t *testing.T) {
+	db, requireIdle := open(t, dense)
+	for phase, statement := range map[string]string{"count": endlessCount, "tiny epochs": endlessEpochs, "one epoch": hugeEpoch} {
+		// The first interrupts fall into the feed or the build. The bound leaves room for a busy machine.
+		for _, after := range []time.Duration{20, 60, 400} {
+			took := interrupt(t, db, statement, after*time.Millisecond)
+			t.Log(phase, took)
+			require.Less(t, took, 5*time.Second, phase)
+			requireIdle()
+		}
+	}
+}
+
+func processorTime(t *testing.T) time.Duration {
+	t.Helper()
+	var usage syscall.Rusage
+	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func TestOneThreadUsesOneCore(t *testing.T) {
+	db, _ := open(t, dense, "SET threads = 1")
+	for _, statement := range []string{endlessCount, hugeEpoch, "SELECT sum(hash(n)) FROM (" + strings.Replace(endlessGrowth, "SELECT count(*) FROM r", "FROM r", 1) + ")"} {
+		started, before := time.Now(), processorTime(t)
+		interrupt(t, db, statement, 500*time.Millisecond)
+		require.Less(t, (processorTime(t) - before).Seconds(), 1.2*time.Since(started).Seconds(), statement)
+	}
+}
+
+// resident returns the bytes of memory that the process holds.
+func resident(t *testing.T) int64 {
+	t.Helper()
+	statm, err := os.ReadFile("/proc/self/statm")
+	if err != nil || raceDetector {
+		t.Skip("resident memory is measured on Linux, without the race detector")
+	}
+	pages, err := strconv.ParseInt(strings.Fields(string(statm))[1], 10, 64)
+	require.NoError(t, err)
+	return pages * int64(os.Getpagesize())
+}
+
+func TestEndlessGrowthStaysWithinTheLimit(t *testing.T) {
+	db, requireIdle := open(t, "SET memory_limit = '300MB'")
+	before := resident(t)
+	ended := make(chan error, 1)
+	go func() {
+		_, err := db.ExecContext(t.Context(), endlessGrowth)
+		ended <- err
+	}()
+	peak := before
+	for len(ended) == 0 {
+		peak = max(peak, resident(t))
+		time.Sleep(time.Millisecond)
+	}
+	require.ErrorContains(t, <-ended, "Out of Memory Error: quiver needs")
+	require.Less(t, peak-before, int64(200e6))
+	requireIdle()
+}
+
+func TestAutoLeavesInputsThatCannotFitToDuckDB(t *testing.T) {
+	db, _ := open(t, "CREATE TABLE edge AS SELECT range AS src, range + 1 + range % 2 AS dst FROM range(2000000)", "SET quiver_memory_limit = '8MB'")
+	const climb = "WITH RECURSIVE r(n) AS (SELECT src FROM edge WHERE src % 2 = 0 UNION SELECT dst FROM r JOIN edge ON src = n) SELECT count(*) FROM r"
+	for _, c := range []struct{ function, query string }{{"wcoj_join", triangles}, {"recursive_keyed", climb}} {
+		require.Equal(t, hosttest.Value[int](t, db, c.query), hosttest.Value[int](t, db, "FROM "+c.function+"($$"+c.query+"$$)"))
+		require.ErrorContains(t, failure(t, db, "FROM "+c.function+"($$"+c.query+"$$, mode := 'force')"), "Out of Memory")
+	}
+}
+
+// endings are the ways in which a query can end.
+func endings(t *testing.T, db *sql.DB) []func() {
+	t.Helper()
+	listed := join("SELECT a.src, b.dst::VARCHAR, c.dst FROM edge a, edge b, edge c, edge d WHERE a.dst % 3 = b.src % 3 AND b.dst = c.src AND c.dst = d.src")
+	return []func(){
+		func() { hosttest.Exec(t, db, join(triangles)) },
+		func() { hosttest.Exec(t, db, recursion(reach)) },
+		func() { hosttest.Exec(t, db, listed+" LIMIT 3") },
+		func() { _ = failure(t, db, join("FROM edge JOIN nowhere USING (src)")) },
+		func() { _ = failure(t, db, "SELECT error('above') "+listed) },
+		func() {
+			_ = failure(t, db, recursion("WITH RECURSIVE r(n) AS (SELECT 2 UNION ALL SELECT n * n FROM r) FROM r"))
+		},
+		func() { interrupt(t, db, endlessEpochs, 5*time.Millisecond) },
+		func() {
+			rows, err := db.QueryContext(t.Context(), listed)
+			require.NoError(t, err)
+			defer func() { require.NoError(t, rows.Close()) }()
+			require.True(t, rows.Next())
+			require.NoError(t, rows.Err())
+		},
+		func() {
+			prepared, err := db.PrepareContext(t.Context(), listed)
+			require.NoError(t, err)
+			defer func() { require.NoError(t, prepared.Close()) }()
+		},
+		func() { hosttest.Exec(t, db, "FROM quiver_profile($$"+triangles+"$$, mode := 'force')") },
+	}
+}
+
+func TestManyQueriesLeaveNothingBehind(t *testing.T) {
+	db, requireIdle := open(t, strings.Replace(edges, "300", "100", 1))
+	ways := endings(t, db)
+	run := func(queries int) {
+		for i := range queries {
+			ways[i%len(ways)]()
+		}
+		requireIdle()
+	}
+	run(200)
+	handles, goroutines := cabi.LiveHandles(), runtime.NumGoroutine()
+	before := resident(t)
+	run(1800)
+	require.Equal(t, handles, cabi.LiveHandles())
+	require.Eventually(t, func() bool { return runtime.NumGoroutine() <= goroutines+1 }, time.Minute, time.Millisecond) // Eventually has one
+	require.Less(t, resident(t)-before, int64(32<<20))
+}
+
+func TestConnectionsSeeTheirOwnSnapshots(t *testing.T) {
+	db, requireIdle := open(t, edges)
+	db.SetMaxOpenConns(9)
+	ctx, stop := context.WithCancel(t.Context())
+	var writer, readers sync.WaitGroup
+	writer.Go(func() {
+		for i := 0; ctx.Err() == nil; i++ {
+			_, err := db.ExecContext(t.Context(), "INSERT INTO edge VALUES (?, ?)", i%90, i*7%97)
+			assert.NoError(t, err)
+			time.Sleep(2 * time.Millisecond)
+		}
+	})
+	for reader := range 8 {
+		readers.Go(func() {
+			for range 10 {
+				assert.NoError(t, compareInTransaction(t.Context(), db, reader))
+			}
+		})
+	}
+	readers.Wait()
+	stop()
+	writer.Wait()
+	db.SetMaxIdleConns(0)
+	requireIdle()
+}
+
+func compareInTransaction(ctx context.Context, db *sql.DB, own int) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if _, err := tx.ExecContext(ctx, "INSERT INTO edge VALUES (1, $1), ($1, $1), ($1, 1)", 1000+own); err != nil {
+		return err
+	}
+	for native, wrapped := range map[string]string{triangles: join(triangles), reach: recursion(reach)} {
+		var want, got int
+		if err := tx.QueryRowContext(ctx, native).Scan(&want); err != nil {
+			return err
+		}
+		if err := tx.QueryRowContext(ctx, wrapped).Scan(&got); err != nil {
+			return err
+		}
+		if want != got {
+			return fmt.Errorf("%s: want %d, got %d", wrapped, want, got)
+		}
+	}
+	return nil
+}
+
+func TestClosingADatabaseDuringAQuery(t *testing.T) {
+	other, _ := open(t, edges)
+	require.NoError(t, extension.Register())
+	handles := cabi.LiveHandles()
+	db, err := textdb.Open("", nil)
+	require.NoError(t, err)
+	conn, err := db.Connect()
+	require.NoError(t, err)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	ended, earlier := make(chan error), lastPlanned.Load()
+	go func() { ended <- conn.Exec(ctx, endlessEpochs) }()
+	require.Eventually(t, func() bool {
+		_, bytes := lastPlanned.Load().usage()
+		return lastPlanned.Load() != earlier && bytes > 0
+	}, time.Minute, time.Millisecond)
+	db.Close()
+	require.Equal(t, hosttest.Value[int](t, other, triangles), hosttest.Value[int](t, other, join(triangles)))
+	cancel()
+	require.Error(t, <-ended)
+	conn.Close()
+	hosttest.Exec(t, other, "SELECT 1")
+	require.Equal(t, handles, cabi.LiveHandles())
+}
