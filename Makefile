@@ -53,8 +53,12 @@ clean:
 
 # Adds a DuckDB version. DUCKDB is a command that runs the SQL of its last argument on that version.
 DUCKDB ?= duckdb -unsigned -c
+PROBE  := $(abspath $(OUTPUT))/probe/probe.duckdb_extension
 slots:
-	go run ./build/slots -duckdb $(DUCKDB_VERSION) -platform $(DUCKDB_PLATFORM) -- $(DUCKDB)
+	@mkdir -p $(dir $(PROBE))
+	$(CC) -shared -fPIC -o $(PROBE).so build/slots/probe/probe.c -ldl
+	go run ./build/stamp -library $(PROBE).so -output $(PROBE) -duckdb $(DUCKDB_VERSION) -platform $(DUCKDB_PLATFORM)
+	$(DUCKDB) "LOAD '$(PROBE)'" | go run ./build/slots cabi/slots/$(DUCKDB_VERSION).tsv
 
 # The targets that DuckDB's community extensions call, besides release. They set DUCKDB_VERSION.
 set_duckdb_version:

@@ -31,9 +31,9 @@ func TestEachVersionHasEveryFunction(t *testing.T) {
 
 func TestPanicInAnyCallbackBecomesAnError(t *testing.T) {
 	db := hosttest.Open(t, "SET enable_progress_bar = true", "SET enable_progress_bar_print = false", "SET progress_bar_time = 0", "SET threads = 1")
-	idle := cabi.LiveHandles()
 	failed := 0
 	for kind := range cabi.CallbackKinds - 1 {
+		idle := cabi.LiveHandles()
 		stop := cabi.PanicIn(kind)
 		_, err := db.ExecContext(t.Context(), "SET quiver_memory_limit = '1GB'; "+paths)
 		stop()
@@ -42,10 +42,12 @@ func TestPanicInAnyCallbackBecomesAnError(t *testing.T) {
 			failed++
 		}
 		require.Equal(t, 2500000, hosttest.Value[int](t, db, paths), "kind %d", kind)
+		hosttest.Exec(t, db, "SELECT 1")
+		if kind != cabi.InitKind {
+			require.Equal(t, idle, cabi.LiveHandles(), "kind %d", kind)
+		}
 	}
 	require.GreaterOrEqual(t, failed, cabi.CallbackKinds-3, "DuckDB drops only the error of a destructor, and need not ask for progress")
-	hosttest.Exec(t, db, "SELECT 1")
-	require.Equal(t, idle, cabi.LiveHandles())
 }
 
 func TestPanicWhileLoadingBecomesAnError(t *testing.T) {

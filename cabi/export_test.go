@@ -3,6 +3,9 @@ package cabi
 // CallbackKinds is the number of kinds of callback, of which loading is the last.
 const CallbackKinds = len(handlers)
 
+// InitKind is the callback after whose failure DuckDB drops a state without destroying it.
+const InitKind = int(onSinkInit)
+
 // ReadSlots returns the table of a DuckDB version.
 var ReadSlots = readSlots
 

@@ -84,9 +84,10 @@ func open(t testing.TB, setup ...string) (db *sql.DB, requireIdle func()) {
 	return db, func() {
 		t.Helper()
 		hosttest.Exec(t, db, "SELECT 1")
-		jobs, bytes := usage()
-		require.Zero(t, jobs, "jobs")
+		_, bytes := usage()
 		require.Zero(t, bytes, "bytes")
+		// A job whose statement was interrupted just before its first stage waits to be swept.
+		require.Eventually(t, func() bool { jobs, _ := usage(); return jobs == 0 }, 10*time.Second, time.Millisecond, "jobs")
 	}
 }
 

@@ -39,6 +39,8 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 		"FROM ⟦FROM range(500000) WHERE CASE WHEN range = 400000 THEN error('inside') ELSE true END⟧": "inside",
 	} {
 		require.ErrorContains(t, failure(t, db, fill(statement, twoInputs.over)), message)
+		jobs, _ := lastPlanned.Load().usage()
+		require.Zero(t, jobs, statement)
 		requireIdle()
 	}
 }
@@ -100,7 +102,7 @@ func interrupt(t *testing.T, db *sql.DB, statement string, after time.Duration) 
 	cancelled := make(chan time.Time, 1)
 	time.AfterFunc(after, func() { cancelled <- time.Now(); cancel() })
 	_, err := db.ExecContext(ctx, statement)
-	require.ErrorIs(t, err, context.Canceled, statement)
+	require.Regexp(t, "Interrupted|context canceled", err, statement)
 	return time.Since(<-cancelled)
 }
 

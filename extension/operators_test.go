@@ -234,3 +234,33 @@ func TestClosingADatabaseDuringAQuery(t *testing.T) {
 	hosttest.Exec(t, other, "SELECT 1")
 	require.Equal(t, handles, cabi.LiveHandles())
 }
+
+// progressWatcher cancels a statement once it has shown some progress.
+type progressWatcher struct{ cancel func() }
+
+func (w progressWatcher) Running(_ time.Duration, share float64) {
+	if share > 0.0001 && share < 0.9 {
+		w.cancel()
+	}
+}
+
+func (progressWatcher) Ended() {}
+
+func TestLongQueriesMoveTheProgressBar(t *testing.T) {
+	require.NoError(t, extension.Register())
+	db, err := textdb.Open("", nil)
+	require.NoError(t, err)
+	defer db.Close()
+	conn, err := db.Connect()
+	require.NoError(t, err)
+	defer conn.Close()
+	require.NoError(t, conn.Exec(t.Context(), "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0;"+
+		strings.ReplaceAll(dense, "1500", "500")))
+	for _, statement := range []string{"FROM " + stallNext.over("SELECT 1"), endlessCount, endlessEpochs} {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		conn.Watcher = progressWatcher{cancel}
+		require.Error(t, conn.Exec(ctx, statement))
+		assert.ErrorIs(t, ctx.Err(), context.Canceled, statement)
+		cancel()
+	}
+}

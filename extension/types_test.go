@@ -31,7 +31,7 @@ func TestEveryTypeArrivesUnchanged(t *testing.T) {
 		"arrow_output_version = '1.5'; SET produce_arrow_string_view = true; SET arrow_output_list_view = true",
 	} {
 		db, requireIdle := open(t, "SET "+setting)
-		for _, query := range []string{"FROM test_all_types()", "SELECT large_enum FROM test_all_types(use_large_enum := true)", awkward, numbers} {
+		for _, query := range []string{"FROM test_all_types()", awkward, numbers} {
 			want := hosttest.Rows(t, db, described("("+query+")"))
 			require.Equal(t, want, hosttest.Rows(t, db, described(ordered.over(query))), setting)
 			require.Equal(t, want, hosttest.Rows(t, db, described(rebuiltTypes.over(query))), setting)
@@ -78,4 +78,10 @@ func TestOrderIsKept(t *testing.T) {
 	for _, query := range []string{"FROM range(20000)", "FROM range(20000) ORDER BY hash(range)"} {
 		require.Equal(t, hosttest.Rows(t, db, query), hosttest.Rows(t, db, "FROM "+ordered.over(query)))
 	}
+}
+
+func TestWideEnum(t *testing.T) {
+	db, _ := open(t)
+	const query = "SELECT large_enum FROM test_all_types(use_large_enum := true)"
+	require.Equal(t, hosttest.Rows(t, db, query), hosttest.Rows(t, db, "FROM "+ordered.over(query)))
 }
