@@ -17,8 +17,6 @@ type Exporter struct {
 }
 
 var (
-	chunkCreate       = declare("data_chunk_create")
-	chunkDestroy      = declare("data_chunk_destroy")
 	exporterAppend    = declare("arrow_exporter_append")
 	exporterCreate    = declare("arrow_exporter_create")
 	exporterDestroy   = declare("arrow_exporter_destroy")
@@ -30,9 +28,9 @@ var (
 // NewExporter returns an exporter for columns of the given types, which lives until scope closes.
 func (c *Context) NewExporter(scope *Scope, types []Type, batchRows int) *Exporter {
 	names, count := make([]string, len(types)), uintptr(len(types))
-	chunk := scope.own(chunkCreate.get(c.factory(), uintptr(unsafe.Pointer(&types[0])), count), chunkDestroy)
+	chunk := c.NewChunk(scope, types...)
 	handle := exporterCreate.get(c.handle, uintptr(unsafe.Pointer(&types[0])), uintptr(unsafe.Pointer(&names[0])), count, uintptr(batchRows))
-	return &Exporter{handle: scope.own(handle, exporterDestroy), chunk: Chunk(chunk)}
+	return &Exporter{handle: scope.own(handle, exporterDestroy), chunk: chunk}
 }
 
 // Append adds the first fields of a struct vector as columns, and shows each batch that is now full to visit.

@@ -66,9 +66,12 @@ func (t Type) ID() TypeID { return TypeID(typeGetID.get(uintptr(t))) }
 // Name returns the alias of the type, or else the name of its kind.
 func (t Type) Name() string { return typeGetName.fetch(1, uintptr(t)).text() }
 
+// ParameterCount returns the number of the type's parts, which for an ENUM are its labels.
+func (t Type) ParameterCount() int { return int(typeGetParamCount.get(uintptr(t))) }
+
 // Parameters returns the parts of the type.
 func (t Type) Parameters(scope *Scope) []TypeParameter {
-	parameters := make([]TypeParameter, typeGetParamCount.get(uintptr(t)))
+	parameters := make([]TypeParameter, t.ParameterCount())
 	for i := range parameters {
 		out := typeGetParam.fetch(2, uintptr(t), uintptr(i))
 		parameters[i] = TypeParameter{out.text(), scope.ownValue(out[2])}

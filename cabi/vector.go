@@ -14,6 +14,9 @@ type Chunk uintptr
 
 var (
 	arenaAllocate     = declare("arena_allocate")
+	chunkCreate       = declare("data_chunk_create")
+	chunkDestroy      = declare("data_chunk_destroy")
+	vectorCast        = declare("vector_cast")
 	chunkGetVector    = declare("data_chunk_get_vector")
 	vectorFlatten     = declare("vector_flatten")
 	vectorGetArena    = declare("vector_get_arena")
@@ -27,6 +30,17 @@ var (
 	vectorSetSize     = declare("vector_set_size")
 	vectorSetValue    = declare("vector_set_value")
 )
+
+// NewChunk returns empty vectors of at least one type, which live until scope closes.
+func (c *Context) NewChunk(scope *Scope, types ...Type) Chunk {
+	return Chunk(scope.own(chunkCreate.get(c.factory(), uintptr(unsafe.Pointer(&types[0])), uintptr(len(types))), chunkDestroy))
+}
+
+// Cast fills target with the values of source, cast to the type of target.
+func (c *Context) Cast(source, target Vector) {
+	const strict = 0
+	vectorCast.fetch(2, c.factory(), uintptr(source), uintptr(target), strict) // the outputs serve only TRY_CAST
+}
 
 // Vector returns one of the chunk's columns.
 func (c Chunk) Vector(index int) Vector {

@@ -60,7 +60,7 @@ func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	op := element(j.operations, binding.Value(1))
-	expected, row := element(op.rowTypes, binding.Value(2)), transfer.Describe(&binding.Scope, binding.Type(3))
+	expected, row := element(op.rowTypes, binding.Value(2)), transfer.Describe(binding.Context, binding.Type(3))
 	if row.Layout != column.LayoutStruct || expected != nil && !expected.Equal(row) {
 		refuse()
 	}

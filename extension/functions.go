@@ -30,8 +30,8 @@ type function struct {
 	takesPattern bool
 	// finish turns the plan of the query into the plan of the call, if they differ.
 	finish func(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome
-	// around is the body of the macro, with %s for the call, if it is more than the call.
-	around string
+	// around returns the body of the macro, if that is more than the call.
+	around func(call string) string
 }
 
 const exampleJoin = "$$SELECT count(*) FROM edge ab, edge bc, edge ac " +
@@ -73,24 +73,9 @@ var functions = []function{
 		name:        "quiver_verify",
 		description: "Runs a query both through quiver and natively, and returns whether the results are equal",
 		example:     "FROM quiver_verify(" + exampleJoin + ")",
-		options:     allOptions, joins: true, recursions: true, around: verification,
+		options:     allOptions, joins: true, recursions: true, around: verify,
 	},
 }
-
-// verification counts each distinct row on both sides. Rows of different types are distinct.
-const verification = `
-SELECT missing_rows = 0 AND extra_rows = 0 AS equal, * FROM (
-  SELECT coalesce(sum(native), 0)::BIGINT AS native_rows, coalesce(sum(quiver), 0)::BIGINT AS quiver_rows,
-         coalesce(sum(greatest(native - quiver, 0)), 0)::BIGINT AS missing_rows,
-         coalesce(sum(greatest(quiver - native, 0)), 0)::BIGINT AS extra_rows
-  FROM (
-    SELECT count(*) FILTER (is_native) AS native, count(*) FILTER (NOT is_native) AS quiver
-    FROM (SELECT false AS is_native, typeof(quiver_internal_row) AS row_type, quiver_internal_row AS whole_row
-          FROM (%s) quiver_internal_row
-          UNION ALL
-          SELECT true, typeof(quiver_internal_row), quiver_internal_row
-          FROM system.main.query(sql) quiver_internal_row)
-    GROUP BY row_type, whole_row))`
 
 // planAnew is an argument that makes DuckDB bind a prepared statement each time that it runs, and so
 // spend no time on optimizing it before. A plan depends on settings, variables and the size of tables.
@@ -111,8 +96,8 @@ func definePublicFunctions(loader *cabi.Loader) {
 		}
 		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, %s, %s, %s, %s)))",
 			startFunction, index, planAnew, source, tree, strings.Join(f.options, ", "))
-		if f.around != "" {
-			body = fmt.Sprintf(f.around, body)
+		if f.around != nil {
+			body = f.around(body)
 		}
 		loader.AddMacro(cabi.Macro{
 			Signature: cabi.Signature{Name: f.name, Parameters: parameters},

@@ -119,7 +119,7 @@ func (db *database) bindProbe(binding cabi.Binding) cabi.Target {
 	for _, field := range binding.Type(2).Parameters(&binding.Scope) {
 		origin := field.Value.AsType(&j.scope)
 		j.origins = append(j.origins, origin)
-		shape.Columns = append(shape.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(&binding.Scope, origin), Origin: len(j.origins)})
+		shape.Columns = append(shape.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(binding.Context, origin), Origin: len(j.origins)})
 	}
 	j.round.answers[question].Shape = shape
 	return neverRun{}

@@ -67,7 +67,7 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	var fed []*ast.Node
 	for i, input := range installed.Inputs {
 		alias := "quiver_internal_input" + strconv.Itoa(i)
-		feed := overRows(input.Query, feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
+		feed := overRows(withProgress(input.Query), feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
 		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).With("sample", everything)
 		tables = ast.Join("INNER", tables, ast.Derived(feed).As(alias), nil)
 		fed = append(fed, ast.Column(alias, alias))
@@ -80,6 +80,19 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 		columns[i] = ast.Column(scanAlias, scanColumn(i)).As(c.Name)
 	}
 	return ast.Select(tables, columns...).WithWhere(condition)
+}
+
+// withProgress gives a table of one row to a query that selects from nothing. DuckDB shows no
+// progress for a statement that has such a query in it.
+func withProgress(query *ast.Node) *ast.Node {
+	switch from := query.From(); {
+	case from.IsTable(ast.TableEmpty):
+		return query.WithFrom(ast.TableFunction(ast.Builtin("range", ast.Integer(1))).As("quiver_one").WithColumnAliases("quiver_one"))
+	case from.IsTable(ast.TableSubquery):
+		return query.WithFrom(from.WithSubquery(withProgress(from.Subquery())))
+	default:
+		return query
+	}
 }
 
 // place returns the instance that a call of the scan or of a feed belongs to. The calls of one

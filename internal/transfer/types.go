@@ -29,35 +29,49 @@ var kinds = map[cabi.TypeID]column.ID{
 func opaque(t *column.Type) bool { return t.Layout == column.LayoutBytes && column.Of(t.ID) == nil }
 
 // Describe returns quiver's view of one of the host's types.
-func Describe(scope *cabi.Scope, host cabi.Type) *column.Type {
+func Describe(context *cabi.Context, host cabi.Type) *column.Type {
 	id, known := kinds[host.ID()]
 	if !known {
 		return &column.Type{ID: column.ID(host.Name()), Layout: column.LayoutBytes}
 	}
-	t := describeKind(scope, id, host.Parameters(scope))
+	if id == column.Enum {
+		return describeEnum(context, host)
+	}
+	t := describeKind(context, id, host.Parameters(&context.Scope))
 	if name := host.Name(); id == column.Varchar && name != string(id) {
 		t.Alias = name
 	}
 	return t
 }
 
-func describeKind(scope *cabi.Scope, id column.ID, parameters []cabi.TypeParameter) *column.Type {
+// describeEnum casts all the values at once, which is far faster than asking for each label.
+func describeEnum(context *cabi.Context, host cabi.Type) *column.Type {
+	t := column.EnumOf(make([]string, host.ParameterCount()))
+	numbers := make([]int64, len(t.Labels))
+	for i := range numbers {
+		numbers[i] = int64(i)
+	}
+	chunk := context.NewChunk(&context.Scope, host, context.NewType(cabi.Varchar))
+	integerLayouts[t.Layout].narrow(chunk.Vector(0).Resize(len(numbers)), numbers)
+	context.Cast(chunk.Vector(0), chunk.Vector(1))
+	labels := cabi.Values[cabi.String](chunk.Vector(1).View())
+	for i := range t.Labels {
+		t.Labels[i] = string(labels[i].Bytes())
+	}
+	return t
+}
+
+func describeKind(context *cabi.Context, id column.ID, parameters []cabi.TypeParameter) *column.Type {
 	fields := func(parameters []cabi.TypeParameter) []column.Field {
 		fields := make([]column.Field, len(parameters))
 		for i, parameter := range parameters {
-			fields[i] = column.Field{Name: parameter.Name, Type: Describe(scope, parameter.Value.AsType(scope))}
+			fields[i] = column.Field{Name: parameter.Name, Type: Describe(context, parameter.Value.AsType(&context.Scope))}
 		}
 		return fields
 	}
 	switch id {
 	case column.Decimal:
 		return column.DecimalOf(int(parameters[0].Value.Integer()), int(parameters[1].Value.Integer()))
-	case column.Enum:
-		labels := make([]string, len(parameters))
-		for i, parameter := range parameters {
-			labels[i] = parameter.Value.String()
-		}
-		return column.EnumOf(labels)
 	case column.List:
 		return &column.Type{ID: id, Layout: column.LayoutList, Fields: fields(parameters)}
 	case column.Array:
