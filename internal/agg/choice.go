@@ -13,7 +13,9 @@ type cell struct {
 	seen, null bool
 }
 
-func cellOf(v *column.Vector, i int) cell { return cell{v.Words[i], true, len(v.Nulls) > 0 && v.Nulls[i]} }
+func cellOf(v *column.Vector, i int) cell {
+	return cell{v.Words[i], true, len(v.Nulls) > 0 && v.Nulls[i]}
+}
 
 // tolerableGarbage is the bytes of replaced boxes that are never worth a compaction.
 const tolerableGarbage = 1 << 16

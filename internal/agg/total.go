@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -45,11 +46,19 @@ type totals struct {
 func (t *totals) Update(slots []int32, arguments []column.Vector) {
 	states, argument := t.states, arguments[0]
 	words := argument.Words[:len(slots)]
-	if len(argument.Nulls) == 0 && !t.t.Boxed() && t.t.Layout != column.LayoutUint64 {
+	if len(argument.Nulls) == 0 && !t.t.Boxed() {
+		signs := -column.BoolWord(t.t.Layout != column.LayoutUint64)
+		if isOneRun(slots) {
+			state := states[slots[0]]
+			for _, word := range words {
+				state = state.with(word, signs)
+			}
+			states[slots[0]] = state
+			return
+		}
 		for i, word := range words {
 			state := &states[slots[i]]
-			low, carry := bits.Add64(state.sum.Low, uint64(word), 0)
-			*state = total{wide.Int{Low: low, High: state.sum.High + word>>63 + int64(carry)}, state.rows + 1}
+			*state = state.with(word, signs)
 		}
 		return
 	}
@@ -59,6 +68,21 @@ func (t *totals) Update(slots []int32, arguments []column.Vector) {
 			*state = total{checked(state.sum.Add(wide.Read(t.t, word))), state.rows + 1}
 		}
 	}
+}
+
+// with adds a word, extended by its sign if signs is all ones.
+func (t total) with(word, signs int64) total {
+	low, carry := bits.Add64(t.sum.Low, uint64(word), 0)
+	return total{wide.Int{Low: low, High: t.sum.High + word>>63&signs + int64(carry)}, t.rows + 1}
+}
+
+// isOneRun reports whether there are slots and all are the same. A state can then stay in
+// registers, where each update would otherwise wait for the store of the last.
+func isOneRun(slots []int32) bool {
+	if len(slots) < 2 || slots[0] != slots[len(slots)-1] {
+		return false
+	}
+	return slices.Equal(slots[1:], slots[:len(slots)-1])
 }
 
 func checked(sum wide.Int, fits bool) wide.Int {

@@ -129,11 +129,18 @@ func (d *decoder) orders(n *node, key string) []Order {
 }
 
 func (d *decoder) aggregate(n *node) Aggregate {
-	return Aggregate{
+	a := Aggregate{
 		Name: d.function(n), Arguments: d.expressions(n, "children"), Type: typeOf(n.Get("return_type")),
 		Distinct: n.Text("aggregate_type") == "DISTINCT",
 		Filter:   d.expression(n.Get("filter")), Orders: d.orders(n.Get("order_bys"), "orders"),
 	}
+	// DuckDB widens a UBIGINT to sum it, which would only cost a box for each row.
+	if a.Name == "sum" && len(a.Arguments) == 1 {
+		if e := a.Arguments[0]; e.Kind == expr.Call && e.Name == expr.Cast && e.Type.ID == column.HugeInt && e.Args[0].Type.ID == column.UBigInt {
+			a.Arguments[0] = e.Args[0]
+		}
+	}
+	return a
 }
 
 func (d *decoder) window(n *node) WindowCall {

@@ -74,6 +74,9 @@ func bindLeftShift(s *Signature) Overload {
 
 func bindRightShift(s *Signature) Overload {
 	t, width := s.Result, uint64(widthOf(s.Result))
+	if isInteger(t) && !t.Boxed() {
+		return Overload{Total: true, Kernel: func(c *Call) { shiftWordsRight(c, width, inWord(t)) }}
+	}
 	return onlyIf(isInteger(t), total(func(c *Call, i int) int64 {
 		n, shift := wide.Read(t, c.word(0, i)), wide.Read(t, c.word(1, i))
 		if shift.High != 0 || shift.Low >= width {
@@ -81,6 +84,20 @@ func bindRightShift(s *Signature) Overload {
 		}
 		return n.Rsh(uint(shift.Low)).Word(t, c.Heap)
 	}))
+}
+
+func shiftWordsRight(c *Call, width uint64, signed bool) {
+	out, words, shifts := c.operands()
+	for i, word := range words {
+		switch shift := uint64(shifts[i]); {
+		case shift >= width:
+			out[i] = 0
+		case signed:
+			out[i] = word >> (shift & 63)
+		default:
+			out[i] = int64(uint64(word) >> (shift & 63))
+		}
+	}
 }
 
 func bindBitCount(s *Signature) Overload {

@@ -35,17 +35,36 @@ func bindHash(s *Signature) Overload {
 	unknown := slices.ContainsFunc(s.Args, func(t *column.Type) bool {
 		return t.Collation != "" || !isExact(t) && !isMoment(t) && t.ID != column.Varchar && t.ID != column.Boolean && t.ID != column.Double
 	})
-	return onlyIf(!unknown, total(func(c *Call, i int) int64 {
-		var combined uint64
+	return onlyIf(!unknown, Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+		clear(c.Out)
 		for arg, t := range s.Args {
-			hash := uint64(hashOfNull)
-			if !c.isNull(arg, i) {
-				hash = hashValue(t, c.word(arg, i))
-			}
-			combined = (combined^combined>>32)*hashFactor ^ hash
+			combineHashes(c.Out, t, c.Args[arg])
 		}
-		return int64(combined)
-	}).seeingNulls())
+	}})
+}
+
+func combineHashes(out []int64, t *column.Type, v column.Vector) {
+	combine := func(before int64, hash uint64) int64 {
+		return int64((uint64(before)^uint64(before)>>32)*hashFactor ^ hash)
+	}
+	words := v.Words[:len(out)]
+	if len(v.Nulls) == 0 && !t.Boxed() && !t.Floating() {
+		mask := uint64(math.MaxUint32)
+		if t.Layout == column.LayoutInt64 || t.Layout == column.LayoutUint64 {
+			mask = math.MaxUint64
+		}
+		for i, word := range words {
+			out[i] = combine(out[i], mix(uint64(word)&mask))
+		}
+		return
+	}
+	for i, word := range words {
+		hash := uint64(hashOfNull)
+		if !v.IsNull(i) {
+			hash = hashValue(t, word)
+		}
+		out[i] = combine(out[i], hash)
+	}
 }
 
 func mix(x uint64) uint64 {
