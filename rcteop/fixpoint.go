@@ -71,6 +71,9 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		}
 		anchor, step, into = project(anchor, r.Key.Prepare), project(step, r.Key.Prepare), f.state
 		f.changes = f.intake.open(inv.worker(0))
+		if r == inv.plan.Root && inv.maxEpochs < 0 && r.Monotone() {
+			f.state.agenda = inv.newAgenda(f.state.groups)
+		}
 	case !r.All:
 		f.seen = inv.newSieve(passed, passed, f.next)
 		f.intake, into = &f.seen.out, f.seen

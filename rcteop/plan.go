@@ -90,6 +90,8 @@ type Choices struct {
 	Parallel Choice
 	// Reduce has workers screen or pre-aggregate their rows before these reach a shared state.
 	Reduce Choice
+	// BestFirst lets a monotone recursion pass on its best keys first.
+	BestFirst Choice
 }
 
 var forced atomic.Pointer[Choices]

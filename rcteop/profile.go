@@ -22,6 +22,7 @@ const (
 	parallelWaves
 	screenedRows
 	preaggregatedRows
+	bestFirstPhases
 	counterCount
 )
 
@@ -36,6 +37,7 @@ var counterNames = [counterCount]string{
 	bandProbes:        "range probes",
 	multiwayProbes:    "multiway probes",
 	parallelWaves:     "parallel waves",
+	bestFirstPhases:   "best-first phases",
 	screenedRows:      "screened rows",
 	preaggregatedRows: "pre-aggregated rows",
 }

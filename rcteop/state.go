@@ -18,6 +18,10 @@ type keyedState struct {
 	payloads, spare *column.Heap
 	live            int
 
+	// agenda is nil unless changed keys may be passed on in any order, and sifting says that they are.
+	agenda  *agenda
+	sifting bool
+
 	differs []*expr.Evaluator // nil where comparing words will do
 	pair    column.Batch
 	changed []uint8 // 0 or 1
@@ -52,17 +56,23 @@ func (s *keyedState) reset() {
 // are new or changed to a stage of w.
 func (s *keyedState) commit(w *worker, changes stage) {
 	g := s.groups
+	s.sifting = s.agenda != nil && s.agenda.holdsBack(len(g.touched.slots)+g.rows.Rows-g.touched.settled)
+	passed := 0
 	for touched := g.touched.slots; len(touched) > 0; touched = touched[min(len(touched), column.BatchRows):] {
-		s.commitBatch(w, touched[:min(len(touched), column.BatchRows)], false, changes)
+		passed += s.commitBatch(w, touched[:min(len(touched), column.BatchRows)], false, changes)
 	}
 	for from := g.touched.settled; from < g.rows.Rows; from += column.BatchRows {
-		s.commitBatch(w, ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows)), true, changes)
+		passed += s.commitBatch(w, ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows)), true, changes)
 	}
 	g.touched.settle(g.rows.Rows)
+	if s.sifting && s.agenda.due(passed) {
+		s.agenda.advance(s.chosen, func(slots []int32) { s.pass(w, slots, false, changes) })
+	}
 	s.compact()
 }
 
-func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes stage) {
+// commitBatch returns the number of rows that it pushed.
+func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes stage) int {
 	w.run.Check()
 	g, changed := s.groups, s.changed[:len(slots)]
 	clear(changed)
@@ -76,7 +86,7 @@ func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes 
 		s.write(a.position, slots, final)
 	}
 	if changes == nil {
-		return
+		return 0
 	}
 	if !areNew {
 		n := 0
@@ -86,16 +96,27 @@ func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes 
 		}
 		slots = s.chosen[:n]
 	}
-	for position, col := range g.columns {
-		if v := &g.rows.Columns[position]; areNew {
+	if s.sifting {
+		slots = s.agenda.sift(slots, s.chosen)
+	}
+	s.pass(w, slots, areNew && !s.sifting, changes)
+	return len(slots)
+}
+
+// pass pushes the rows of some slots.
+func (s *keyedState) pass(w *worker, slots []int32, consecutive bool, into stage) {
+	if len(slots) == 0 {
+		return
+	}
+	for position, col := range s.groups.columns {
+		if v := &s.groups.rows.Columns[position]; consecutive {
 			w.frame.Columns[col] = v.Slice(int(slots[0]), int(slots[0])+len(slots))
 		} else {
 			w.frame.Columns[col] = s.buffers[position].Gather(*v, slots)
 		}
 	}
-	if w.frame.Rows = len(slots); len(slots) > 0 {
-		changes.push()
-	}
+	w.frame.Rows = len(slots)
+	into.push()
 }
 
 // compare marks the slots in which the present values of a payload differ from the stored ones.

@@ -38,6 +38,9 @@ func (p *Plan) explainRecursion(r *Recursion) operator.Note {
 	default:
 		text += fmt.Sprintf(" by key (%s)%s: passes changed keys on", p.names(r.Key.Columns), p.calls(r.Key.Payloads))
 	}
+	if r == p.Root && r.Monotone() {
+		text += ", the best first once they are many"
+	}
 	return operator.Note{Text: text, Below: []operator.Note{
 		{Text: "anchor", Below: p.stages(r.Anchor.Node)},
 		{Text: "step, inline or on workers by the size of each epoch", Below: p.stages(r.Step.Node)},

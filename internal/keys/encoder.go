@@ -43,7 +43,12 @@ func (e *Encoder) encode(v column.Vector, room []int64, add bool) column.Vector 
 		return column.Vector{Words: room, Nulls: v.Nulls}
 	}
 	exact := e.valueType.Exact()
-	for i, word := range v.Words {
+	done := 0
+	if exact {
+		done = readCodes(v.Words, room)
+	}
+	for i := done; i < len(room); i++ {
+		word := v.Words[i]
 		switch {
 		case word == 0:
 		case !exact:
@@ -58,6 +63,18 @@ func (e *Encoder) encode(v column.Vector, room []int64, add bool) column.Vector 
 		}
 	}
 	return column.Vector{Words: room, Nulls: v.Nulls}
+}
+
+// readCodes encodes words up to the first that is not interned, and returns how many it did.
+func readCodes(words, codes []int64) int {
+	codes = codes[:len(words)]
+	for i, word := range words {
+		if word == 0 || column.Code(word) == 0 {
+			return i
+		}
+		codes[i] = int64(column.Code(word))
+	}
+	return len(words)
 }
 
 // canonicalFloat gives both zeros one word, and all NaNs another.

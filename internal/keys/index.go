@@ -42,36 +42,45 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	pieces := max(min(run.Threads, rows/work.MorselRows, rows/(groups+1)), 1)
 	next := mem.Make[int32](run.Arena, pieces*groups, purpose)
 	defer mem.Free(run.Arena, next)
-	sweep := func(visit func(from int, found, own []int32)) {
+	// A single column of keys is read as it is, and any other is numbered a stride at a time.
+	words, low, _, isLine := x.grid.line(keys)
+	sweep := func(placing bool) {
 		run.Each(pieces, func(_, piece int) {
 			var scratch Scratch
+			own := next[piece*groups:][:groups]
 			for from, end := rows*piece/pieces, rows*(piece+1)/pieces; from < end; from += stride {
 				run.Check()
-				found := scratch.slotRoom(min(stride, end-from))
-				if x.table != nil {
-					copy(found, slots[from:])
-				} else {
-					x.grid.find(keys, from, found, &scratch)
+				places := scratch.slotRoom(min(stride, end-from))
+				switch {
+				case x.table != nil:
+					draw(own, slots[from:], 0, places)
+				case isLine:
+					draw(own, words[from:], low, places)
+				default:
+					codes := scratch.room(len(places))
+					x.grid.number(keys, from, codes)
+					draw(own, codes, 0, places)
 				}
-				visit(from, found, next[piece*groups:][:groups])
+				if placing {
+					place(from, places)
+				}
 			}
 		})
 	}
-	sweep(func(_ int, found, counts []int32) {
-		for _, group := range found {
-			counts[group]++
-		}
-	})
+	sweep(false)
 	x.Starts = mem.Make[int32](run.Arena, groups+1, purpose)
 	x.accumulate(next)
-	sweep(func(from int, found, places []int32) {
-		for i, group := range found {
-			found[i] = places[group]
-			places[group]++
-		}
-		place(from, found)
-	})
+	sweep(true)
 	return x
+}
+
+// draw gives each row the next number of its group, which is its word less low.
+func draw[T int32 | int64 | uint64](next []int32, words []T, low T, numbers []int32) {
+	for i, word := range words[:len(numbers)] {
+		counter := &next[word-low]
+		numbers[i] = *counter
+		*counter++
+	}
 }
 
 // accumulate turns the counts of all pieces into their first places, and sets Starts and Unique.
