@@ -1,6 +1,6 @@
 # Needs Go, a C compiler and make. Outputs go to $(OUTPUT).
 
-DUCKDB_VERSION  ?= v2.0.1
+DUCKDB_VERSION  ?= $(or $(DUCKDB_GIT_VERSION),v2.0.1)
 DUCKDB_VERSIONS := $(basename $(notdir $(wildcard cabi/slots/*.tsv)))
 DUCKDB_PLATFORM ?= $(subst darwin,osx,$(shell go env GOOS))_$(shell go env GOARCH)
 VERSION         ?= v0.1.0
@@ -60,7 +60,7 @@ slots:
 	go run ./build/stamp -library $(PROBE).so -output $(PROBE) -duckdb $(DUCKDB_VERSION) -platform $(DUCKDB_PLATFORM)
 	$(DUCKDB) "LOAD '$(PROBE)'" | go run ./build/slots cabi/slots/$(DUCKDB_VERSION).tsv
 
-# The targets that DuckDB's community extensions call, besides release. They set DUCKDB_VERSION.
+# The targets that DuckDB's community extensions call, besides release, with DUCKDB_GIT_VERSION set.
 set_duckdb_version:
 	@test -f cabi/slots/$(DUCKDB_VERSION).tsv
 
