@@ -194,6 +194,8 @@ func (r *ranked) Update(slots []int32, arguments []column.Vector) {
 		case len(nulls) > 0 && nulls[i]:
 		case held.seen && by.integers && uint64(rank)^by.flip <= uint64(held.word)^by.flip:
 		case held.seen && floating && by.least && column.FloatOf(rank) >= column.FloatOf(held.word):
+		case by.integers && r.heap == nil && len(values.Nulls) == 0:
+			states[int(slots[i])*stride], *held = cell{word: values.Words[i], seen: true}, cell{word: rank, seen: true}
 		case !held.seen || by.prefers(rank, held.word):
 			r.choose(slots[i], cellOf(values, i), cellOf(ranks, i))
 		}

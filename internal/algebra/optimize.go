@@ -91,14 +91,13 @@ func partition[T any](items []T, test func(T) bool) (passed, failed []T) {
 	return passed, failed
 }
 
-// hoist lets a join compute, before it repeats a left row, what the Project above it would compute
-// for each repetition.
+// hoist lets a join compute, before it repeats a left row, what the Project or Filter above it would
+// compute for each repetition.
 func (p *Plan) hoist(n Node) {
-	project, ok := n.(*Project)
-	if !ok {
+	if len(n.Children()) != 1 {
 		return
 	}
-	join, ok := project.Input.(*Join)
+	join, ok := (*n.Children()[0]).(*Join)
 	if !ok || join.Kind != Inner || len(join.Conditions) > 0 {
 		return
 	}
@@ -107,14 +106,32 @@ func (p *Plan) hoist(n Node) {
 		switch {
 		case e.Kind != expr.Call:
 			return e
+		case e.Is("||"): // the whole chain is one copy
+			return nil
 		case left.Covers(e.Columns()) && len(e.Columns()) > 0:
 			return p.Ref(p.Define(&join.Early, e))
-		case slices.Contains([]string{expr.Case, expr.Coalesce, expr.And, expr.Or, expr.Try}, e.Name):
-			return e // its arguments are not computed for every row
+		case len(e.Always()) < len(e.Args):
+			return e
 		}
 		return nil
 	}
-	for i, d := range project.Definitions {
-		project.Definitions[i].Value = d.Value.Rewrite(lift)
+	switch n := n.(type) {
+	case *Project:
+		for i, d := range n.Definitions {
+			n.Definitions[i].Value = d.Value.Rewrite(lift)
+		}
+	case *Filter:
+		for i, condition := range n.Conditions {
+			// DuckDB too computes the sides of a comparison between two tables before it joins them.
+			if _, compares := expr.Mirror(condition.Name); i == 0 || !condition.CanFail() || compares && separates(condition, left) {
+				n.Conditions[i] = condition.Rewrite(lift)
+			}
+		}
 	}
+}
+
+// separates reports whether one side of a comparison reads only the given columns, and the other only others.
+func separates(comparison *expr.Expr, cols Set) bool {
+	a, b := comparison.Args[0].Columns(), comparison.Args[1].Columns()
+	return len(a) > 0 && len(b) > 0 && (cols.Covers(a) && !cols.Meets(b) || cols.Covers(b) && !cols.Meets(a))
 }

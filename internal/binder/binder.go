@@ -31,7 +31,7 @@ type Host interface {
 const ShapeFunction = "quiver_internal_shape"
 
 // Settings are the host's settings that a planner may read.
-var Settings = []string{"default_collation", "integer_division", "error_on_division_by_zero", "ieee_floating_point_ops"}
+var Settings = []string{"default_collation", "integer_division", "error_on_division_by_zero", "ieee_floating_point_ops", "TimeZone", "Calendar"}
 
 // Question is a query node that DuckDB binds but does not run.
 type Question struct {

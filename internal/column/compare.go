@@ -27,27 +27,26 @@ func Compare(t *Type, a, b int64) int {
 	case LayoutBytes:
 		return bytes.Compare(Bytes(a), Bytes(b))
 	case LayoutList, LayoutArray, LayoutStruct:
-		return compareItems(t, Items(a), Items(b))
+		return compareItems(t, a, b)
 	default:
 		return cmp.Compare(a, b)
 	}
 }
 
-func compareItems(t *Type, a, b Vector) int {
-	for i := range min(len(a.Words), len(b.Words)) {
-		switch nullA, nullB := a.IsNull(i), b.IsNull(i); {
-		case nullA && nullB:
-		case nullA:
-			return 1
-		case nullB:
-			return -1
-		default:
-			if order := Compare(t.Item(i), a.Words[i], b.Words[i]); order != 0 {
-				return order
-			}
+func compareItems(t *Type, a, b int64) int {
+	x, y, withNulls := ItemWords(a), ItemWords(b), HasNullFlags(a) || HasNullFlags(b)
+	for i := range min(len(x), len(y)) {
+		if withNulls && Items(a).IsNull(i) != Items(b).IsNull(i) {
+			return int(2*BoolWord(Items(a).IsNull(i)) - 1)
+		}
+		if x[i] == y[i] {
+			continue
+		}
+		if order := Compare(t.Item(i), x[i], y[i]); order != 0 {
+			return order
 		}
 	}
-	return cmp.Compare(len(a.Words), len(b.Words))
+	return cmp.Compare(len(x), len(y))
 }
 
 // Ordered reports whether Compare gives DuckDB's order for this type.

@@ -16,6 +16,7 @@ type Settings func(name string) string
 var defaults = map[string][]string{
 	scalar.DefaultCollation: {"", "binary", "c", "posix"},
 	scalar.DivisionErrors:   {"", "true"},
+	scalar.TimeZone:         {"utc", "etc/utc"},
 	scalar.IEEEFloats:       {"", "true"},
 }
 
@@ -40,6 +41,9 @@ func (e *Expr) Check(settings Settings) error {
 	if setting := overload.Assumes; err == nil && setting != "" {
 		if value := settings(setting); !slices.Contains(defaults[setting], strings.ToLower(value)) {
 			return fault.Unsupported("the function %s under %s = %s", e.Name, setting, value)
+		}
+		if calendar := "Calendar"; setting == scalar.TimeZone && settings(calendar) != "gregorian" {
+			return fault.Unsupported("the function %s under %s = %s", e.Name, calendar, settings(calendar))
 		}
 	}
 	return err

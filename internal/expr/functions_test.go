@@ -21,7 +21,7 @@ const (
 
 // Each expression is tried with $a, $b and $c standing for the columns of each of its domains.
 var cases = []struct{ domains, expressions string }{
-	{numbers, `$a + $b; $a - $b; $a * $b; $a / $b; $a // $b; $a % $b; $a // 7; $a % 8; abs($a); sign($a); +$a; round($a); round($a, 2); trunc($a);
+	{numbers, `$a + $b; $a - $b; $a * $b; $a / $b; $a // $b; $a % $b; $a + 3; 100 + $a; $a - 3; 3 - $a; $a * 7; $a * 0; $a // 7; $a % 8; abs($a); sign($a); +$a; round($a); round($a, 2); trunc($a);
 		$a::TINYINT; $a::INTEGER; $a::BIGINT; $a::UBIGINT; $a::HUGEINT; $a::FLOAT; $a::DOUBLE; $a::BOOLEAN; TRY_CAST($a AS USMALLINT)`},
 	{numbers + " bool", `$a::DECIMAL(4,2); $a::DECIMAL(18,1); $a::DECIMAL(30,12)`},
 	{"i32 " + decimals, `trunc($a, 2)`},
@@ -30,7 +30,7 @@ var cases = []struct{ domains, expressions string }{
 	{"f32 f64 " + decimals, `floor($a); ceil($a); $a * 1.015; $a + d9_b`},
 	{integers, `$a & $b; $a | $b; xor($a, $b); ~$a; $a << $b; $a >> $b`},
 	{"i8 i32 i64 i128", `bit_count($a)`},
-	{"i64", `gcd($a, $b); lcm($a, $b); $a % 2147483647; $a // 9223372036854775807; $a // 2; $a // -1; add($a, $b); subtract($a, $b);
+	{"i64", `gcd($a, $b); lcm($a, $b); $a % 2147483647; $a // 9223372036854775807; $a // 2; $a // -1; $a * -1; -3 * $a; $a - -9223372036854775808; $a + -9223372036854775808; $a * 9223372036854775807; add($a, $b); subtract($a, $b);
 		multiply($a, $b); divide($a, $b); mod($a, $b); @$a; greatest_common_divisor($a, 6); least_common_multiple($a, 6)`},
 	{"f64", `sqrt($a); radians($a); degrees($a); [pi(), $a]; isnan($a); isinf($a); isfinite($a); signbit($a); round($a, -2); round($a, 9); round($a, 20); ceiling($a);
 		pow($a, $b); power($a, 2); power(f32_a, 2); $a ** 0.5; $a ^ 3; atan2($a, $b); ln($a); log($a); log10($a); log2($a); exp($a); cbrt($a);
@@ -56,6 +56,7 @@ var cases = []struct{ domains, expressions string }{
 		date_trunc('year', $a); date_trunc('quarter', $a); date_trunc('week', $a); datetrunc('day', $a); date_trunc('minute', $a);
 		date_diff('year', $a, $b); date_diff('quarter', $a, $b); datediff('month', $a, $b); date_diff('week', $a, $b); date_diff('day', $a, $b);
 		$a < DATE '2024-2-29'; hash($a)`},
+	{"instant stamp", `$a + step_a; step_a + $a; $a - step_a; $a + INTERVAL 90 MINUTE; $a - INTERVAL 3 DAY`},
 	{"stamp", `$a::TIME; $a > TIMESTAMP '1969-12-31 23:59:59.25'; date_diff('hour', $a, $b); date_diff('second', $a, $b)`},
 	{"span", `$a + $b; $a - $b; -$a; small_a::BIGINT * $a; epoch($a); date_a + time_a; time_a + $a; time_a - $a; time_a < TIME '12:30'`},
 	{"text ascii", `length($a); strlen($a); $a || '/' || $b; concat($a, $b, i32_a); concat_ws($a, $b, $c); lower($a); upper($a); trim($a); ltrim($a);

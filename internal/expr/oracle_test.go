@@ -24,7 +24,9 @@ var classNames = map[fault.Class]string{
 	fault.InvalidInput: "Invalid Input Error", fault.OutOfRange: "Out of Range Error", fault.Conversion: "Conversion Error",
 }
 
-func defaultSettings(string) string { return "" }
+func defaultSettings(name string) string {
+	return map[string]string{"TimeZone": "UTC", "Calendar": "gregorian"}[name]
+}
 
 // fixture holds the same sample in DuckDB and in columns.
 type fixture struct {
@@ -36,6 +38,7 @@ func newFixture(tb testing.TB) fixture {
 	tb.Helper()
 	scalar.UseLibm(libm.Find)
 	o := boundtest.Open(tb)
+	o.Exec(tb, "SET TimeZone = 'UTC'")
 	o.CreateSample(tb, *seed)
 	return fixture{o, o.Table(tb, "sample")}
 }

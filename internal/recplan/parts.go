@@ -146,6 +146,10 @@ func (r *recursion) standIns() map[*ast.Node]*ast.Node {
 		if !visit(n) {
 			return false
 		}
+		if test := membership(n); test != nil && standIns[n] == nil {
+			standIns[n] = test
+			return false
+		}
 		for table, conditions := range r.tableFilters(n) {
 			filters[table] = conditions
 			for _, condition := range conditions {

@@ -3,6 +3,7 @@ package scalar
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -59,7 +60,7 @@ func boundsOf(t *column.Type) bounds {
 	}
 }
 
-func (b bounds) hold(n wide.Int) bool { return b.low.Cmp(n) <= 0 && n.Cmp(b.high) <= 0 }
+func (b bounds) hold(n wide.Int) bool { return !n.Less(b.low) && !b.high.Less(n) }
 
 // span is bounds that fit a word, in the form that one comparison tests.
 type span struct{ low, width uint64 }
@@ -95,11 +96,52 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 			return general
 		}
 		result := limits.span()
+		for side, literal := range s.Literals {
+			if literal != nil && (symbol != "-" || side == 1) {
+				return Overload{Kernel: withConstant(symbol, literal.Word, 1-side, limits, general.Kernel)}
+			}
+		}
 		return Overload{Kernel: func(c *Call) {
 			if !words(c.Out, c.Args[0].Words, c.Args[1].Words, result) {
 				general.Kernel(c)
 			}
 		}}
+	}
+}
+
+// withConstant checks the argument that varies, since the range that gives a result is known.
+//
+//go:noinline
+func withConstant(symbol string, constant int64, arg int, result bounds, general Kernel) Kernel {
+	factor, offset := int64(1), wide.Of(constant)
+	switch symbol {
+	case "*":
+		factor, offset = constant, wide.Int{}
+	case "-":
+		offset = offset.Neg()
+	}
+	words := boundsOf(column.Of(column.BigInt))
+	domain := words
+	if factor != 0 {
+		// The quotients round toward zero, which is inside the range.
+		ends := []wide.Int{result.low, result.high}
+		for i, end := range ends {
+			end, _ = end.Sub(offset)
+			end, _ = end.QuoRem(wide.Of(factor))
+			ends[i] = slices.MinFunc([]wide.Int{slices.MaxFunc([]wide.Int{end, words.low}, wide.Int.Cmp), words.high}, wide.Int.Cmp)
+		}
+		domain = bounds{slices.MinFunc(ends, wide.Int.Cmp), slices.MaxFunc(ends, wide.Int.Cmp)}
+	}
+	allowed, term := domain.span(), int64(offset.Low)
+	return func(c *Call) {
+		out, factor, term, low := c.Out, factor, term, allowed.low
+		var farthest uint64
+		for i, n := range c.Args[arg].Words[:len(out)] {
+			out[i], farthest = n*factor+term, max(farthest, uint64(n)-low)
+		}
+		if farthest > allowed.width {
+			general(c)
+		}
 	}
 }
 

@@ -194,8 +194,8 @@ func bindIntervalOfFraction(s *Signature) Overload {
 func bindAddInterval(base int, sign int64) binding {
 	return func(s *Signature) Overload {
 		id := s.Args[base].ID
-		matches := id == column.Interval || id == column.Time || id == column.Date || id == column.Timestamp
-		return onlyIf(matches, fallible(func(c *Call, i int) int64 {
+		matches := id == column.Interval || id == column.Time || isMoment(s.Args[base]) || id == column.TimestampTZ
+		o := onlyIf(matches, fallible(func(c *Call, i int) int64 {
 			start, step := c.word(base, i), intervalOf(c.word(1-base, i))
 			switch id {
 			case column.Interval:
@@ -208,6 +208,33 @@ func bindAddInterval(base int, sign int64) binding {
 			}
 			return advance(start, step.times(sign))
 		}))
+		if id == column.Timestamp || id == column.TimestampTZ {
+			o.Kernel = shiftTimestamps(base, sign, o.Kernel)
+		}
+		if step := s.Literals[1-base]; id == column.TimestampTZ && (step == nil || strings.Trim(step.Bytes[:8], "\x00") != "") {
+			o.Assumes = TimeZone // months and days follow the local calendar
+		}
+		return o
+	}
+}
+
+// shiftTimestamps takes the batches in which one interval without months moves all the timestamps,
+// and none comes near the end of their range.
+//
+//go:noinline
+func shiftTimestamps(base int, sign int64, general Kernel) Kernel {
+	const far = 1 << 61
+	return func(c *Call) {
+		out, steps := c.Out, c.Args[1-base].Words[:len(c.Out)]
+		step := intervalOf(steps[0])
+		shift := (step.days*microsPerDay + step.micros) * sign
+		simple := step.months == 0 && max(step.days, -step.days) < far/microsPerDay && uint64(step.micros+far) < 2*far
+		for i, start := range c.Args[base].Words[:len(out)] {
+			out[i], simple = start+shift, simple && steps[i] == steps[0] && uint64(start+far) < 2*far
+		}
+		if !simple {
+			general(c)
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ var comparisons = []definition{
 // ConversionError names a function that is like DuckDB's error, but for the class of its error.
 const ConversionError = "conversion_error"
 
+//go:noinline
 func raising(class fault.Class) Overload {
 	return Overload{Kernel: func(c *Call) { fault.Raise(class, "%s", c.text(0, 0)) }}
 }

@@ -18,7 +18,8 @@ var dateParts = []definition{
 	{"dayname", of(anyType), bindOfMoment(func(c *Call, t time.Time) int64 { return c.Heap.PutText(t.Weekday().String()) })},
 	{"monthname", of(anyType), bindOfMoment(func(c *Call, t time.Time) int64 { return c.Heap.PutText(t.Month().String()) })},
 	{"last_day", of(anyType), bindOfMoment(func(_ *Call, t time.Time) int64 {
-		return checkedDate(dateFrom(t.Year(), t.Month()+1, 0), fault.Conversion)
+		year, month, _ := t.Date()
+		return checkedDate(dateFrom(year, month+1, 0), fault.Conversion)
 	})},
 	{"date_trunc datetrunc", of(column.Varchar, anyType), bindTruncation},
 	{"date_diff datediff", of(column.Varchar, anyType, anyType), bindDifference},

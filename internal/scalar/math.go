@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -61,23 +62,50 @@ func bindLibm(name string) binding {
 	}
 }
 
-// bindPower multiplies where every square of a batch is exact, and so is what the library returns.
+// bindPower squares by multiplying. The library errs by a few hundredths of the last place before it
+// rounds, so it can differ from the product only near a tie, and is asked just there.
 func bindPower(s *Signature) Overload {
 	o := bindLibm("pow")(s)
-	if general := o.Kernel; general != nil {
-		o.Kernel = func(c *Call) {
-			out, bases, exponents := c.operands()
-			for i := range out {
-				x := column.FloatOf(bases[i])
-				if column.FloatOf(exponents[i]) != 2 || float64(float32(x)) != x {
-					general(c)
-					return
-				}
-				out[i] = column.FloatWord(x * x)
+	if o.Kernel == nil {
+		return o
+	}
+	const nearTie, leastSafe = 1.125, 0x1p-900
+	library, rest := o.Kernel, &Call{Args: make([]column.Vector, 2)}
+	var rows []int
+	o.Kernel = func(c *Call) {
+		out, bases, exponents := c.operands()
+		rows = rows[:0]
+		for i := range out {
+			x := column.FloatOf(bases[i])
+			square := float64(x * x)
+			out[i] = column.FloatWord(square)
+			if column.FloatOf(exponents[i]) != 2 || x != 0 && (square < leastSafe || square+float64(math.FMA(x, x, -square)*nearTie) != square) {
+				rows = append(rows, i)
 			}
+		}
+		if len(rows) > len(out)/2 {
+			library(c)
+		} else if len(rows) > 0 {
+			redo(c, rest, rows, library)
 		}
 	}
 	return o
+}
+
+// redo computes some rows of a call with another kernel, in the room of scratch.
+func redo(c, scratch *Call, rows []int, kernel Kernel) {
+	for arg := range c.Args {
+		words := scratch.Args[arg].Words[:0]
+		for _, row := range rows {
+			words = append(words, c.word(arg, row))
+		}
+		scratch.Args[arg].Words = words
+	}
+	scratch.Out = slices.Grow(scratch.Out[:0], len(rows))[:len(rows)]
+	kernel(scratch)
+	for i, row := range rows {
+		c.Out[row] = scratch.Out[i]
+	}
 }
 
 func isFinite(x float64) bool { return x-x == 0 }

@@ -68,20 +68,22 @@ func bindContains(s *Signature) Overload {
 
 func bindPosition(s *Signature) Overload {
 	t := s.Args[1]
-	return onlyIf(alike(s.Args[0].Item(0), t), total(func(c *Call, i int) int64 {
-		position := -1
-		switch {
-		case c.isNull(0, i):
-		case c.isNull(1, i):
-			position = slices.Index(c.list(0, i).Nulls, true)
-		default:
-			position = indexOf(t, c.word(0, i), c.word(1, i))
+	return onlyIf(alike(s.Args[0].Item(0), t), Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
+		out, lists, values := c.operands()
+		for i, list := range lists {
+			position := -1
+			switch {
+			case list == 0:
+			case values[i] != 0 || !c.isNull(1, i):
+				position = indexOf(t, list, values[i])
+			case column.HasNullFlags(list):
+				position = slices.Index(column.Items(list).Nulls, true)
+			}
+			if out[i] = int64(position) + 1; position < 0 {
+				c.null(i)
+			}
 		}
-		if position < 0 {
-			return c.null(i)
-		}
-		return int64(position) + 1
-	}).seeingNulls())
+	}})
 }
 
 // bindOverlap looks in the list at position haystack for each item of the other, until finding it

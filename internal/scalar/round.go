@@ -18,7 +18,7 @@ var rounding = []definition{
 // direction says whether a quotient with this remainder, which is not zero, grows in magnitude.
 type direction func(rest, divisor wide.Int) bool
 
-func halfAway(rest, divisor wide.Int) bool { return rest.Abs().Cmp(divisor.Rsh(1)) >= 0 }
+func halfAway(rest, divisor wide.Int) bool { return !rest.Abs().Less(divisor.Rsh(1)) }
 func down(rest, _ wide.Int) bool           { return rest.Negative() }
 func up(rest, _ wide.Int) bool             { return !rest.Negative() }
 func towardZero(_, _ wide.Int) bool        { return false }

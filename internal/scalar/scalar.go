@@ -42,6 +42,7 @@ type Overload struct {
 const (
 	DefaultCollation = "default_collation"
 	DivisionErrors   = "error_on_division_by_zero"
+	TimeZone         = "TimeZone"
 	IEEEFloats       = "ieee_floating_point_ops"
 )
 

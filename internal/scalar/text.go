@@ -1,6 +1,8 @@
 package scalar
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,13 +45,34 @@ func bindTexts(o Overload) binding {
 	return func(s *Signature) Overload { return onlyIf(s.takesOnly(column.Varchar), o) }
 }
 
-func characters(text string) int64 { return int64(utf8.RuneCountInString(text)) }
+// highBits has the top bit of each of eight bytes.
+const highBits = 0x8080808080808080
+
+func eightBytes(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
+
+// characters counts the bytes that do not continue a character.
+func characters(text string) int64 {
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		if word := eightBytes(text); word&highBits != 0 {
+			count -= bits.OnesCount64(word &^ (word << 1) & highBits)
+		}
+	}
+	for i := range len(text) {
+		count -= int(column.BoolWord(!utf8.RuneStart(text[i])))
+	}
+	return int64(count)
+}
 
 // offsetOf returns where a character starts, counted from 0, or the length of a text that is shorter.
 func offsetOf(text string, character int64) int {
-	for offset := range text {
+	ascii := 0
+	for character >= 8 && ascii+8 <= len(text) && eightBytes(text[ascii:])&highBits == 0 {
+		ascii, character = ascii+8, character-8
+	}
+	for offset := range text[ascii:] {
 		if character--; character < 0 {
-			return offset
+			return ascii + offset
 		}
 	}
 	return len(text)

@@ -60,6 +60,9 @@ func (a Int) Cmp(b Int) int {
 	return cmp.Compare(a.Low, b.Low)
 }
 
+// Less reports whether a is below b.
+func (a Int) Less(b Int) bool { return a.High < b.High || a.High == b.High && a.Low < b.Low }
+
 // Add returns a+b, and whether it fits.
 func (a Int) Add(b Int) (Int, bool) {
 	low, carry := bits.Add64(a.Low, b.Low, 0)
@@ -92,6 +95,10 @@ func (a Int) negIf(negate bool) Int {
 
 // Mul returns a*b, and whether it fits.
 func (a Int) Mul(b Int) (Int, bool) {
+	if a.High|b.High == 0 && (a.Low|b.Low)>>63 == 0 {
+		high, low := bits.Mul64(a.Low, b.Low)
+		return Int{low, int64(high)}, true
+	}
 	x, y := a.Abs(), b.Abs()
 	if y.High != 0 {
 		x, y = y, x
@@ -106,6 +113,9 @@ func (a Int) Mul(b Int) (Int, bool) {
 
 // QuoRem divides toward zero by a divisor that is not zero. Min divided by -1 is Min.
 func (a Int) QuoRem(b Int) (quotient, rest Int) {
+	if a.High|b.High == 0 {
+		return Int{Low: a.Low / b.Low}, Int{Low: a.Low % b.Low}
+	}
 	x, y := a.Abs(), b.Abs()
 	if y.High == 0 {
 		high, carried := bits.Div64(0, uint64(x.High), y.Low)
