@@ -201,6 +201,24 @@ func (p *pairs) gatherRight(rows []int32, outer bool) {
 	}
 }
 
+// repeatRight puts one right row beside every row of the frame.
+func (p *pairs) repeatRight(row int) {
+	frame := &p.w.frame
+	p.w.counters[joinedRows] += int64(frame.Rows)
+	p.lefts[0], p.rights[0] = 0, int32(frame.Rows)
+	for i, col := range p.join.columns {
+		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]
+		repeat(room.Words(frame.Rows+slack), source.Words[row:row+1], p.lefts, p.rights)
+		if frame.Columns[col] = (column.Vector{Words: room.Words(frame.Rows)}); source.IsNull(row) {
+			nulls := room.Nulls(frame.Rows)
+			for at := range nulls {
+				nulls[at] = true
+			}
+			frame.Columns[col].Nulls = nulls
+		}
+	}
+}
+
 // narrow keeps the chosen pairs and returns their left rows. It changes the frame only if asked to.
 func (p *pairs) narrow(chosen []int32, inFrame bool) []int32 {
 	lefts, rights := p.rows()

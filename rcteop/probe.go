@@ -28,7 +28,7 @@ func (inv *invocation) joinStep(join *algebra.Join, wanted algebra.Set) step {
 	for _, col := range j.columns {
 		j.positions = append(j.positions, slices.Index(numbers, col))
 	}
-	if join.Kind == algebra.Mark && len(join.Keys) > 0 && !join.Keys[0].NullsMatch {
+	if join.Kind == algebra.Mark && !join.Exists && len(join.Keys) > 0 && !join.Keys[0].NullsMatch {
 		j.unknowns = newUnknownMatches(inv.plan, join, right, numbers)
 	}
 	return step{
@@ -40,6 +40,8 @@ func (inv *invocation) joinStep(join *algebra.Join, wanted algebra.Set) step {
 		open: func(w *worker, next stage) stage { return j.open(w, next, wanted, paired) },
 	}
 }
+
+func (j *joiner) outer() bool { return j.Kind == algebra.Left || j.Kind == algebra.Single }
 
 // probe is the stage of a join.
 type probe struct {
@@ -83,6 +85,10 @@ func (j *joiner) open(w *worker, next stage, wanted, paired algebra.Set) stage {
 
 func (p *probe) push() {
 	frame := &p.w.frame
+	if _, cross := p.index.(*everyRow); cross && p.Kind == algebra.Inner && p.rows.Rows <= frame.Rows {
+		p.cross()
+		return
+	}
 	from, to := p.from[:frame.Rows], p.to[:frame.Rows]
 	p.index.locate(p.w, p.encoder.encode(frame, false), from, to)
 	for _, key := range p.Keys {
@@ -94,7 +100,7 @@ func (p *probe) push() {
 			}
 		}
 	}
-	switch outer := p.Kind == algebra.Left || p.Kind == algebra.Single; {
+	switch outer := p.outer(); {
 	case p.Kind == algebra.Inner:
 		p.inner(from, to)
 	case outer && p.unique && p.condition == nil:
@@ -107,6 +113,20 @@ func (p *probe) push() {
 		p.next.push()
 	default:
 		p.decide(p.test(from, to, outer))
+	}
+}
+
+// cross puts each of a few right rows beside the whole batch, whose columns then need no copy.
+func (p *probe) cross() {
+	if p.rows.Rows > 0 {
+		p.early.compute()
+		p.pairs.left.save()
+	}
+	for row := range p.rows.Rows {
+		p.w.run.Check()
+		p.pairs.left.restore()
+		p.pairs.repeatRight(row)
+		p.next.push()
 	}
 }
 
@@ -164,7 +184,7 @@ func (p *probe) meet(truth column.Vector) bool {
 	lefts, _ := p.pairs.rows()
 	switch {
 	case p.condition == nil:
-	case p.Kind == algebra.Mark:
+	case p.Kind == algebra.Mark && !p.Exists:
 		p.heap.Reset()
 		met := p.condition.Eval(&p.w.frame)
 		for i, left := range lefts {
@@ -174,7 +194,7 @@ func (p *probe) meet(truth column.Vector) bool {
 		return false
 	default:
 		p.heap.Reset()
-		lefts = p.pairs.narrow(p.condition.Select(&p.w.frame), p.Kind != algebra.Semi && p.Kind != algebra.Anti)
+		lefts = p.pairs.narrow(p.condition.Select(&p.w.frame), p.outer())
 	}
 	for _, left := range lefts {
 		if p.Kind == algebra.Single && truth.Words[left] != 0 {
@@ -203,7 +223,7 @@ func (p *probe) decide(truth column.Vector) {
 	if !p.pairs.left.narrow(p.chosen[:n]) {
 		return
 	}
-	if p.Kind != algebra.Semi && p.Kind != algebra.Anti {
+	if p.outer() {
 		for i := range n {
 			p.chosen[i] = column.NoRow
 		}

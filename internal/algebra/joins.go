@@ -112,7 +112,7 @@ func (r *region) attachmentOf(join *Join) attachment {
 }
 
 func neverUnknown(join *Join) bool {
-	return !slices.ContainsFunc(join.Conditions, func(condition *expr.Expr) bool { return !condition.Is(expr.NotDistinct) })
+	return join.Exists || !slices.ContainsFunc(join.Conditions, func(condition *expr.Expr) bool { return !condition.Is(expr.NotDistinct) })
 }
 
 func nullOnlyIfUnmatched(join *Join, value *expr.Expr) bool {

@@ -136,6 +136,8 @@ type Join struct {
 	Band *Band
 	// Mark is the column that a Mark join adds.
 	Mark int
+	// Exists says that the mark is false, and not unknown, where no condition is true.
+	Exists bool
 	// Early are computed once for each left row that has a match, not once for each match.
 	Early []Definition
 }

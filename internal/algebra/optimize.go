@@ -9,6 +9,9 @@ import (
 // Optimize moves conditions down, orders the joins, gives them keys, and drops unused columns.
 func (p *Plan) Optimize() {
 	p.prune()
+	if p.blankDeadColumns() {
+		p.prune()
+	}
 	sources := p.Defined
 	p.Defined = nil
 	for _, source := range sources {
@@ -39,6 +42,11 @@ func (p *Plan) place(n Node, conditions []*expr.Expr) Node {
 		passes = safeOver(n.Input.Outputs())
 	case *Unnest:
 		passes = safeOver(n.Input.Outputs())
+	case *Window:
+		if len(n.Calls) == 0 {
+			return p.place(n.Input, conditions)
+		}
+		passes = func(*expr.Expr) bool { return false }
 	case *Sort:
 		passes = safeOver(n.Outputs())
 	case *Aggregate:

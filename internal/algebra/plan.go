@@ -20,6 +20,8 @@ type Plan struct {
 	Root *Recursion
 	// Summary, unless nil, is a query over the result of Root whose rows the plan returns instead.
 	Summary *Shared
+	// Unread are positions in the result of Root whose values nothing outside the plan reads.
+	Unread Set
 	// Columns describes each column by its number.
 	Columns []column.Field
 	Inputs  []*Input

@@ -14,6 +14,9 @@ var joinKinds = map[bound.JoinType]algebra.JoinKind{
 }
 
 func (l *lowering) join(o *bound.Operator) algebra.Branch {
+	if b, ok := l.inlined[o]; ok {
+		return b
+	}
 	left, right := l.lower(o.Children[0]), l.lower(o.Children[1])
 	if o.JoinType == bound.Full {
 		return l.fullJoin(o, l.share("the left side of a FULL JOIN", left), l.share("the right side of a FULL JOIN", right))
@@ -26,7 +29,7 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 	case bound.Semi, bound.Anti:
 		columns = left.Columns
 	case bound.Mark:
-		join.Mark = l.plan.NewColumn("", expr.NewBool(true).Type)
+		join.Mark = l.newMark()
 		columns = append(slices.Clip(left.Columns), join.Mark)
 	default:
 		if join.Kind == "" {
@@ -35,6 +38,8 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 	}
 	return algebra.Branch{Node: join, Columns: columns}
 }
+
+func (l *lowering) newMark() int { return l.plan.NewColumn("", expr.NewBool(true).Type) }
 
 func conditions(o *bound.Operator, left, right algebra.Branch) []*expr.Expr {
 	var all []*expr.Expr

@@ -25,12 +25,14 @@ type lowering struct {
 	names []string
 	// parts has the part behind each input of the plan.
 	parts []*part
+	// inlined has the joins of correlated subqueries that were lowered ahead of their turn.
+	inlined map[*bound.Operator]algebra.Branch
 	// readers returns a new reading of each CTE in scope, by DuckDB's number for it.
 	readers map[int]func(ref *bound.Operator) algebra.Branch
 }
 
 func newLowering(r *recursion) *lowering {
-	return &lowering{recursion: r, plan: &algebra.Plan{}, readers: map[int]func(*bound.Operator) algebra.Branch{}}
+	return &lowering{recursion: r, plan: &algebra.Plan{}, inlined: map[*bound.Operator]algebra.Branch{}, readers: map[int]func(*bound.Operator) algebra.Branch{}}
 }
 
 // lower returns the node of an operator, with the column at each of its positions.
@@ -56,7 +58,9 @@ func (l *lowering) lowerWhole(o *bound.Operator) algebra.Branch {
 			return read(o)
 		}
 	case bound.CTE:
-		l.readers[o.Table] = l.defineCTE(o)
+		if !l.inlineSubquery(o) {
+			l.readers[o.Table] = l.defineCTE(o)
+		}
 		return l.lower(o.Children[1])
 	case bound.RecursiveCTE:
 		return l.scan(l.lowerRecursion(o, l.lower(o.Children[0]), nil), nil, o.Types)
@@ -199,13 +203,7 @@ func (l *lowering) share(name string, b algebra.Branch) func() algebra.Branch {
 }
 
 func (l *lowering) defineCTE(o *bound.Operator) func(*bound.Operator) algebra.Branch {
-	uses := 0
-	o.Children[1].Walk(func(below *bound.Operator) {
-		if below.Kind == bound.CTERef && below.Table == o.Table {
-			uses++
-		}
-	})
-	if uses <= 1 {
+	if readings(o.Children[1], o) <= 1 {
 		return func(*bound.Operator) algebra.Branch { return l.lower(o.Children[0]) }
 	}
 	read := l.share(o.Name, l.lower(o.Children[0]))

@@ -156,6 +156,9 @@ func (r *recursion) install() {
 	if decoded.Unrepeatable != "" {
 		refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
 	}
+	if r.summary == nil {
+		l.plan.Unread = l.unread()
+	}
 	l.delegate()
 	l.plan.Optimize()
 	fault.Check(l.plan.Check(r.s.Host.Setting))

@@ -1,0 +1,146 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
+
+// keyColumns returns the columns by which rows are joined, grouped or told apart.
+func (p *Plan) keyColumns() []int {
+	var cols []int
+	for _, source := range p.Defined {
+		if r, ok := source.(*Recursion); ok && r.Key != nil {
+			cols = append(cols, r.Key.Columns...)
+		} else if ok && !r.All {
+			cols = append(cols, r.Candidate...)
+		}
+	}
+	p.Walk(func(n Node) {
+		switch n := n.(type) {
+		case *Join:
+			for _, key := range n.Keys {
+				cols = append(cols, key.Left, key.Right)
+			}
+		case *Multiway:
+			cols = append(cols, n.Reads()...)
+		case *Aggregate:
+			cols = append(cols, n.Keys...)
+		}
+	})
+	return cols
+}
+
+// lineage has, for each column, those that it is made from.
+type lineage map[int][]int
+
+// copies returns the lineage of the columns that take the values of others unchanged.
+func (p *Plan) copies() lineage {
+	origins := lineage{}
+	flow := func(to, from []int) {
+		for i, col := range to {
+			origins[col] = append(origins[col], from[i])
+		}
+	}
+	for _, source := range p.Defined {
+		if r, ok := source.(*Recursion); ok {
+			flow(r.Candidate, r.Anchor.Columns)
+			flow(r.Candidate, r.Step.Columns)
+		}
+	}
+	p.Walk(func(n Node) {
+		switch n := n.(type) {
+		case *Union:
+			for _, branch := range n.Branches {
+				flow(n.Columns, branch.Columns)
+			}
+		case *Scan:
+			switch source := n.Source.(type) {
+			case *Shared:
+				flow(n.Columns, source.Query.Columns)
+			case *Recursion:
+				flow(n.Columns, source.Candidate)
+			case Frontier:
+				flow(n.Columns, source.Of.Candidate)
+			case Recurring:
+				flow(n.Columns, source.Of.Candidate)
+			}
+		}
+	})
+	return origins
+}
+
+// trace returns some columns with all that they come from.
+func (l lineage) trace(pending []int) map[int]bool {
+	reached := map[int]bool{}
+	for i := 0; i < len(pending); i++ {
+		if col := pending[i]; col != None && !reached[col] {
+			reached[col], pending = true, append(pending, l[col]...)
+		}
+	}
+	return reached
+}
+
+// KeyedInputs returns, for each input, the positions of the columns whose values reach a key
+// unchanged.
+func (p *Plan) KeyedInputs() map[Source]Set {
+	keyed, reached := map[Source]Set{}, p.copies().trace(p.keyColumns())
+	p.Walk(func(n Node) {
+		if scan, ok := n.(*Scan); ok {
+			for position, col := range scan.Columns {
+				if reached[col] {
+					keyed[scan.Source] = keyed[scan.Source].With(position)
+				}
+			}
+		}
+	})
+	return keyed
+}
+
+// blankDeadColumns makes NULL of the columns of a plain UNION ALL that serve only to compute
+// themselves, and reports whether there are any. DuckDB does not compute them either, so their errors
+// must not show.
+func (p *Plan) blankDeadColumns() bool {
+	root, origins := p.Root, p.copies()
+	if !root.All || root.Key != nil {
+		return false
+	}
+	var needed []int
+	if p.Summary != nil {
+		needed = slices.Clone(p.Summary.Query.Columns)
+	}
+	for position, col := range root.Candidate {
+		if p.Summary == nil && !p.Unread.Has(position) {
+			needed = append(needed, col)
+		}
+	}
+	for _, source := range p.Defined {
+		if nested, ok := source.(*Recursion); ok && nested != root {
+			needed = append(needed, nested.Candidate...)
+		}
+	}
+	p.Walk(func(n Node) {
+		switch n := n.(type) {
+		case *Project:
+			for _, d := range n.Definitions {
+				origins[d.Column] = d.Value.Columns()
+			}
+		case *Union:
+		default:
+			needed = append(needed, n.Reads()...)
+		}
+	})
+
+	live, found := origins.trace(needed), false
+	for _, branch := range branches(root) {
+		var blanks []Definition
+		branch.Columns = slices.Clone(branch.Columns)
+		for position, col := range root.Candidate {
+			if !live[col] {
+				branch.Columns[position], found = p.Define(&blanks, expr.NewNull(p.Columns[col].Type)), true
+			}
+		}
+		branch.Node = Extend(branch.Node, blanks...)
+	}
+	return found
+}
