@@ -48,8 +48,8 @@ func TestInterruptEndsTheOperators(t *testing.T) {
 	db, requireIdle := open(t, dense)
 	for phase, statement := range map[string]string{"count": endlessCount, "tiny epochs": endlessEpochs, "one epoch": hugeEpoch} {
 		// The first interrupts fall into the feed or the build. The bound leaves room for a busy machine.
-		for _, after := range []time.Duration{20, 60, 400} {
-			took := interrupt(t, db, statement, after*time.Millisecond)
+		for _, after := range []time.Duration{20 * time.Millisecond, 60 * time.Millisecond, 400 * time.Millisecond} {
+			took := interrupt(t, db, statement, after)
 			t.Log(phase, took)
 			require.Less(t, took, 5*time.Second, phase)
 			requireIdle()

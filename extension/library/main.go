@@ -3,6 +3,7 @@ package main
 
 import (
 	"log"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/quiver-duckdb/quiver/cabi"
@@ -17,6 +18,9 @@ const gcPercent = 400
 
 func init() {
 	debug.SetGCPercent(gcPercent)
+	// The setting threads bounds the work. The spare processors let DuckDB's threads enter Go while
+	// workers keep every core busy, without waiting for Go to preempt one.
+	runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
 	if err := cabi.Provide(duckdbVersion, extension.Define); err != nil {
 		log.Print(err)
 	}
