@@ -34,6 +34,13 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 			call.Query, native = inlined, inlined
 		}
 	}
+	if call.Mode != binder.Native && j.Setting("preserve_identifier_case") == "false" {
+		// Names that were printed without quotes would lose their case when DuckDB parses them again.
+		if call.Mode == binder.Force {
+			fault.Check(fault.Unsupported("mode is force, but quiver cannot run while preserve_identifier_case is off"))
+		}
+		call.Mode = binder.Native
+	}
 	outcome, err := planner(j, call)
 	fault.Check(err)
 	if !outcome.Query.Contains(j.isScan) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // typeOf gives a type that quiver cannot hold no Layout.
@@ -15,6 +16,8 @@ func typeOf(n *node) *column.Type {
 	switch {
 	case t != nil:
 		t.Collation = strings.ToLower(info.Text("collation"))
+	case id == column.Variant:
+		t = &column.Type{Layout: column.LayoutBytes}
 	case id == column.Decimal:
 		t = column.DecimalOf(intOf(info, "width"), intOf(info, "scale"))
 	case id == column.Enum:
@@ -45,6 +48,8 @@ func valueOf(t *column.Type, n *node) column.Value {
 	switch {
 	case n.Flag("is_null"):
 		return column.Value{Null: true}
+	case t.ID == column.Variant:
+		fault.Check(fault.Unsupported("a VARIANT constant"))
 	case t.ID == column.Boolean:
 		return column.Value{Word: column.BoolWord(content.Value() == "true")}
 	case t.ID == column.Blob || t.ID == "GEOMETRY":

@@ -7,7 +7,7 @@ import (
 
 // Compare orders two values that are not NULL as DuckDB's ORDER BY does without a collation: NaN
 // is the greatest number, the zeros are equal, and a NULL inside a nested value comes last.
-// TIME WITH TIME ZONE, BIT, BIGNUM and VARIANT are right only as to equality: see Type.Ordered.
+// TIME WITH TIME ZONE, BIT and BIGNUM are right only as to equality, and VARIANT not at all: see Type.Ordered.
 func Compare(t *Type, a, b int64) int {
 	switch t.Layout {
 	case LayoutUint64:

@@ -48,6 +48,8 @@ const (
 	Array       ID = "ARRAY"
 	Map         ID = "MAP"
 	Struct      ID = "STRUCT"
+	// Variant is only carried: its box holds the host's handle of the value, which cannot be compared.
+	Variant ID = "VARIANT"
 )
 
 // Layout is how the host stores a type, which also decides what its word means.
