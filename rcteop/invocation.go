@@ -12,10 +12,12 @@ import (
 
 // invocation owns all that lasts from the first epoch of a run to its last.
 type invocation struct {
-	plan       *algebra.Plan
-	maxEpochs  int64
-	run        *work.Run
-	choices    Choices
+	plan      *algebra.Plan
+	maxEpochs int64
+	run       *work.Run
+	choices   Choices
+	// inlineRows is the size of a source below which a pipeline is never shared out.
+	inlineRows int
 	dictionary *keys.Dictionary
 	workers    []*worker
 	relations  map[algebra.Source]*relation
@@ -49,6 +51,10 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 	}
 	if choices := forced.Load(); choices != nil {
 		inv.choices = *choices
+	}
+	// DuckDB takes one vector in order, and small queries come to rely on that.
+	if inv.inlineRows = fewRows; inv.plan.HeedsOrder() {
+		inv.inlineRows = column.BatchRows
 	}
 	keyed := inv.plan.KeyedInputs()
 	for i, input := range inv.plan.Inputs {

@@ -88,7 +88,7 @@ func (p *pipeline) emit(rows *column.Batch) {
 		}
 	}
 	inv := p.inv
-	if p.inOrder || inv.run.Threads == 1 || !inv.choices.Parallel.decide(rows.Rows >= fewRows) {
+	if p.inOrder || inv.run.Threads == 1 || !inv.choices.Parallel.decide(rows.Rows >= inv.inlineRows) {
 		p.scan(inv.worker(0), rows, 0, rows.Rows)
 		return
 	}

@@ -200,3 +200,26 @@ func Changing(n Node) []Source {
 	})
 	return found
 }
+
+// HeedsOrder reports whether the result may depend on an order of rows that SQL leaves open.
+func (p *Plan) HeedsOrder() bool {
+	heeds := false
+	note := func(calls []Call) {
+		heeds = heeds || slices.ContainsFunc(calls, func(call Call) bool { return !call.Function.Mergeable })
+	}
+	for _, source := range p.Defined {
+		if r, ok := source.(*Recursion); ok && r.Key != nil {
+			note(r.Key.Payloads)
+		}
+	}
+	p.Walk(func(n Node) {
+		switch n := n.(type) {
+		case *Aggregate:
+			note(n.Calls)
+			heeds = heeds || !SetOf(n.Keys...).Covers(n.Carried)
+		case *Limit, *Window:
+			heeds = true
+		}
+	})
+	return heeds
+}
