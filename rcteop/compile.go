@@ -23,6 +23,23 @@ type step struct {
 	open    func(w *worker, next stage) stage
 }
 
+// prepare brings up to date what the steps read.
+func (s *stream) prepare() {
+	for i := range s.steps {
+		if prepare := s.steps[i].prepare; prepare != nil {
+			prepare()
+		}
+	}
+}
+
+// open returns a worker's first stage of the stream.
+func (s *stream) open(w *worker, sink stage) stage {
+	for _, step := range slices.Backward(s.steps) {
+		sink = step.open(w, sink)
+	}
+	return sink
+}
+
 func then(streams []stream, next step) []stream {
 	for i := range streams {
 		streams[i].steps = append(slices.Clip(streams[i].steps), next)
@@ -73,13 +90,14 @@ func (inv *invocation) renamed(branch algebra.Branch, columns []int) []stream {
 // collect returns a relation of the rows of n, with the given columns in order.
 func (inv *invocation) collect(n algebra.Node, columns []int) *relation {
 	rows := inv.newStore(columns, "an intermediate result")
-	into := inv.connect(inv.streams(n, algebra.SetOf(columns...)), &collector{columns: columns, into: rows})
+	feeds := inv.streams(n, algebra.SetOf(columns...))
+	into := inv.connect(feeds, &collector{columns: columns, into: rows})
 	r := inv.derive(n, func() *column.Batch {
 		rows.reset()
 		into.run()
 		return &rows.Batch
 	})
-	r.ordered = into.ordered()
+	r.ordered, r.feeds, r.fed = into.ordered(), feeds, columns
 	return r
 }
 

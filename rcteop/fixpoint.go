@@ -78,6 +78,9 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		f.seen = inv.newSieve(passed, passed, f.next)
 		f.intake, into = &f.seen.out, f.seen
 	}
+	if r == inv.plan.Root && (f.state == nil || f.state.mergeable) {
+		step = inv.forked(step, &f.clock)
+	}
 	f.anchor, f.step = inv.connect(anchor, into), inv.connect(step, into)
 	for _, p := range f.anchor {
 		p.inOrder = p.inOrder || f.state != nil && !f.state.mergeable

@@ -116,6 +116,9 @@ type relation struct {
 	stamp  int64
 	// stream, unless nil, passes the rows on epoch by epoch, for the only reader to call instead of rows.
 	stream func(audience)
+	// feeds, unless nil, are the streams that refill stores, and fed the columns that it takes of them.
+	feeds []stream
+	fed   []int
 	// ordered says that the order of the rows matters.
 	ordered bool
 	// free, unless nil, returns the memory of the rows once all their readers have let go.

@@ -82,11 +82,7 @@ func (p *pipeline) emit(rows *column.Batch) {
 	if rows.Rows == 0 {
 		return
 	}
-	for i := range p.steps {
-		if prepare := p.steps[i].prepare; prepare != nil {
-			prepare()
-		}
-	}
+	p.prepare()
 	inv := p.inv
 	if p.inOrder || inv.run.Threads == 1 || !inv.choices.Parallel.decide(rows.Rows >= inv.inlineRows) {
 		p.scan(inv.worker(0), rows, 0, rows.Rows)
@@ -139,11 +135,7 @@ func (p *pipeline) wave(rows *column.Batch, from, to, workers int) {
 
 func (p *pipeline) scan(w *worker, rows *column.Batch, from, to int) {
 	if p.heads[w.number] == nil {
-		head := p.sink.open(w)
-		for _, s := range slices.Backward(p.steps) {
-			head = s.open(w, head)
-		}
-		p.heads[w.number] = head
+		p.heads[w.number] = p.open(w, p.sink.open(w))
 	}
 	w.replay(rows, p.columns, from, to, p.heads[w.number])
 }

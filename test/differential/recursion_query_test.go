@@ -136,6 +136,8 @@ func (d *recursionDraw) branch(payload string, depth int) string {
 		"FROM (?) ORDER BY ALL LIMIT 3 "+d.one("offset", "", "OFFSET 1"),
 		"SELECT DISTINCT ON (k) * FROM (?) ORDER BY ALL",
 		"FROM (?) QUALIFY row_number() OVER (PARTITION BY k ORDER BY v, d, p) = 1",
+		"WITH c AS MATERIALIZED (?), b AS (FROM c WHERE v < 4 UNION ALL SELECT k, v % 3, d, p FROM c WHERE v > 2) "+
+			"FROM b WHERE v <> 1 UNION ALL FROM b SEMI JOIN n ON n.k = b.k AND n.w > b.v",
 		"WITH c AS "+d.one("materialized", "", "MATERIALIZED")+" (?) FROM c WHERE v <= (SELECT avg(v) FROM c)",
 	), "?", rows)
 }
