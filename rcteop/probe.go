@@ -85,7 +85,7 @@ func (j *joiner) open(w *worker, next stage, wanted, paired algebra.Set) stage {
 
 func (p *probe) push() {
 	frame := &p.w.frame
-	if _, cross := p.index.(*everyRow); cross && p.Kind == algebra.Inner && p.rows.Rows <= frame.Rows {
+	if cross := len(p.Keys) == 0 && (p.Band == nil || p.rows.Rows < worthSorting); cross && p.Kind == algebra.Inner && p.rows.Rows <= frame.Rows {
 		p.cross()
 		return
 	}

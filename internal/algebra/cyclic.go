@@ -82,7 +82,7 @@ func (r *region) variables(members []*member) []Set {
 			continue
 		}
 		linked, others := partition(classes, func(class Set) bool { return class.Meets(pair) })
-		classes = append(others, SetOf(pair...).With(slices.Concat(linked...)...))
+		classes = slices.Concat(others, []Set{SetOf(pair...).With(slices.Concat(linked...)...)})
 	}
 	return classes
 }

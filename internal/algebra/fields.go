@@ -32,7 +32,7 @@ func (p *Plan) splitKeys(a *Aggregate) {
 	for _, col := range a.Keys {
 		parts := []*expr.Expr{p.Ref(col)}
 		if fields := keyFields(parts[0]); fields != nil {
-			parts = append(fields, expr.NewPredicate(expr.IsNull, parts[0]))
+			parts = append([]*expr.Expr{expr.NewPredicate(expr.IsNull, parts[0])}, fields...)
 		}
 		for _, part := range parts {
 			keys = append(keys, p.Define(&definitions, part))

@@ -58,12 +58,25 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 	}
 	n.flatten(lists)
 	n.apply()
-	result, from := column.Vector{Words: n.out.Words(f.count), Nulls: lists.Nulls}, 0
+	values := &n.results
+	if n.filters {
+		values = &n.items
+	}
+	result, from, withNulls := column.Vector{Words: n.out.Words(f.count), Nulls: lists.Nulls}, 0, column.AnySet(values.Nulls)
 	for i, list := range lists.Words {
-		if result.Words[i] = 0; list != 0 {
-			to := from + len(column.Items(list).Words)
-			result.Words[i], from = n.collect(from, to), to
+		if result.Words[i] = 0; list == 0 {
+			continue
 		}
+		next := from + len(column.ItemWords(list))
+		to := next
+		if n.filters {
+			to = n.keepChosen(from, next)
+		}
+		var items column.Vector
+		result.Words[i], items = n.compiler.heap.NewItems(to-from, withNulls && column.AnySet(values.Nulls[from:to]))
+		copy(items.Words, values.Words[from:to])
+		copy(items.Nulls, values.Nulls[from:to])
+		from = next
 	}
 	return result
 }
@@ -72,21 +85,24 @@ func (n *lambdaNode) flatten(lists column.Vector) {
 	count, arena := 0, n.compiler.arena
 	for _, list := range lists.Words {
 		if list != 0 {
-			count += len(column.Items(list).Words)
+			count += len(column.ItemWords(list))
 		}
 	}
 	for _, v := range []*column.Vector{&n.items, &n.results} {
 		v.Words, v.Nulls = mem.Resize(arena, v.Words, count, purpose), mem.Resize(arena, v.Nulls, count, purpose)
+		clear(v.Nulls)
 	}
 	n.owners, n.positions = mem.Resize(arena, n.owners, count, purpose), mem.Resize(arena, n.positions, count, purpose)
-	next := 0
+	next, words, owners, positions := 0, n.items.Words, n.owners, n.positions
 	for owner, list := range lists.Words {
 		if list == 0 {
 			continue
 		}
-		items := column.Items(list)
-		for i, item := range items.Words {
-			n.items.Words[next], n.items.Nulls[next], n.owners[next], n.positions[next] = item, items.IsNull(i), int32(owner), int64(i+1)
+		if column.HasNullFlags(list) {
+			copy(n.items.Nulls[next:], column.Items(list).Nulls)
+		}
+		for i, item := range column.ItemWords(list) {
+			words[next], owners[next], positions[next] = item, int32(owner), int64(i+1)
 			next++
 		}
 	}
@@ -101,24 +117,18 @@ func (n *lambdaNode) apply() {
 			n.inner.columns[n.parameters+i] = n.gathered[i].Gather(values, n.owners[from:to])
 		}
 		n.inner.count = to - from
-		scatter(n.results.Slice(from, to), everyRow[:to-from], n.body.eval(&n.inner))
+		results := n.body.eval(&n.inner)
+		copy(n.results.Words[from:], results.Words)
+		copy(n.results.Nulls[from:], results.Nulls)
 	}
 }
 
-// collect returns the list that comes of a range of the items.
-func (n *lambdaNode) collect(from, to int) int64 {
-	values := n.results.Slice(from, to)
-	if n.filters {
-		items, kept := n.items.Slice(from, to), 0
-		for i, truth := range values.Words {
-			items.Words[kept], items.Nulls[kept] = items.Words[i], items.Nulls[i]
-			kept += int(truth)
-		}
-		values = items.Slice(0, kept)
+// keepChosen moves the items of a range that pass the filter to its start, and returns their end.
+func (n *lambdaNode) keepChosen(from, to int) int {
+	end, words, nulls := from, n.items.Words, n.items.Nulls
+	for i, truth := range n.results.Words[from:to] {
+		words[end], nulls[end] = words[from+i], nulls[from+i]
+		end += int(truth)
 	}
-	values = column.Trimmed(values)
-	list, items := n.compiler.heap.NewItems(len(values.Words), len(values.Nulls) > 0)
-	copy(items.Words, values.Words)
-	copy(items.Nulls, values.Nulls)
-	return list
+	return end
 }

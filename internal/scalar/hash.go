@@ -15,12 +15,18 @@ var hashes = []definition{
 	{"hash", nil, bindHash},
 	{"md5", oneText, always(total(func(c *Call, i int) int64 {
 		digest := md5.Sum(column.Bytes(c.word(0, i)))
-		return c.put(hex.AppendEncode(c.scratch(), digest[:]))
+		return c.putHex(digest[:])
 	}))},
 	{"sha256", oneText, always(total(func(c *Call, i int) int64 {
 		digest := sha256.Sum256(column.Bytes(c.word(0, i)))
-		return c.put(hex.AppendEncode(c.scratch(), digest[:]))
+		return c.putHex(digest[:])
 	}))},
+}
+
+func (c *Call) putHex(digest []byte) int64 {
+	result, room := c.Heap.NewBytes(hex.EncodedLen(len(digest)))
+	hex.Encode(room, digest)
+	return result
 }
 
 // The constants of DuckDB's hash.
