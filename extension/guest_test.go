@@ -68,6 +68,9 @@ func TestMemoryLimit(t *testing.T) {
 }
 
 func TestQueriesShareTheMemoryLimit(t *testing.T) {
+	if raceDetector {
+		t.Skip("a column then needs its old and its new place while it grows")
+	}
 	db, requireIdle := open(t, "SET quiver_memory_limit = '60MiB'")
 	usage := lastPlanned.Load().usage
 	db.SetMaxOpenConns(2)

@@ -34,8 +34,8 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 			call.Query, native = inlined, inlined
 		}
 	}
-	if call.Mode != binder.Native && j.Setting("preserve_identifier_case") == "false" {
-		// Names that were printed without quotes would lose their case when DuckDB parses them again.
+	if call.Mode != binder.Native && j.Setting("preserve_identifier_case") != "preserve_case" {
+		// Names that were printed without quotes would change their case when DuckDB parses them again.
 		if call.Mode == binder.Force {
 			fault.Check(fault.Unsupported("mode is force, but quiver cannot run while preserve_identifier_case is off"))
 		}

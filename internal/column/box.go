@@ -19,6 +19,9 @@ const (
 )
 
 // Heaps are not Go objects that could move or be collected, so their addresses can rest in words.
+// Under the race detector they are Go objects, which their arena keeps alive.
+//
+//go:nocheckptr
 func headerOf(word int64) *header {
 	return (*header)(unsafe.Add(unsafe.Pointer(nil), word&^lastingBit))
 }
