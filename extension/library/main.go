@@ -8,6 +8,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension"
+	"github.com/quiver-duckdb/quiver/internal/scalar"
 )
 
 // duckdbVersion is the host that the library is for. The Makefile sets it.
@@ -21,6 +22,7 @@ func init() {
 	// The setting threads bounds the work. The spare processors let DuckDB's threads enter Go while
 	// workers keep every core busy, without waiting for Go to preempt one.
 	runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
+	scalar.FollowRelease(duckdbVersion)
 	if err := cabi.Provide(duckdbVersion, extension.Define); err != nil {
 		log.Print(err)
 	}

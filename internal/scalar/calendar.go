@@ -268,6 +268,9 @@ func subtractTimestamps(c *Call, i int) int64 {
 		fault.Raise(fault.InvalidInput, "Cannot subtract infinite timestamps")
 	}
 	difference, _ := wide.Of(a).Sub(wide.Of(b))
+	if _, fits := difference.Int64(); !fits && firstRelease.Load() {
+		fault.Raise(fault.Conversion, "Timestamp difference is out of bounds")
+	}
 	days, micros := difference.QuoRem(wide.Of(microsPerDay))
 	return interval{days: int64(days.Low), micros: int64(micros.Low)}.box(c)
 }

@@ -174,9 +174,9 @@ func exactToFloat(n wide.Int, from, to *column.Type) float64 {
 		f, _ := strconv.ParseFloat(string(appendDecimal(digits[:0], n, from)), floatBits(to))
 		return f
 	case from.Boxed() && single:
-		return float64(float32(n.Float()))
+		return float64(float32(wideToDouble(n)))
 	case from.Boxed():
-		return n.Float()
+		return wideToDouble(n)
 	case single && fitsWord:
 		return float64(float32(small))
 	case single:

@@ -70,11 +70,11 @@ func divideExactly(s *Signature, remainder bool) rowFunc {
 			divisionByZero(string(appendDecimal(nil, a, s.Args[0])), s.Name)
 		}
 		quotient, rest := a.QuoRem(b)
+		if a == least && b == wide.Of(-1) && t.ID != column.Decimal && (!remainder || firstRelease.Load()) {
+			fault.Raise(fault.OutOfRange, "Overflow in division of %s / %s", a, b)
+		}
 		if remainder {
 			return rest.Word(t, c.Heap)
-		}
-		if a == least && b == wide.Of(-1) {
-			fault.Raise(fault.OutOfRange, "Overflow in division of %s / %s", a, b)
 		}
 		return quotient.Word(t, c.Heap)
 	}

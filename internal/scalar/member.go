@@ -57,7 +57,7 @@ func bindContains(s *Signature) Overload {
 			switch {
 			case list != 0 && (values[i] != 0 || !c.isNull(1, i)):
 				out[i] = column.BoolWord(indexOf(t, list, values[i]) >= 0)
-			case list != 0 && len(column.ItemWords(list)) == 0:
+			case list != 0 && len(column.ItemWords(list)) == 0 && !firstRelease.Load():
 				out[i] = 0
 			default:
 				out[i] = c.null(i)

@@ -83,14 +83,17 @@ func roundFloat(t *column.Type, digits int) Overload {
 			lost = math.FMA(-scaled, unit, x)
 		}
 		whole := math.Round(scaled)
-		if math.Abs(whole-scaled) == 0.5 && lost != 0 && lost < 0 != (x < 0) {
+		if math.Abs(whole-scaled) == 0.5 && !firstRelease.Load() && lost != 0 && lost < 0 != (x < 0) {
 			whole = math.Trunc(scaled) // only the scaling made it a tie
 		}
 		result := whole / unit
 		if digits < 0 {
 			result = whole * unit
 		}
-		if !isFinite(result) {
+		switch {
+		case !isFinite(result) && digits < 0 && firstRelease.Load():
+			return 0
+		case !isFinite(result):
 			return x
 		}
 		return result

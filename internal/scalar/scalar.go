@@ -103,7 +103,7 @@ func Names() []string {
 func Bind(s *Signature) (Overload, error) {
 	for _, d := range library[strings.ReplaceAll(s.Name, " ", "_")] {
 		if d.takes == nil || s.takes(d.takes...) {
-			if overload := d.bind(s); overload.Kernel != nil {
+			if overload := d.bind(s); overload.Kernel != nil && !differsInHost(s) {
 				return overload, nil
 			}
 		}

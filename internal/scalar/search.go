@@ -72,7 +72,7 @@ func splitText(c *Call, i int) int64 {
 		return c.null(i)
 	}
 	text := c.text(0, i)
-	if c.isNull(1, i) {
+	if c.isNull(1, i) || text == "" && firstRelease.Load() {
 		result, items := c.Heap.NewItems(1, false)
 		items.Words[0] = c.word(0, i)
 		return result

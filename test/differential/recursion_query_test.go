@@ -97,7 +97,7 @@ func (d *recursionDraw) bounded() string {
 	if d.keyed = rapid.Bool().Draw(d.T, "keyed"); d.keyed {
 		payload := rapid.SampledFrom(recursionPayloads).Draw(d.T, "payload")
 		value := d.one("aggregate", "min(v)", "max(v)", "sum(v)", "count(v)", "avg(v)", "v", "")
-		parts := slices.DeleteFunc([]string{"k", value, "max(d)", payload.aggregate}, func(part string) bool { return part == "" })
+		parts := slices.DeleteFunc([]string{d.one("key", "k, max(d)", "k, max(d)", "k, d", "d, k"), value, payload.aggregate}, func(part string) bool { return part == "" })
 		key, anchorPayload, stepPayload, ordered = " USING KEY ("+strings.Join(parts, ", ")+")", payload.anchor, payload.step, payload.ordered || value == ""
 	}
 	anchor := fmt.Sprintf("SELECT k, w, 0, %s FROM n %s", anchorPayload, d.anchorFilter())
@@ -122,6 +122,9 @@ func (d *recursionDraw) branch(payload string, depth int) string {
 		"f.v + e.w", "f.v", "1", "(f.v * 7 + e.w) % 5", "CASE WHEN e.w <> 0 THEN f.v // e.w ELSE -1 END", "coalesce(e.w, f.v, 0)",
 		"(SELECT max(x.w) FROM e x WHERE x.a = e.b)", "(SELECT count(*) FROM t x WHERE x.k = e.b)", "(SELECT min(v) FROM recurring.t)",
 		"(SELECT n.w FROM n WHERE n.k = e.b)", "(e.b IN (SELECT k FROM n WHERE w > 4))::INTEGER", "rank() OVER (PARTITION BY e.b ORDER BY e.w)",
+		"sum(e.w) OVER (ORDER BY f.v)", "(f.v * 2 + e.w) % 7 + if(e.w > 4, (f.v * 2 + e.w) % 7, 0)", "try(f.v * 1000000000)::BIGINT % 7",
+		"(SELECT x.w FROM e x WHERE x.a = e.b ORDER BY x.w DESC LIMIT 1)", "EXISTS (FROM recurring.t r WHERE r.k = e.b AND r.v > e.w)",
+		"(SELECT sum(item) FROM unnest([e.w, 2]) u(item) WHERE item <> f.v)",
 	}
 	if joinsState {
 		values = append(values, "coalesce(s.v, 0) + 1", "least(s.v, f.v)", "s.v")
@@ -161,6 +164,10 @@ func (d *recursionDraw) body() (from, where string, joinsState bool) {
 		"t f JOIN e ON e.a = f.k, unnest([1, e.w]) u(item)",
 		"t f, LATERAL (FROM e WHERE e.a = f.k ORDER BY ALL LIMIT 2) e",
 		"t f JOIN e ON e.a = f.k OR e.b = f.k",
+		"t f JOIN e ON e.a = f.k AND ('[1, 2]' ->> 1)::INTEGER <= length(bin(e.w))",
+		"t f JOIN e ON e.a = f.k, LATERAL (SELECT count(*) AS n FROM e z WHERE z.a = e.b AND z.w < f.v) c JOIN range(2) r(i) ON i <= c.n",
+		"t f LEFT JOIN LATERAL (SELECT DISTINCT * FROM e WHERE e.a = f.k AND e.w > f.v) e ON true",
+		"t f JOIN e ON e.a = f.k, generate_series(1, e.w % 3) g(i)",
 		"t f JOIN e ON f.k IN (e.a, e.b) AND e.w < 5",
 		"t f JOIN e x ON x.a = f.k JOIN e ON e.a = x.b AND e.w = x.w JOIN n ON n.k = e.b AND n.w = f.v",
 		"t f JOIN e x ON x.a = f.k JOIN e ON e.a = x.b JOIN e y ON y.a = e.b JOIN e z ON z.a = y.b AND z.b = e.a AND z.w > 1",

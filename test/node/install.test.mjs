@@ -63,6 +63,16 @@ for (const [name, key, union, step] of [
       WITH RECURSIVE best(node, cost) USING KEY (${key}) AS (SELECT 'n0', 0 ${union} ${step}) FROM best ORDER BY node`));
 }
 
+test('the functions that later versions changed', () =>
+  agrees('recursive_keyed', `
+    WITH RECURSIVE t(i, rounded, wide, pieces, found) AS (
+      SELECT 0, 0::DOUBLE, 0::DOUBLE, []::VARCHAR[], false
+      UNION ALL
+      SELECT i + 1, round(i::DOUBLE / 200, 2), (hash(i)::HUGEINT * -(hash(i, i) >> 4)::HUGEINT)::DOUBLE,
+        string_split(repeat('a', i % 2), ''), list_contains(pieces[:i % 3], nullif('a', pieces[1]))
+      FROM t WHERE i < 2000)
+    FROM t ORDER BY i`));
+
 test('wcoj_match', async () => {
   assert.deepEqual(
     await rows(`SELECT count(*) FROM wcoj_match('edge(a, b), edge(b, c), edge(c, a)', mode := 'force')`),
