@@ -55,7 +55,16 @@ func (d *recursionDraw) converging() string {
 		key, value = " USING KEY (k, "+payload[0]+")", payload[1]
 	}
 	from, where, _ := d.body()
-	return fmt.Sprintf("t(k, v)%s AS (\nSELECT k, w FROM n %s\nUNION\nSELECT e.b, %s FROM %s WHERE %s)", key, d.anchorFilter(), value, from, where)
+	return fmt.Sprintf("t(k, v)%s AS (\nSELECT k, w FROM n %s\nUNION\nSELECT %s, %s FROM %s WHERE %s)", key, d.anchorFilter(), d.target(), value, from, where)
+}
+
+// target is the node that a step reaches. Without a key, UNION tells the spellings of a string apart,
+// while it is open which of them a DISTINCT in the step keeps.
+func (d *recursionDraw) target() string {
+	if d.keyed {
+		return "e.b"
+	}
+	return d.key.normalOf("e.b")
 }
 
 func (d *recursionDraw) anchorFilter() string {
@@ -129,8 +138,8 @@ func (d *recursionDraw) branch(payload string, depth int) string {
 	if joinsState {
 		values = append(values, "coalesce(s.v, 0) + 1", "least(s.v, f.v)", "s.v")
 	}
-	rows := fmt.Sprintf("SELECT e.b AS k, (%s)::INTEGER AS v, f.d + 1 AS d, %s AS p FROM %s WHERE f.d < %d AND %s",
-		d.one("value", values...), payload, from, depth, where)
+	rows := fmt.Sprintf("SELECT %s AS k, (%s)::INTEGER AS v, f.d + 1 AS d, %s AS p FROM %s WHERE f.d < %d AND %s",
+		d.target(), d.one("value", values...), payload, from, depth, where)
 	return strings.ReplaceAll(d.one("shape",
 		"?", "?", "?",
 		"SELECT DISTINCT * FROM (?)",
