@@ -67,7 +67,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		f.fold = inv.connect(project([]stream{{source: candidates, columns: passed}}, r.Key.Prepare), f.state)
 	case r.Key != nil:
 		if readsItself {
-			f.state.freeze()
+			f.state.allowFreezing()
 		}
 		anchor, step, into = project(anchor, r.Key.Prepare), project(step, r.Key.Prepare), f.state
 		f.changes = f.intake.open(inv.worker(0))
@@ -157,6 +157,9 @@ func (f *fixpoint) restart() {
 // epoch runs the anchor or the step, commits its rows and makes them the frontier.
 func (f *fixpoint) epoch(number int64, query pipelines, out audience) {
 	inv := f.inv
+	if f.changes != nil {
+		f.state.frozen = number > 0 && f.state.deferred != nil
+	}
 	query.run()
 	if f.changes != nil {
 		f.state.finish()

@@ -22,21 +22,24 @@ type folder struct {
 	inv    *invocation
 	groups *groups
 	lanes  []*folderLane
-	// deferred is nil unless the groups are read while rows arrive, and so must not change.
+	// deferred is nil unless the groups are read while rows arrive. They must not change while frozen.
 	deferred *collector
+	frozen   bool
 
 	mergeable, reducing bool
 	// wasWorthReducing is the evidence of the last round, and offered counts the rows of this one.
 	wasWorthReducing bool
 	offered          int
+	// known is the number of groups when the last round ended.
+	known int
 }
 
 func (inv *invocation) newFolder(spec *grouping) *folder {
 	return &folder{inv: inv, groups: inv.newGroups(spec), lanes: make([]*folderLane, inv.run.Threads), mergeable: spec.mergeable()}
 }
 
-// freeze makes the groups change only in finish.
-func (f *folder) freeze() {
+// allowFreezing must come before the folder is opened.
+func (f *folder) allowFreezing() {
 	read := (&algebra.Aggregate{Keys: f.groups.keys, Calls: f.groups.calls}).Reads()
 	for _, position := range f.groups.carried {
 		read = read.With(f.groups.columns[position])
@@ -47,10 +50,10 @@ func (f *folder) freeze() {
 // folderLane is one worker's way into a folder.
 type folderLane struct {
 	*folder
-	w           *worker
-	add, shared stage
-	private     *groups
-	reduced     int
+	w         *worker
+	add, hold stage
+	private   *groups
+	reduced   int
 }
 
 func (f *folder) open(w *worker) stage {
@@ -60,8 +63,8 @@ func (f *folder) open(w *worker) stage {
 			f.offered += w.frame.Rows
 			f.groups.add(&w.frame)
 		})
-		if l.shared = l.add; f.deferred != nil {
-			l.shared = f.deferred.open(w)
+		if f.deferred != nil {
+			l.hold = f.deferred.open(w)
 		}
 		f.lanes[w.number] = l
 	}
@@ -69,18 +72,26 @@ func (f *folder) open(w *worker) stage {
 }
 
 func (l *folderLane) push() {
-	if l.deferred != nil && !l.forked {
+	if l.frozen && !l.forked {
 		l.decide()
 	}
-	if !l.reducing || l.w.number == 0 && l.deferred == nil {
-		l.pass(l.shared)
-		return
+	switch {
+	case l.reducing && (l.frozen || l.w.number > 0) && !l.inVain():
+		if l.private == nil {
+			l.private = l.inv.newGroups(l.groups.grouping)
+		}
+		l.reduced += l.w.frame.Rows
+		l.private.add(&l.w.frame)
+	case l.frozen:
+		l.pass(l.hold)
+	default:
+		l.pass(l.add)
 	}
-	if l.private == nil {
-		l.private = l.inv.newGroups(l.groups.grouping)
-	}
-	l.reduced += l.w.frame.Rows
-	l.private.add(&l.w.frame)
+}
+
+// inVain reports whether the private groups have grown large, and yet have hardly combined rows.
+func (l *folderLane) inVain() bool {
+	return l.private != nil && l.private.rows.Rows > max(manyDeferred, l.known) && l.reduced < 2*l.private.rows.Rows
 }
 
 func (f *folder) fork() {
@@ -91,7 +102,7 @@ func (f *folder) fork() {
 // decide starts to pre-aggregate if this round or the last has shown many rows for each key.
 func (f *folder) decide() {
 	evident := f.wasWorthReducing || f.worthReducing() ||
-		f.deferred != nil && f.deferred.into.Rows > max(manyDeferred, worthReducing*f.groups.rows.Rows)
+		f.frozen && f.deferred.into.Rows > max(manyDeferred, worthReducing*f.groups.rows.Rows)
 	f.reducing = f.reducing || f.mergeable && f.inv.choices.Reduce.decide(evident)
 }
 
@@ -123,5 +134,5 @@ func (f *folder) finish() {
 		}
 	}
 	f.wasWorthReducing, f.reducing = f.worthReducing(), false
-	f.offered = 0
+	f.offered, f.known = 0, f.groups.rows.Rows
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
@@ -19,9 +20,10 @@ func (l *lowering) mistakes() []string {
 			l.cte.Name))
 	}
 	if step := root.Children[1]; step.Kind == bound.Projection {
+		list := l.step().SelectList()
 		for i, e := range step.Expressions {
-			// A cast that the user wrote lies one projection further down.
-			if e.Is(expr.Cast) && e.Args[0].Kind == expr.Column && narrower(e.Type, e.Args[0].Type) {
+			written := len(list) == len(step.Expressions) && list[i].Class() == ast.ClassCast
+			if e.Is(expr.Cast) && !written && narrower(e.Type, e.Args[0].Type) {
 				warnings = append(warnings, fmt.Sprintf(
 					"the anchor of %s makes %s of type %s, so the step's values of type %[4]s are cast to that; cast the anchor's value to %[4]s to keep them",
 					l.cte.Name, l.names[i], e.Type, e.Args[0].Type))

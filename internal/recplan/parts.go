@@ -2,6 +2,7 @@ package recplan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/ast"
@@ -160,11 +161,24 @@ func (r *recursion) standIns() map[*ast.Node]*ast.Node {
 		return true
 	})
 	if r.anchor != nil {
+		r.checkNames(must(r.anchor.shape()).Columns)
 		use(r.anchor.node, r.anchor)
 	} else {
 		r.walk(r.cte.Query().Get("left"), visit)
 	}
 	return standIns
+}
+
+// checkNames has DuckDB bind the CTE as it is written if the anchor's shape may have hidden, by
+// numbering it, a name that is used twice. DuckDB refuses such a CTE.
+func (r *recursion) checkNames(columns []binder.Column) {
+	names := slices.Clone(r.cte.Columns())
+	for _, c := range columns[min(len(names), len(columns)):] {
+		names = append(names, strings.TrimSuffix(c.Name, "_1"))
+	}
+	if !distinct(names) {
+		must(r.s.Shape(ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE))())
+	}
 }
 
 // single reports whether the text of the part shows that it has at most one row.
