@@ -84,7 +84,9 @@ func (p *planner) free(query *ast.Node, exists bool) *ast.Node {
 			list = append(list, key(item))
 		}
 	}
-	if ties == nil || slices.ContainsFunc(query.SelectList(), func(item *ast.Node) bool { return item.Alias() != "" }) {
+	if ties == nil || slices.ContainsFunc(query.SelectList(), func(item *ast.Node) bool {
+		return item.Alias() != "" || item.Class() == ast.ClassColumn && inside.plain(item) == nil
+	}) {
 		return nil
 	}
 	closed := ast.Select(query.From(), keys...).WithWhere(kept...)

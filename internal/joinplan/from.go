@@ -78,7 +78,7 @@ func (f flattener) join(join *ast.Node, lateral *scope) *scope {
 	var attached *relation
 	attach := func(side string) (names *scope) {
 		if join.Get(side).IsTable(ast.TableJoin) {
-			refuse("a %s JOIN whose optional side is itself a join", joinType)
+			refuse("%s JOIN whose optional side is itself a join", joinType)
 		}
 		attached, names = f.addRelation(join.Get(side), role)
 		return names
@@ -216,11 +216,17 @@ func (f flattener) inlineSelect(table, body *ast.Node) *scope {
 		entries = append(entries, &entry{table: survey.Alias(table), field: picked.field})
 		columns, names = append(columns, binder.Column{}), append(names, itemName(item))
 	}
-	columns = survey.Rename(columns, names)
+	renamings := [][]string{names, table.ColumnAliases()}
 	if reference, ok := f.survey.Reference(table); ok {
-		columns = survey.Rename(columns, reference.CTE.Columns())
+		renamings = slices.Insert(renamings, 1, reference.CTE.Columns())
 	}
-	for i, c := range survey.Rename(columns, table.ColumnAliases()) {
+	for _, aliases := range renamings {
+		if 0 < len(aliases) && len(aliases) != len(names) && !slices.EqualFunc(columns, names, func(c binder.Column, name string) bool { return c.Name == name }) {
+			refuse("aliases for some of a subquery's columns, whose names repeat")
+		}
+		columns = survey.Rename(columns, aliases)
+	}
+	for i, c := range columns {
 		entries[i].name = c.Name
 	}
 	return tableScope(entries)

@@ -35,40 +35,50 @@ func (g *graph) guardedRelations() []*relation {
 
 // guard returns a condition that is true unless it raises the error of one of the relation's values.
 func (g *graph) guard(suspect *relation) *ast.Node {
-	var evaluated, kept []*ast.Node
+	var evaluated []*ast.Node
 	for _, v := range g.fallibleValues(suspect) {
 		evaluated = append(evaluated, v.node)
 	}
-	for _, condition := range suspect.filters {
-		if condition.fallible {
-			kept = append(kept, ast.Or(condition.guarded(), fails(condition.node)))
-		} else {
-			kept = append(kept, g.rewrite(condition.node))
-		}
-	}
-	failing := ast.Select(g.source(suspect), everything(suspect)...).WithWhere(append(kept, fails(evaluated...))...)
+	failing := g.unrejected(suspect, fails(evaluated...))
 
 	// With no failing row, no other table is read.
 	anyFailing := ast.Exists(ast.Select(ast.Table(failingRows), ast.Integer(1)))
 	from := ast.Table(failingRows).As(suspect.alias())
 	for _, r := range g.innerRelations() {
 		if r != suspect {
-			rows := g.filtered(r, everything(r)...)
-			from = crossJoin(from, ast.Derived(rows.WithWhere(rows.Where(), anyFailing)).As(r.alias()))
+			from = crossJoin(from, ast.Derived(g.unrejected(r, anyFailing)).As(r.alias()))
 		}
 	}
 	var conditions []*ast.Node
-	usable := func(v value) bool {
-		return v.relation == suspect && !v.fallible || v.relation != suspect && v.relation.inner()
-	}
+	present := func(v value) bool { return v.relation == suspect || v.relation.inner() }
 	for _, l := range g.links {
-		if usable(l.left) && usable(l.right) {
-			conditions = append(conditions, ast.Compare(l.comparison, l.left.guarded(), l.right.guarded()))
+		if present(l.left) && present(l.right) {
+			conditions = append(conditions, orFails(ast.Compare(l.comparison, l.left.guarded(), l.right.guarded()), l.left, l.right))
 		}
 	}
 	raise := ast.Select(from, ast.Builtin("max", ast.Builtin("hash", evaluated...))).WithWhere(conditions...).
 		WithCTEs(ast.NewCTE(failingRows, failing, ast.MaterializeAlways))
 	return ast.Compare(ast.Distinct, ast.Scalar(raise), ast.Integer(0))
+}
+
+// unrejected selects the rows of a relation that meet a condition, and for which no filter is false.
+func (g *graph) unrejected(r *relation, condition *ast.Node) *ast.Node {
+	var conditions []*ast.Node
+	for _, own := range r.filters {
+		conditions = append(conditions, orFails(g.rewrite(own.guarded()), own))
+	}
+	return ast.Select(g.source(r), everything(r)...).WithWhere(append(conditions, condition)...)
+}
+
+// orFails returns a condition that also holds where one of the values raises an error.
+func orFails(condition *ast.Node, values ...value) *ast.Node {
+	alternatives := []*ast.Node{condition}
+	for _, v := range values {
+		if v.fallible {
+			alternatives = append(alternatives, fails(v.node))
+		}
+	}
+	return ast.Or(alternatives...)
 }
 
 // everything returns a select list of all the columns of a relation, of which * lacks rowid.

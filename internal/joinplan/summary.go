@@ -77,7 +77,9 @@ func (b *block) askSummary(upper *ast.Node) *summary {
 		}
 		return true
 	})
-	if !resolved {
+	// GROUP BY ALL does nothing if it finds no key and no aggregate.
+	isColumn := func(item *ast.Node) bool { return b.scope.plain(item) != nil }
+	if !resolved || groupsByAll(upper) && len(s.calls) == 0 && !slices.ContainsFunc(upper.SelectList(), isColumn) {
 		return nil
 	}
 	if opaque = opaque || upper.Get("group_expressions").Contains(func(n *ast.Node) bool {

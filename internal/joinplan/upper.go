@@ -92,6 +92,12 @@ func (x *exposure) visitor(at nesting) func(*ast.Node) *ast.Node {
 			}
 		case class == ast.ClassFunction:
 			return x.qualifyCall(n, at)
+		case at.subquery != nil && class == ast.ClassStar:
+			table := n.Text("relation_name")
+			own := slices.ContainsFunc(at.tables, func(other *ast.Node) bool { return ast.SameName(survey.Alias(other), table) })
+			if table != "" && !own {
+				refuse("%s.* in a subquery that has no such table", table)
+			}
 		case at.subquery == nil && class == ast.ClassPositional:
 			refuse("a positional reference to a column of a join")
 		case at.subquery == nil && class == ast.ClassStar && !n.Equal(orderByAll):

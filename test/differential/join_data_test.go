@@ -39,10 +39,8 @@ var joinPayloads = []string{
 
 const joinTables = 3
 
-// drawJoinTables returns the script that makes t0, t1 and t2, each with the keys a and b, the
-// integer w, the decimal d, the string s and a payload p.
+// drawJoinTables returns the script that makes tables of a few rows, with keys of any type.
 func drawJoinTables(t *rapid.T) string {
-	family := rapid.SampledFrom(joinKeyFamilies).Draw(t, "key family")
 	top := rapid.IntRange(1, 5).Draw(t, "largest key")
 	cell := rapid.Map(rapid.IntRange(0, 2*top+2), func(n int) string {
 		if n > 2*top+1 {
@@ -51,15 +49,34 @@ func drawJoinTables(t *rapid.T) string {
 		return fmt.Sprint(n / 2)
 	})
 	row := rapid.Map(rapid.SliceOfN(cell, 3, 3), func(cells []string) string { return "(" + strings.Join(cells, ", ") + ")" })
+	return joinScript(t, rapid.SampledFrom(joinKeyFamilies).Draw(t, "key family"), func() string {
+		rows := rapid.SliceOfN(row, rapid.SampledFrom([]int{6, 6, 6, 3, 0}).Draw(t, "least rows"), 12).Draw(t, "rows")
+		return "VALUES " + strings.Join(append(rows, "(-1, 0, 0)"), ", ")
+	})
+}
+
+// drawLargeJoinTables returns the script that makes tables of several vectors, with skewed keys.
+func drawLargeJoinTables(t *rapid.T) string {
+	family := rapid.SampledFrom([][]string{{"?", "?::BIGINT"}, {"hash(?)"}, {"'key ' || ?"}, {"? / 2"}}).Draw(t, "key family")
+	return joinScript(t, family, func() string {
+		cell := func() string {
+			return fmt.Sprintf("nullif(floor(6000 * pow(hash(hash(i), %d) / 2 ** 64, 1.3)), 7)", rapid.Uint16().Draw(t, "seed"))
+		}
+		return fmt.Sprintf("SELECT %s, %s, %s FROM range(%d) r(i)", cell(), cell(), cell(), rapid.IntRange(2000, 9000).Draw(t, "rows"))
+	})
+}
+
+// joinScript makes t0, t1 and t2 from rows of three integers. Each has the keys a and b, the integer
+// w, the decimal d, the string s and a payload p.
+func joinScript(t *rapid.T, family []string, rows func() string) string {
 	var script strings.Builder
 	for table := range joinTables {
 		typed := func(forms []string, column string) string {
 			return strings.ReplaceAll(rapid.SampledFrom(forms).Draw(t, "type"), "?", column+"::INTEGER")
 		}
-		rows := rapid.SliceOfN(row, rapid.SampledFrom([]int{6, 6, 6, 3, 0}).Draw(t, "least rows"), 12).Draw(t, "rows")
 		fmt.Fprintf(&script, `CREATE OR REPLACE TABLE t%d AS SELECT %s AS a, %s AS b, z::INTEGER AS w, (z * 1.25)::DECIMAL(9, 2) AS d,
-	'text ' || y AS s, %s AS p FROM (VALUES %s) v(x, y, z) WHERE x IS DISTINCT FROM -1;`+"\n",
-			table, typed(family, "x"), typed(family, "y"), typed(joinPayloads, "z"), strings.Join(append(rows, "(-1, 0, 0)"), ", "))
+	'text ' || y AS s, %s AS p FROM (%s) v(x, y, z) WHERE x IS DISTINCT FROM -1;`+"\n",
+			table, typed(family, "x"), typed(family, "y"), typed(joinPayloads, "z"), rows())
 	}
 	return script.String()
 }

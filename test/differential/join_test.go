@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/textdb"
 )
 
@@ -15,7 +16,13 @@ import (
 func TestJoins(t *testing.T) {
 	conn := connect(t)
 	rapid.Check(t, func(t *rapid.T) {
-		tables := drawJoinTables(t)
+		draw := drawJoinTables
+		if rapid.IntRange(0, 15).Draw(t, "size") == 7 {
+			draw = drawLargeJoinTables
+		}
+		tables := draw(t)
+		keys.ForceCollisions(rapid.IntRange(0, 3).Draw(t, "hashes") == 3)
+		defer keys.ForceCollisions(false)
 		require.NoError(t, conn.Exec(t.Context(), tables), tables)
 		for range 3 {
 			sql, order := drawJoinQuery(t)
