@@ -13,6 +13,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/spans"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -180,7 +181,7 @@ func (x *groupedIndex) build() {
 	for _, position := range positions {
 		source, copied := rows.Columns[position], &x.rows.Columns[position]
 		if fitsInt32(run, source, x.payloads[position]) {
-			x.narrow[position] = mem.Raw[int32](run.Arena, rows.Rows+slack, indexPurpose)
+			x.narrow[position] = mem.Raw[int32](run.Arena, rows.Rows+spans.Slack, indexPurpose)
 		} else {
 			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/spans"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -88,21 +89,18 @@ func (inv *invocation) worker(number int) *worker {
 	return inv.workers[number]
 }
 
-// slack is the room past the end of a batch that loops may overwrite to save a branch.
-const slack = 8
-
 const batchPurpose = "a batch of rows"
 
 func (inv *invocation) newBuffers(n int) []column.Buffer {
 	buffers := make([]column.Buffer, n)
 	for i := range buffers {
-		buffers[i] = column.NewBuffer(inv.run.Arena, column.BatchRows+slack)
+		buffers[i] = column.NewBuffer(inv.run.Arena, column.BatchRows+spans.Slack)
 	}
 	return buffers
 }
 
 func (inv *invocation) newRows() []int32 {
-	return mem.Make[int32](inv.run.Arena, column.BatchRows+slack, batchPurpose)
+	return mem.Make[int32](inv.run.Arena, column.BatchRows+spans.Slack, batchPurpose)
 }
 
 func (inv *invocation) newHeap() *column.Heap { return column.NewHeap(inv.run.Arena, batchPurpose) }

@@ -1,9 +1,16 @@
 package rcteop
 
-import "github.com/quiver-duckdb/quiver/internal/column"
+import (
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/spans"
+)
 
-// longSpan is the mean length from which spans are copied whole and not row by row.
-const longSpan = 6
+// These are the mean lengths from which spans are expanded whole and not row by row, and from which
+// that also pays for a call of copy.
+const (
+	longSpan   = 2
+	copiedSpan = 8
+)
 
 // pairs puts the left rows of a batch beside their matches, a batch of pairs at a time.
 type pairs struct {
@@ -20,8 +27,6 @@ type pairs struct {
 	// lefts and rights have the rows of each pair, once listed is set.
 	lefts, rights []int32
 	listed        bool
-	// fetched keeps the compiler from dropping reads that only warm the cache.
-	fetched int32
 }
 
 func newPairs(w *worker, join *joiner, left []int) pairs {
@@ -67,34 +72,18 @@ func (p *pairs) advance() bool {
 
 // rows returns the left and the right row of each pair.
 func (p *pairs) rows() (lefts, rights []int32) {
-	if !p.listed {
-		p.list()
+	lefts, rights = p.lefts[:p.count], p.rights[:p.count]
+	if p.listed {
+		return lefts, rights
 	}
-	return p.lefts[:p.count], p.rights[:p.count]
-}
-
-// list writes four pairs for each span whatever its length, since a branch on it would mispredict.
-func (p *pairs) list() {
-	at, lefts, rights := 0, p.lefts, p.rights
-	to := p.to[p.first:p.end]
-	for i, start := range p.from[p.first:p.end] {
-		row, length := int32(p.first+i), int(to[i]-start)
-		for done := 0; ; done += 4 {
-			l, r := (*[4]int32)(lefts[at+done:]), (*[4]int32)(rights[at+done:])
-			l[0], l[1], l[2], l[3] = row, row, row, row
-			r[0], r[1], r[2], r[3] = start, start+1, start+2, start+3
-			if start += 4; done+4 >= length {
-				break
-			}
-		}
-		at += length
-	}
+	spans.List(p.lefts, p.rights, p.from[p.first:p.end], p.to[p.first:p.end], int32(p.first))
 	if order := p.join.order; order != nil {
-		for i, place := range rights[:at] {
+		for i, place := range rights {
 			rights[i] = order[place]
 		}
 	}
 	p.listed = true
+	return lefts, rights
 }
 
 func (p *pairs) copySpans() {
@@ -106,18 +95,17 @@ func (p *pairs) copySpans() {
 			frame.Columns[col] = room.Gather(*source, lefts)
 			continue
 		}
-		repeat(room.Words(p.count+slack), source.Words[p.first:p.end], from, to)
+		spans.Repeat(room.Words(p.count+spans.Slack), source.Words[p.first:p.end], from, to)
 		frame.Columns[col] = column.Vector{Words: room.Words(p.count)}
 	}
 	for i, col := range p.join.columns {
 		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]
 		if narrow := p.narrowColumn(i); narrow != nil {
-			p.fetched += fetch(narrow, from, to)
-			widen(room.Words(p.count+slack), narrow, from, to)
+			spans.Widen(room.Words(p.count+spans.Slack), narrow, from, to)
 			frame.Columns[col] = column.Vector{Words: room.Words(p.count)}
 			continue
 		}
-		if len(source.Nulls) > 0 || p.join.order != nil {
+		if len(source.Nulls) > 0 || p.join.order != nil || p.count < copiedSpan*len(from) {
 			_, rights := p.rows()
 			frame.Columns[col] = room.Gather(*source, rights)
 			continue
@@ -131,42 +119,6 @@ func (p *pairs) copySpans() {
 		frame.Columns[col] = column.Vector{Words: words}
 	}
 	frame.Rows = p.count
-}
-
-// repeat writes each value as often as its span is long, and up to slack words more.
-func repeat(words, values []int64, from, to []int32) {
-	at := 0
-	for i, value := range values {
-		end := at + int(to[i]-from[i])
-		for ; at < end; at += slack {
-			w := (*[slack]int64)(words[at:])
-			w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7] = value, value, value, value, value, value, value, value
-		}
-		at = end
-	}
-}
-
-// fetch reads a few values of each span, so that the cache misses overlap.
-func fetch(values, from, to []int32) (sum int32) {
-	for i, start := range from {
-		start, end := max(start, 0), max(to[i], 0)
-		sum += values[start] + values[(uint32(start)+uint32(end))/2] + values[end]
-	}
-	return sum
-}
-
-// widen writes the values of each span, and up to slack words more.
-func widen(words []int64, values, from, to []int32) {
-	at := 0
-	for i, start := range from {
-		end := at + int(to[i]-start)
-		for ; at < end; at, start = at+slack, start+slack {
-			w, v := (*[slack]int64)(words[at:]), (*[slack]int32)(values[start:])
-			w[0], w[1], w[2], w[3] = int64(v[0]), int64(v[1]), int64(v[2]), int64(v[3])
-			w[4], w[5], w[6], w[7] = int64(v[4]), int64(v[5]), int64(v[6]), int64(v[7])
-		}
-		at = end
-	}
 }
 
 func (p *pairs) narrowColumn(i int) []int32 {
@@ -208,7 +160,7 @@ func (p *pairs) repeatRight(row int) {
 	p.lefts[0], p.rights[0] = 0, int32(frame.Rows)
 	for i, col := range p.join.columns {
 		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]
-		repeat(room.Words(frame.Rows+slack), source.Words[row:row+1], p.lefts, p.rights)
+		spans.Repeat(room.Words(frame.Rows+spans.Slack), source.Words[row:row+1], p.lefts, p.rights)
 		if frame.Columns[col] = (column.Vector{Words: room.Words(frame.Rows)}); source.IsNull(row) {
 			nulls := room.Nulls(frame.Rows)
 			for at := range nulls {

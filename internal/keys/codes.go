@@ -10,7 +10,7 @@ import (
 const (
 	bucketCells = 8
 	// A table grows when its buckets hold this many codes on average.
-	fullBucket = 5
+	fullBucket = 6
 	everyByte  = 0x0101010101010101
 	usedBits   = 0x80 * everyByte
 )

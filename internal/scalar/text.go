@@ -53,6 +53,15 @@ func eightBytes(text string) uint64 { return binary.LittleEndian.Uint64([]byte(t
 // characters counts the bytes that do not continue a character.
 func characters(text string) int64 {
 	count := len(text)
+	if count >= 16 {
+		all := eightBytes(text[count-16:]) | eightBytes(text[count-8:])
+		for rest := text; len(rest) > 16; rest = rest[16:] {
+			all |= eightBytes(rest) | eightBytes(rest[8:])
+		}
+		if all&highBits == 0 {
+			return int64(count)
+		}
+	}
 	for ; len(text) >= 8; text = text[8:] {
 		if word := eightBytes(text); word&highBits != 0 {
 			count -= bits.OnesCount64(word &^ (word << 1) & highBits)
@@ -88,15 +97,18 @@ func (c *Call) part(i int, text string) int64 {
 
 // concatenate skips NULLs, by their word.
 func concatenate(c *Call) {
-	args := c.Args
-	for i := range c.Out {
-		size := 0
-		for arg := range args {
-			if word := args[arg].Words[i]; word != 0 {
-				size += len(column.Bytes(word))
+	// The sizes come first, in loops whose cache misses overlap.
+	args, sizes := c.Args, c.Out
+	clear(sizes)
+	for arg := range args {
+		for i, word := range args[arg].Words[:len(sizes)] {
+			if word != 0 {
+				sizes[i] += int64(len(column.Bytes(word)))
 			}
 		}
-		result, room := c.Heap.NewBytes(size)
+	}
+	for i, size := range sizes {
+		result, room := c.Heap.NewBytes(int(size))
 		for arg := range args {
 			if word := args[arg].Words[i]; word != 0 {
 				room = room[copy(room, column.Bytes(word)):]
