@@ -49,9 +49,16 @@ func (j *join) cutTasks(maySplit bool) []task {
 			}
 		}
 	}
+	var small [256]float64 // the square root would otherwise be most of the time here
+	for degree := range small {
+		small[degree] = workOfDegree(degree)
+	}
 	workOf := func(id int32) float64 {
-		degree := float64(largest.of[id])
-		return degree * math.Sqrt(degree)
+		degree := int(largest.of[id])
+		if degree < len(small) {
+			return small[degree]
+		}
+		return workOfDegree(degree)
 	}
 	all := 0.0
 	for _, id := range root.roots.ids {
@@ -59,13 +66,14 @@ func (j *join) cutTasks(maySplit bool) []task {
 	}
 	maySplit = maySplit && j.run.Threads > 1 && j.plan.splittable() != nil
 	var tasks []task
-	low, gathered := int32(0), 0.0
+	low, gathered, share := int32(0), 0.0, all/float64(8*j.run.Threads)
 	for _, id := range root.roots.ids {
 		work := workOf(id)
-		if shares := work / all * float64(8*j.run.Threads); maySplit && shares >= 2 {
+		if maySplit && work >= 2*share {
 			tasks = append(tasks, task{low: low, high: id})
-			for part := range int32(shares) {
-				tasks = append(tasks, task{id, id + 1, part, int32(shares)})
+			parts := int32(work / share)
+			for part := range parts {
+				tasks = append(tasks, task{id, id + 1, part, parts})
 			}
 			low, gathered = id+1, 0
 		} else if gathered += work; gathered*count >= all {
@@ -75,6 +83,8 @@ func (j *join) cutTasks(maySplit bool) []task {
 	}
 	return append(tasks, task{low: low, high: math.MaxInt32})
 }
+
+func workOfDegree(degree int) float64 { return float64(degree) * math.Sqrt(float64(degree)) }
 
 func (w *walker) assign(t task) {
 	root := &w.frames[0]
