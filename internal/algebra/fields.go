@@ -17,12 +17,7 @@ func keyFields(e *expr.Expr) []*expr.Expr {
 	if !e.Type.Record() || len(fields) > widestSplit || slices.ContainsFunc(fields, func(f column.Field) bool { return f.Type.Boxed() }) {
 		return nil
 	}
-	parts := make([]*expr.Expr, len(fields))
-	for i, field := range fields {
-		position := expr.NewConstant(column.Value{Word: int64(i + 1)}, column.Of(column.BigInt))
-		parts[i] = expr.NewCall("struct_extract", field.Type, e, position)
-	}
-	return parts
+	return e.Fields()
 }
 
 // splitKeys has an aggregate group by the fields of such structs.

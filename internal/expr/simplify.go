@@ -46,6 +46,15 @@ func (e *Expr) Items() []*Expr {
 	return nil
 }
 
+// Fields returns an expression for each field of a struct.
+func (e *Expr) Fields() []*Expr {
+	fields := make([]*Expr, len(e.Type.Fields))
+	for i, field := range e.Type.Fields {
+		fields[i] = NewCall("struct_extract", field.Type, e, NewConstant(column.Value{Word: int64(i + 1)}, column.Of(column.BigInt)))
+	}
+	return fields
+}
+
 // Simplified returns the very item that a call takes out of a list or struct that is written out,
 // if no other item can fail. Otherwise it returns e.
 func (e *Expr) Simplified() *Expr {

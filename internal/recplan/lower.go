@@ -1,7 +1,6 @@
 package recplan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -319,33 +318,4 @@ func (l *lowering) window(o *bound.Operator, in algebra.Branch) algebra.Branch {
 
 func sameOrder(a, b bound.Order) bool {
 	return a.Expression.Same(b.Expression) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
-}
-
-// collation returns the collation that applies to a type, or "" if its values compare as they are.
-func (l *lowering) collation(t *column.Type) string {
-	switch t.ID {
-	case column.Varchar:
-		name := strings.ToLower(cmp.Or(t.Collation, l.s.Host.Setting("default_collation")))
-		if !slices.Contains([]string{"binary", "c", "posix"}, name) {
-			return name
-		}
-	case "TIME WITH TIME ZONE", "VARIANT":
-		return string(t.ID)
-	default:
-	}
-	for _, field := range t.Fields {
-		if l.collation(field.Type) != "" {
-			return "of a nested value"
-		}
-	}
-	return ""
-}
-
-// requireBinary refuses collated types where the bound plan does not spell the collation out.
-func (l *lowering) requireBinary(construct string, types ...*column.Type) {
-	for _, t := range types {
-		if name := l.collation(t); name != "" {
-			refuse("%s under the collation %s", construct, name)
-		}
-	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/bound"
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 )
 
@@ -90,13 +89,4 @@ func (l *lowering) lowerKey(o *bound.Operator, r *algebra.Recursion) {
 			r.Key.Differs = append(r.Key.Differs, differs)
 		}
 	}
-}
-
-// collated returns what USING KEY compares of a value, which DuckDB settles only after binding.
-func (l *lowering) collated(e *expr.Expr) *expr.Expr {
-	if l.collation(e.Type) == "nocase" {
-		return expr.NewCall("lower", column.Of(column.Varchar), e)
-	}
-	l.requireBinary("USING KEY", e.Type)
-	return e
 }
