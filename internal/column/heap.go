@@ -130,6 +130,42 @@ func (h *Heap) PutRows(out []int64, columns []Vector) {
 	}
 }
 
+// shortList is the most items for which a loop beats a call of copy.
+const shortList = 16
+
+// PutJoined sets out[i] to a list of the items of firsts[i] and then of seconds[i]. It stops at a row
+// that is NULL, has null flags or is long, and returns how many rows it did.
+func (h *Heap) PutJoined(out, firsts, seconds []int64) int {
+	for i := range out {
+		if firsts[i] == 0 || seconds[i] == 0 || HasNullFlags(firsts[i]) || HasNullFlags(seconds[i]) {
+			return i
+		}
+		first, second := ItemWords(firsts[i]), ItemWords(seconds[i])
+		length := len(first) + len(second)
+		if length > shortList || length+1 >= len(h.room) {
+			return i
+		}
+		var items []int64
+		out[i], items = h.cut(length)
+		for at, item := range first {
+			items[at] = item
+		}
+		for at, item := range second {
+			items[len(first)+at] = item
+		}
+	}
+	return len(out)
+}
+
+// cut returns a nested box without null flags, for which the caller has seen that there is room.
+func (h *Heap) cut(length int) (word int64, items []int64) {
+	room := h.room
+	h.room = room[1+length:]
+	start := unsafe.Pointer(&room[0])
+	*(*header)(start) = header{length: uint32(length)}
+	return int64(uintptr(start)) | h.mark, room[1 : 1+length]
+}
+
 // Keep returns a value that is not NULL in a form that lives as long as this heap's boxes do.
 func (h *Heap) Keep(t *Type, word int64) int64 {
 	switch {
@@ -161,8 +197,20 @@ func (h *Heap) KeepAll(t *Type, words []int64) {
 	if !t.Boxed() {
 		return
 	}
+	isList := t.Layout == LayoutList
 	for i, word := range words {
-		if word != 0 && !Lasting(word) {
+		switch {
+		case word == 0 || Lasting(word):
+		case isList && !HasNullFlags(word) && len(ItemWords(word)) <= min(shortList, len(h.room)-2):
+			source, lasting := ItemWords(word), int64(lastingBit)
+			kept, items := h.cut(len(source))
+			for at, item := range source {
+				items[at], lasting = item, lasting&item
+			}
+			if words[i] = kept; lasting == 0 {
+				h.KeepAll(t.Item(0), items)
+			}
+		default:
 			words[i] = h.Keep(t, word)
 		}
 	}

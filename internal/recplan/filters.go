@@ -92,7 +92,8 @@ func (f filtered) compares(value *ast.Node, constants ...*ast.Node) bool {
 // typeOf returns the type of the table's column that n names, or nil.
 func (f filtered) typeOf(n *ast.Node) *column.Type {
 	path := n.Path()
-	if n.Class() != ast.ClassColumn || !(len(path) == 1 && !f.merged || len(path) == 2 && ast.SameName(path[0], f.alias)) {
+	mine := len(path) == 1 && !f.merged || len(path) == 2 && ast.SameName(path[0], f.alias)
+	if n.Class() != ast.ClassColumn || !mine {
 		return nil
 	}
 	if at := slices.IndexFunc(f.columns, func(c binder.Column) bool { return ast.SameName(c.Name, n.Name()) }); at >= 0 {

@@ -9,6 +9,8 @@ package recplan
 
 import (
 	"cmp"
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -17,7 +19,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 	"github.com/quiver-duckdb/quiver/rcteop"
-	"slices"
 )
 
 // planner is what the recursions of one query share.

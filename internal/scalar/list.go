@@ -87,13 +87,19 @@ func joinLists(c *Call, lists []int64) int64 {
 func bindConcatenation(skipsNulls bool) binding {
 	return func(s *Signature) Overload {
 		lists := make([]int64, len(s.Args))
-		o := total(func(c *Call, i int) int64 {
-			for arg := range lists {
-				lists[arg] = c.word(arg, i)
+		o := Overload{Total: true, SeesNulls: skipsNulls, Kernel: func(c *Call) {
+			for i := 0; i < len(c.Out); i++ {
+				if len(lists) == 2 {
+					if i += c.Heap.PutJoined(c.Out[i:], c.Args[0].Words[i:], c.Args[1].Words[i:]); i == len(c.Out) {
+						return
+					}
+				}
+				for arg := range lists {
+					lists[arg] = c.word(arg, i)
+				}
+				c.Out[i] = joinLists(c, lists)
 			}
-			return joinLists(c, lists)
-		})
-		o.SeesNulls = skipsNulls
+		}}
 		differs := slices.ContainsFunc(s.Args, func(t *column.Type) bool { return t.ID != column.Null && !alike(t, s.Result) })
 		return onlyIf(s.Result.ID == column.List && !differs, o)
 	}
