@@ -71,3 +71,10 @@ func TestForkedChildGetsAnError(t *testing.T) {
 	require.NoError(t, extension.Register())
 	require.True(t, forked.FailsOnlyInChild(paths, "forked"))
 }
+
+func TestErrorOfTheHostKeepsItsClass(t *testing.T) {
+	db := hosttest.Open(t)
+	_, err := db.ExecContext(t.Context(), "SELECT quiver_internal_probe(range, 0, 1) FROM range(3)")
+	require.ErrorContains(t, err, "Binder Error")
+	require.ErrorContains(t, err, "constant")
+}

@@ -25,7 +25,6 @@ type TypeParameter struct {
 
 var (
 	typeDestroy       = declare("logical_type_destroy")
-	typeCopy          = declare("logical_type_copy")
 	typeGetID         = declare("logical_type_get_id")
 	typeGetName       = declare("logical_type_get_name")
 	typeGetParam      = declare("logical_type_get_param")
@@ -56,9 +55,6 @@ func (c *Context) ParseType(text string) Type {
 func (c *Context) NewAlias(base Type, alias string) Type {
 	return c.ownType(typeWithAlias.get(c.factory(), uintptr(base), uintptr(str(alias))))
 }
-
-// Copy returns the same type, owned by scope.
-func (t Type) Copy(scope *Scope) Type { return scope.ownType(typeCopy.get(uintptr(t))) }
 
 // ID returns the kind of the type.
 func (t Type) ID() TypeID { return TypeID(typeGetID.get(uintptr(t))) }

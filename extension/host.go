@@ -17,7 +17,15 @@ var planner = rewrite.Plan
 func (j *job) runPlanner(call binder.Call) {
 	last := &round{done: true}
 	last.err = fault.Catch(func() { last.outcome = j.plan(call) })
-	j.rounds <- last
+	j.send(last)
+}
+
+// send hands a round to the callback that waits for it, unless the statement was dropped.
+func (j *job) send(r *round) {
+	select {
+	case j.rounds <- r:
+	case <-j.closed:
+	}
 }
 
 func (j *job) plan(call binder.Call) binder.Outcome {
@@ -64,7 +72,8 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 	if len(questions) == 0 {
 		return nil
 	}
-	j.rounds <- &round{questions: questions, answers: make([]binder.Answer, len(questions))}
+	j.context = nil // it ends with its callback
+	j.send(&round{questions: questions, answers: make([]binder.Answer, len(questions))})
 	select {
 	case answers := <-j.answers:
 		return answers

@@ -104,8 +104,8 @@ func TestEndlessGrowthStaysWithinTheLimit(t *testing.T) {
 }
 
 func TestAutoLeavesInputsThatCannotFitToDuckDB(t *testing.T) {
-	db, _ := open(t, "CREATE TABLE edge AS SELECT range AS src, range + 1 + range % 2 AS dst FROM range(2000000)", "SET quiver_memory_limit = '8MB'")
-	const climb = "WITH RECURSIVE r(n) AS (SELECT src FROM edge WHERE src % 2 = 0 UNION SELECT dst FROM r JOIN edge ON src = n) SELECT count(*) FROM r"
+	db, _ := open(t, "CREATE TABLE edge AS SELECT range AS src, range + 1 + range % 2 AS dst FROM range(600000)", "SET quiver_memory_limit = '4MB'")
+	const climb = "WITH RECURSIVE r(n) AS (SELECT 599000::BIGINT UNION SELECT dst FROM r JOIN edge ON src = n) SELECT count(*) FROM r"
 	for _, c := range []struct{ function, query string }{{"wcoj_join", triangles}, {"recursive_keyed", climb}} {
 		require.Equal(t, hosttest.Value[int](t, db, c.query), hosttest.Value[int](t, db, "FROM "+c.function+"($$"+c.query+"$$)"))
 		require.ErrorContains(t, failure(t, db, "FROM "+c.function+"($$"+c.query+"$$, mode := 'force')"), "Out of Memory")
@@ -266,4 +266,11 @@ func TestLongQueriesMoveTheProgressBar(t *testing.T) {
 		assert.ErrorIs(t, ctx.Err(), context.Canceled, statement)
 		cancel()
 	}
+}
+
+func TestClientBindsAVariable(t *testing.T) {
+	db, _ := open(t, edges)
+	_, err := db.ExecContext(t.Context(), "SET VARIABLE start = ?", 7)
+	require.NoError(t, err)
+	require.Equal(t, hosttest.Value[int](t, db, triangles+" AND ab.src < 7"), hosttest.Value[int](t, db, join(triangles+" AND ab.src < getvariable('start')")))
 }

@@ -52,10 +52,14 @@ func fill(statement string, wrap func(query string) string) string {
 func subquery(query string) string { return "(" + query + ")" }
 
 func TestEveryPlaceOfACall(t *testing.T) {
-	for _, setting := range []string{
+	settings := []string{
 		"SET threads = 1", "SET threads = 4", "PRAGMA disable_optimizer",
 		"SET disabled_optimizers = 'join_order'", "SET disabled_optimizers = 'build_side_probe_side'", "SET disabled_optimizers = 'filter_pushdown'",
-	} {
+	}
+	if testing.Short() {
+		settings = settings[:2]
+	}
+	for _, setting := range settings {
 		db, requireIdle := open(t, edges, "CREATE MACRO twice(n BIGINT) AS n + n", setting)
 		for i, statement := range places {
 			t.Run(fmt.Sprint(setting, "/", i), func(t *testing.T) {
