@@ -1,6 +1,7 @@
 package rcteop
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
@@ -21,6 +22,8 @@ type fixpoint struct {
 	inv            *invocation
 	anchor, step   pipelines
 	frontier, next *store
+	// piece is nil unless the step reads only these rows of the frontier.
+	piece *column.Batch
 	// intake is the sink that fills next.
 	intake *collector
 	// clock moves whenever the frontier does, and restarts counts the times that the anchor has run.
@@ -46,7 +49,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	}
 	inv.fixpoints[r] = f
 	clocks := []*int64{&f.clock}
-	inv.relations[algebra.Frontier{Of: r}] = &relation{clocks: clocks, refill: func() *column.Batch { return &f.frontier.Batch }}
+	inv.relations[algebra.Frontier{Of: r}] = &relation{clocks: clocks, refill: func() *column.Batch { return cmp.Or(f.piece, &f.frontier.Batch) }}
 	inv.relations[algebra.Recurring{Of: r}] = &relation{clocks: clocks, refill: f.soFar}
 
 	readsItself := slices.Contains(algebra.Changing(r.Step.Node), algebra.Source(algebra.Recurring{Of: r}))
@@ -130,14 +133,27 @@ func (f *fixpoint) complete() *column.Batch {
 func (f *fixpoint) iterate(out audience) {
 	f.restart()
 	f.epoch(0, f.anchor, out)
+	divisible := f.Recursion == f.inv.plan.Root && out != nil && f.inv.plan.Divisible()
+	growth := 1.0
 	// Without a key, DuckDB runs the step once even after an empty anchor.
 	for number := int64(1); f.frontier.Rows > 0 || number == 1 && f.state == nil; number++ {
-		if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
-			fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
+		before := f.frontier.Rows
+		if divisible && f.inv.choices.DepthFirst.decide(float64(before)*growth > 2*pieceRows) {
+			f.descend(number, growth, out)
+			return
 		}
-		f.inv.run.Check()
+		f.admit(number)
 		f.epoch(number, f.step, out)
+		growth = float64(f.frontier.Rows) / float64(max(before, 1))
 	}
+}
+
+// admit raises an error unless the epoch with this number may run.
+func (f *fixpoint) admit(number int64) {
+	if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
+		fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
+	}
+	f.inv.run.Check()
 }
 
 func (f *fixpoint) restart() {

@@ -92,6 +92,8 @@ type Choices struct {
 	Reduce Choice
 	// BestFirst lets a monotone recursion pass on its best keys first.
 	BestFirst Choice
+	// DepthFirst follows a large frontier piece by piece, where a summary allows it.
+	DepthFirst Choice
 }
 
 var forced atomic.Pointer[Choices]

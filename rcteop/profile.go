@@ -23,6 +23,7 @@ const (
 	screenedRows
 	preaggregatedRows
 	bestFirstPhases
+	depthFirstPieces
 	counterCount
 )
 
@@ -38,6 +39,7 @@ var counterNames = [counterCount]string{
 	multiwayProbes:    "multiway probes",
 	parallelWaves:     "parallel waves",
 	bestFirstPhases:   "best-first phases",
+	depthFirstPieces:  "depth-first pieces",
 	screenedRows:      "screened rows",
 	preaggregatedRows: "pre-aggregated rows",
 }

@@ -54,16 +54,43 @@ func (d *Dictionary) Len() int { return int(d.count.Load()) }
 // Intern replaces boxes that are not nested by the dictionary's own, which have the same content,
 // last for the run, and encode at once. It skips NULLs.
 func (d *Dictionary) Intern(words []int64) {
-	for i, word := range words {
-		if word != 0 && column.Code(word) == 0 {
-			words[i] = d.box(column.Bytes(word), true)
+	const group = 64
+	var hashes, held [group]uint64
+	for ; len(words) > 0; words = words[min(group, len(words)):] {
+		part := words[:min(group, len(words))]
+		// A lookup misses the cache twice, at the cell and at its box. Each loop overlaps one kind.
+		for i, word := range part {
+			if word != 0 && column.Code(word) == 0 {
+				hashes[i] = d.hash(column.Bytes(word))
+			}
+		}
+		clear(held[:len(part)])
+		for i, hash := range hashes[:len(part)] {
+			if cells := d.shards[hash%shardCount].cells.Load(); cells != nil {
+				held[i] = (*cells)[hash/shardCount&uint64(len(*cells)-1)].Load()
+			}
+		}
+		for i, cell := range held[:len(part)] {
+			if cell != 0 {
+				held[i] = uint64(column.Code(int64(cell & addressMask)))
+			}
+		}
+		for i, word := range part {
+			if word != 0 && column.Code(word) == 0 {
+				words[i] = d.find(hashes[i], column.Bytes(word), true)
+			}
 		}
 	}
 }
 
+func (d *Dictionary) hash(content []byte) uint64 { return xxh3.Hash(content) & d.hashMask }
+
 // box returns the dictionary's box with this content, or 0 if there is none and it must not add one.
 func (d *Dictionary) box(content []byte, add bool) int64 {
-	hash := xxh3.Hash(content) & d.hashMask
+	return d.find(d.hash(content), content, add)
+}
+
+func (d *Dictionary) find(hash uint64, content []byte, add bool) int64 {
 	s := &d.shards[hash%shardCount]
 	if cells := s.cells.Load(); cells != nil {
 		if _, word := seekContent(*cells, hash, content); word != 0 {
@@ -124,7 +151,7 @@ func (d *Dictionary) grow(s *shard) {
 	for i := range old {
 		if held := old[i].Load(); held != 0 {
 			content := column.Bytes(int64(held & addressMask))
-			cell, _ := seekContent(cells, xxh3.Hash(content)&d.hashMask, content)
+			cell, _ := seekContent(cells, d.hash(content), content)
 			cell.Store(held)
 		}
 	}

@@ -4,7 +4,7 @@ import "github.com/quiver-duckdb/quiver/internal/mem"
 
 const (
 	pageBits = 8
-	// The directory may have this many entries, or this many for each key.
+	// Once there are some thousand keys, the directory may have this many entries, or this many for each.
 	freePages   = 1 << 18
 	pagesPerKey = 4
 )
@@ -13,7 +13,7 @@ const (
 // They are when keys come in clusters, as the pairs of a search from several sources do.
 func (t *Table) tryPages() bool {
 	pages := t.grid.size>>pageBits + 1
-	if t.grid.size == 0 || t.Len() < freeCells/cellsPerKey || pages > uint64(max(freePages, pagesPerKey*t.Len())) {
+	if t.grid.size == 0 || pages > uint64(max(min(64*(t.Len()+512), freePages), pagesPerKey*t.Len())) {
 		return false
 	}
 	t.scheme, t.pages = paged, mem.Make[int32](t.run.Arena, int(pages), t.purpose)

@@ -28,7 +28,10 @@ func TestRecursions(t *testing.T) {
 		sql := drawRecursion(t, graph)
 		want, nativeErr := conn.Query(t.Context(), "SET threads = 1; FROM ("+sql+")")
 		for range 2 {
-			choices := rcteop.Choices{Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce"), BestFirst: choice.Draw(t, "best first")}
+			choices := rcteop.Choices{
+				Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce"), BestFirst: choice.Draw(t, "best first"),
+				DepthFirst: choice.Draw(t, "depth first"),
+			}
 			rcteop.Force(choices)
 			colliding := !graph.large && rapid.Bool().Draw(t, "colliding hashes")
 			keys.ForceCollisions(colliding)
