@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -184,6 +185,7 @@ func (f *feeder) Finalize() {
 		f.input.complete.Store(true)
 		f.execution.run.Profile.Add(work.Measurement{
 			Kind: "input", Name: f.feed.Inputs[f.feed.index].Name, Rows: int64(rows), Time: time.Since(f.input.started), Bytes: bytes,
+			Detail: fmt.Sprint("threads: ", f.input.feeders.Load()),
 		})
 	})
 	if !open {

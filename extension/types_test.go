@@ -2,7 +2,9 @@ package extension_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -84,4 +86,16 @@ func TestWideEnum(t *testing.T) {
 	db, _ := open(t)
 	const query = "SELECT large_enum FROM test_all_types(use_large_enum := true)"
 	require.Equal(t, hosttest.Rows(t, db, query), hosttest.Rows(t, db, "FROM "+ordered.over(query)))
+}
+
+func TestFeedIsParallel(t *testing.T) {
+	db, _ := open(t, "SET threads = 4", "CREATE TABLE t AS SELECT range AS i FROM range(3000000)")
+	for _, query := range []string{"FROM t", "SELECT i + 1 FROM t WHERE i % 2 = 0", "SELECT i::VARCHAR FROM t WHERE i > 9"} {
+		profile := strings.Replace(discard.over(query), "wcoj_join", "quiver_profile", 1)
+		require.Eventually(t, func() bool { // one thread may happen to take all rows
+			var detail string
+			err := db.QueryRowContext(t.Context(), "SELECT detail FROM "+profile+" WHERE kind = 'input'").Scan(&detail)
+			return err == nil && detail != "threads: 1"
+		}, 20*time.Second, time.Millisecond, query)
+	}
 }
