@@ -6,9 +6,10 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// demoGraph draws both ends of each edge from a power law, so that a few nodes are hubs.
+// demoGraph draws both ends of each edge from a power law, so that a few nodes are hubs, and
+// scatters their ids.
 const demoGraph = `
-CREATE MACRO pick(seed) AS (100_000 * pow(hash(seed) / 2 ** 64, 4))::INTEGER;
+CREATE MACRO pick(seed) AS ((100_000 * pow(hash(seed) / 2 ** 64, 2.5))::BIGINT * 48_271 + 54_321) % 100_000;
 CREATE TABLE edge AS
   SELECT DISTINCT least(a, b) AS src, greatest(a, b) AS dst
   FROM (SELECT pick(2 * i) AS a, pick(2 * i + 1) AS b FROM range(1_500_000) t(i)) WHERE a <> b;
