@@ -50,6 +50,7 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 		tables:    map[algebra.Source]*column.Table{},
 		epochs:    epochLog{started: time.Now()},
 	}
+	inv.plan = inv.plan.Refit(inv.fanOut(inputs))
 	if choices := forced.Load(); choices != nil {
 		inv.choices = *choices
 	}

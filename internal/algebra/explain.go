@@ -13,6 +13,9 @@ import (
 // Explain describes the plan. Each query is a list of stages, in the order that a row meets them.
 func (p *Plan) Explain() operator.Note {
 	note := p.explainRecursion(p.Root)
+	if p.guessed {
+		note.Below = append(note.Below, operator.Note{Text: "the order of the joins awaits the data"})
+	}
 	for _, source := range p.Defined {
 		switch source := source.(type) {
 		case *Shared:

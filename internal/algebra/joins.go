@@ -229,7 +229,20 @@ func (r *region) next() *member {
 		}
 		return rank
 	}
-	return slices.MaxFunc(r.members, func(a, b *member) int { return cmp.Compare(rank(a), rank(b)) })
+	best := slices.MaxFunc(r.members, func(a, b *member) int { return cmp.Compare(rank(a), rank(b)) })
+	if rank(best) == oneRowRank || len(best.changing) > 0 {
+		return best
+	}
+	// The data may show that another input, with a key or a key to give, has far fewer matches.
+	const farFewer = 2
+	for _, m := range r.members {
+		if m != best && len(m.changing) == 0 && rank(m) > 1 && r.alternation(best) < 0 {
+			if r.plan.guessed = true; r.plan.fanOut != nil && farFewer*r.fanOutOf(m) < r.fanOutOf(best) {
+				best = m
+			}
+		}
+	}
+	return best
 }
 
 func (r *region) take(m *member) *member {

@@ -8,6 +8,7 @@ import (
 
 // Optimize moves conditions down, orders the joins, gives them keys, and drops unused columns.
 func (p *Plan) Optimize() {
+	p.written = p.clone()
 	p.prune()
 	if p.blankDeadColumns() {
 		p.prune()

@@ -27,6 +27,12 @@ type Plan struct {
 	Inputs  []*Input
 	// Defined lists the sources that the plan computes, each after those that it reads.
 	Defined []Source
+
+	// written is the plan as it was before Optimize, and guessed says that the order of some joins was
+	// a guess. fanOut is nil until there is data to go by.
+	written *Plan
+	guessed bool
+	fanOut  FanOut
 }
 
 // Returned returns the columns of the plan's rows.

@@ -34,7 +34,15 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	if groups == 0 || groups > min(max(4*rows, 1<<12), column.MaxRows) || Multiplier() == 0 {
 		x.table, slots = NewTable(run, len(keys), purpose), mem.Make[int32](run.Arena, rows, purpose)
 		defer mem.Free(run.Arena, slots)
-		x.table.Insert(keys, slots)
+		// A piece at a time, since each rebuild of the table looks at all the rows that it is given.
+		piece := make([]column.Vector, len(keys))
+		for from := 0; from < rows; from += work.MorselRows / 4 {
+			to := min(from+work.MorselRows/4, rows)
+			for col, v := range keys {
+				piece[col] = v.Slice(from, to)
+			}
+			x.table.Insert(piece, slots[from:to])
+		}
 		groups = x.table.Len()
 	}
 
