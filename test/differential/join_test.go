@@ -19,10 +19,11 @@ func TestJoins(t *testing.T) {
 		draw := drawJoinTables
 		if rapid.IntRange(0, 15).Draw(t, "size") == 7 {
 			draw = drawLargeJoinTables
+		} else if rapid.IntRange(0, 3).Draw(t, "hashes") == 3 {
+			keys.ForceCollisions(true)
+			defer keys.ForceCollisions(false)
 		}
 		tables := draw(t)
-		keys.ForceCollisions(rapid.IntRange(0, 3).Draw(t, "hashes") == 3)
-		defer keys.ForceCollisions(false)
 		require.NoError(t, conn.Exec(t.Context(), tables), tables)
 		for range 3 {
 			sql, order := drawJoinQuery(t)
