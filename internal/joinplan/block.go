@@ -29,8 +29,8 @@ type block struct {
 	conditions []*condition
 	// unresolved are the conjuncts of WHERE that stay there as they were written.
 	unresolved []*ast.Node
-	// inlined are the SELECT nodes whose joins have become part of this one.
-	inlined []*ast.Node
+	// bodies are the SELECT nodes whose joins have become part of this one.
+	bodies []*ast.Node
 }
 
 // relation is one use of a table, view, CTE or subquery.

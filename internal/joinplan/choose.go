@@ -158,15 +158,22 @@ func (b *block) readsOuterColumn(conjunct *ast.Node) bool {
 // anchored reports whether a relation is pinned on a column by which its table is also joined, as
 // an edge is that starts at a given vertex.
 func (g *graph) anchored(r *relation) bool {
-	return slices.ContainsFunc(r.filters, func(condition value) bool {
-		f, ok := g.pinned(condition)
-		return ok && slices.ContainsFunc(g.terms, func(t term) bool {
-			key, plain := g.plainField(t.node)
-			// A column that all the aliases pin is a label, such as a kind of edge.
-			return plain && key.position == f.position && t.relation != r && g.survey.SameSource(r.table, t.relation.table) &&
-				slices.ContainsFunc(g.factors(), func(other *relation) bool { return len(other.filters) == 0 })
-		})
+	return slices.ContainsFunc(g.terms, func(t term) bool {
+		key, plain := g.plainField(t.node)
+		pins := func(other *relation) bool {
+			return slices.ContainsFunc(other.filters, func(condition value) bool {
+				f, ok := g.pinned(condition)
+				return ok && f.position == key.position
+			})
+		}
+		// A column that all the aliases pin is a label, such as a kind of edge.
+		return plain && t.relation != r && g.survey.SameSource(r.table, t.relation.table) && pins(r) && !all(g.aliasesOf(r), pins)
 	})
+}
+
+// aliasesOf returns the factors that read the same table as a relation.
+func (g *graph) aliasesOf(r *relation) []*relation {
+	return filter(g.factors(), func(other *relation) bool { return g.survey.SameSource(r.table, other.table) })
 }
 
 // scan returns a relation's filtered rows, for an estimate.
@@ -232,6 +239,7 @@ func (g *graph) hasValues(s step, values float64) estimate.Verdict {
 	return g.estimates.Exceeds(g.unaliased(s.relation, ast.Select(nil, s.keys...).WithDistinct()), int64(values))
 }
 
+// checkMemory refuses a join whose feeds clearly exceed the budget: DuckDB can spill.
 func (j *join) checkMemory() {
 	const tooLarge = "its inputs do not fit in quiver_memory_limit"
 	room := j.survey.Host.MemoryLimit()
@@ -261,10 +269,7 @@ func (j *join) checkMemory() {
 // joinsItself reports whether most of the join is of one table with itself, as in a pattern over a
 // graph. An estimate would miss the few heavy keys that make such a join grow.
 func (g *graph) joinsItself() bool {
-	factors := g.factors()
-	return slices.ContainsFunc(factors, func(r *relation) bool {
-		return 2*len(filter(factors, func(other *relation) bool { return g.survey.SameSource(r.table, other.table) })) > len(factors)
-	})
+	return slices.ContainsFunc(g.factors(), func(r *relation) bool { return 2*len(g.aliasesOf(r)) > len(g.factors()) })
 }
 
 // checkGrowth refuses a join in which, from some table, every other is reached by a key.
@@ -301,15 +306,10 @@ func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 			return
 		}
 	}
-	if doubt && !cyclic && !g.repeatsTable() {
+	repeated := func(r *relation) bool { return len(g.aliasesOf(r)) > 1 }
+	if doubt && !cyclic && !slices.ContainsFunc(g.factors(), repeated) {
 		refuse("it has no cycle, and nothing shows that it grows")
 	}
-}
-
-func (g *graph) repeatsTable() bool {
-	return slices.ContainsFunc(g.factors(), func(r *relation) bool {
-		return len(filter(g.factors(), func(other *relation) bool { return g.survey.SameSource(r.table, other.table) })) > 1
-	})
 }
 
 // unaliased completes a SELECT over one relation, such that two joins that ask alike ask once.

@@ -16,7 +16,7 @@ var joinTypes = map[wcojop.Role]string{wcojop.Optional: "LEFT", wcojop.Semi: "SE
 // emit installs the operator and returns the query node that stands for the SELECT. It leaves out
 // the layers that have nothing to do, as DuckDB's parser is much of the cost of a small query.
 func (j *join) emit() *ast.Node {
-	upper := j.rewrite(j.reduction.upper).WithFrom(ast.Derived(j.rows()).As(joinAlias)).With("cte_map", j.rewrite(j.node.Get("cte_map")))
+	upper := j.rewrite(j.upper).WithFrom(ast.Derived(j.rows()).As(joinAlias)).With("cte_map", j.rewrite(j.node.Get("cte_map")))
 	list := upper.SelectList()
 	if len(list) == 1 && len(j.names) == 1 && len(j.exposed) == 0 && list[0].Alias() == "" && list[0].Class() == ast.ClassColumn {
 		return upper.WithSelectList(list[0].As(j.names[0]))
@@ -91,7 +91,7 @@ func (j *join) explain(why string) operator.Note {
 		note("DuckDB looks for rows of " + r.name + " on which a key or filter raises an error")
 	}
 	switch {
-	case j.form == wcojop.Partial || j.form == wcojop.Groups && summarizes(j.reduction.upper):
+	case j.form == wcojop.Partial || j.form == wcojop.Groups && summarizes(j.upper):
 		note("DuckDB finishes the aggregation from partial results")
 	case j.form == wcojop.Rows && summarizes(j.node):
 		note("DuckDB aggregates the rows: an aggregate needs each of them")

@@ -195,7 +195,7 @@ func (p *planner) readsShadowedName(cte *survey.CTE) bool {
 }
 
 func (f flattener) inlineSelect(table, body *ast.Node) *scope {
-	f.inlined = append(f.inlined, body)
+	f.bodies = append(f.bodies, body)
 	inside := f.from(body.From(), nil)
 	if last := f.relations[len(f.relations)-1]; f.size(body, true) == 1 && survey.Alias(table) != "" {
 		last.name = survey.Alias(table)
@@ -240,7 +240,13 @@ func (p *planner) size(node *ast.Node, inline bool) int {
 	var count func(table *ast.Node) int
 	count = func(table *ast.Node) int {
 		if table.IsTable(ast.TableJoin) {
-			return count(table.Get("left")) + count(table.Get("right"))
+			switch table.Text("join_type") {
+			case "INNER":
+				return count(table.Get("left")) + count(table.Get("right"))
+			case "RIGHT":
+				return len(appendTables(nil, table.Get("left"))) + count(table.Get("right"))
+			}
+			return count(table.Get("left")) + len(appendTables(nil, table.Get("right")))
 		}
 		if body := p.inlinable(table); body != nil && inline {
 			return p.size(body, true)

@@ -58,7 +58,7 @@ func (b *block) plan() *join {
 		x.closed = true
 	}
 	needed := len(x.entries)
-	j.reduction.upper = x.qualify(j.reduction.upper)
+	j.upper = x.qualify(j.upper)
 	if x.closed && len(x.entries) > needed {
 		refuse("a column that is neither grouped nor aggregated")
 	}

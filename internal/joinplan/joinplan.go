@@ -4,7 +4,9 @@
 // conditions (block.go, from.go, where.go), of which DuckDB tells the types, casts and collations
 // (bind.go). Filters and key expressions go into the feeds (feed.go), equalities and inequalities
 // into the operator (graph.go), and as much of the aggregation as it can do (summary.go). The rest
-// stays the user's SQL, above the operator (upper.go, join.go). choose.go decides for auto.
+// stays the user's SQL, above the operator (upper.go, emit.go). choose.go decides for auto.
+//
+// Within the package, a construct in the way raises an Unsupported fault, which Plan catches.
 package joinplan
 
 import (
@@ -152,7 +154,7 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 		j.checkMemory()
 	}
 	p.joins[node] = j
-	for _, body := range j.block.inlined {
+	for _, body := range j.bodies {
 		p.inlined[body] = true
 	}
 	return j.explain(why)

@@ -30,7 +30,7 @@ func (b *block) plainNames() []string {
 			return found == nil && (len(n.Path()) > 1 || !containsName(aliases, n.Name()) || b.scope.bare(n.Name()) != nil)
 		})
 	}
-	nested := len(b.inlined) > 0 || ast.List(b.node.From(), b.node.Where()).Contains((*ast.Node).IsQuery)
+	nested := len(b.bodies) > 0 || ast.List(b.node.From(), b.node.Where()).Contains((*ast.Node).IsQuery)
 	if nested || len(b.unresolved) > 0 || b.node.Get("qualify") != nil ||
 		doubtful(nil, b.node.Get("select_list")) ||
 		doubtful(names, append(laterClauses(b.node), b.node.Get("group_expressions"))...) {

@@ -191,7 +191,7 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 		finishers[c.written], kept = finisher.As(c.written.Alias()), append(kept, finisher)
 	}
 	if s.aggregates() {
-		partial.needed = append(kept, upper.Replace(finishers).Get("select_list"), upper.Get("group_expressions"), upper.Where())
+		partial.needed = slices.Concat(kept, upper.Replace(finishers).SelectList(), upper.List("group_expressions"), s.unresolved)
 	}
 	if g.complete() && s.hasOneDistinctColumn(partial.needed) {
 		partial.form = wcojop.Groups

@@ -39,8 +39,10 @@ func (b *block) split(conjunct *ast.Node) []*condition {
 		parts = []*ast.Node{
 			ast.Compare(ast.GreaterOrEqual, input, conjunct.Get("lower")), ast.Compare(ast.LessOrEqual, input, conjunct.Get("upper")),
 		}
-	case conjunct.Type() == ast.NotIn:
-		operands := conjunct.List("children")
+	case conjunct.Type() == ast.ConjunctionOr:
+		return append(b.sharedByAll(conjunct.List("children")), &condition{node: conjunct})
+	case conjunct.Type() == ast.Not && conjunct.List("children")[0].Type() == ast.In:
+		operands := conjunct.List("children")[0].List("children")
 		for _, other := range operands[1:] {
 			parts = append(parts, ast.Compare(ast.NotEqual, operands[0], other))
 		}
@@ -58,6 +60,18 @@ func (b *block) split(conjunct *ast.Node) []*condition {
 		conditions[i] = &condition{node: part}
 	}
 	return conditions
+}
+
+// sharedByAll returns the comparisons of fields that are part of each alternative of an OR. Without
+// them the join might be a cross product.
+func (b *block) sharedByAll(alternatives []*ast.Node) []*condition {
+	var shared []*condition
+	for _, conjunct := range filter(alternatives[0].Conjuncts(), b.comparesAsStored) {
+		if all(alternatives, func(other *ast.Node) bool { return slices.ContainsFunc(other.Conjuncts(), conjunct.Equal) }) {
+			shared = append(shared, &condition{node: conjunct})
+		}
+	}
+	return shared
 }
 
 // rowItems returns the items of (a, b), or nil for any other expression.

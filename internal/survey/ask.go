@@ -102,7 +102,14 @@ func renamedShape(shape *binder.Shape, table *ast.Node) *binder.Shape {
 
 // StandIn returns an empty table of the shape that goes by the names of a table reference.
 func (s *Survey) StandIn(shape *binder.Shape, table *ast.Node) *ast.Node {
-	return s.Host.Table(shape).As(Alias(table)).WithColumnAliases(table.ColumnAliases()...)
+	aliases := table.ColumnAliases()
+	if given := len(aliases); 0 < given && given < len(shape.Columns) {
+		// Unlike a table, a table function does not number a name that an alias has taken.
+		for _, c := range Rename(shape.Columns, aliases)[given:] {
+			aliases = append(aliases, c.Name)
+		}
+	}
+	return s.Host.Table(shape).As(Alias(table)).WithColumnAliases(aliases...)
 }
 
 // AsQuery returns a query node as it is, and SELECT * FROM a table reference.
