@@ -103,6 +103,8 @@ func (p *probe) push() {
 	switch outer := p.outer(); {
 	case p.Kind == algebra.Inner:
 		p.inner(from, to)
+	case p.condition == nil && (p.Kind == algebra.Semi || p.Kind == algebra.Anti):
+		p.filter(from, to)
 	case outer && p.unique && p.condition == nil:
 		for i := range from {
 			if from[i] == to[i] {
@@ -132,10 +134,10 @@ func (p *probe) cross() {
 
 func (p *probe) inner(from, to []int32) {
 	if p.unique || len(p.Early) > 0 {
-		n := 0
+		n, chosen := 0, p.chosen
 		for i, start := range from {
 			end := to[i]
-			p.chosen[n], from[n], to[n] = int32(i), start, end
+			chosen[n], from[n], to[n] = int32(i), start, end
 			n += int(uint32(start-end) >> 31)
 		}
 		if from, to = from[:n], to[:n]; !p.matching.narrow(p.chosen[:n]) {
@@ -153,6 +155,18 @@ func (p *probe) inner(from, to []int32) {
 	}
 }
 
+// filter is a semi or anti join that has only keys.
+func (p *probe) filter(from, to []int32) {
+	n, chosen, to, unwanted := 0, p.chosen, to[:len(from)], int(column.BoolWord(p.Kind == algebra.Anti))
+	for i, start := range from {
+		chosen[n] = int32(i)
+		n += int(uint32(start-to[i])>>31) ^ unwanted
+	}
+	if p.pairs.left.narrow(chosen[:n]) {
+		p.next.push()
+	}
+}
+
 // test returns whether each left row has a match. For an outer join it also emits the matches.
 func (p *probe) test(from, to []int32, outer bool) column.Vector {
 	truth := column.Vector{Words: p.truth.Words(len(from))}
@@ -160,13 +174,11 @@ func (p *probe) test(from, to []int32, outer bool) column.Vector {
 		truth.Nulls = p.truth.Nulls(len(from))
 		clear(truth.Nulls)
 	}
-	if p.condition == nil {
+	if p.condition == nil && !outer {
 		for i := range from {
 			truth.Words[i] = int64(uint32(from[i]-to[i]) >> 31)
 		}
-		if !outer {
-			return truth
-		}
+		return truth
 	}
 	clear(truth.Words)
 	for p.pairs.start(from, to); p.pairs.advance(); {
