@@ -123,7 +123,14 @@ func (f *fixpoint) complete() *column.Batch {
 	if f.state == nil {
 		f.keepHistory()
 	}
-	f.iterate(nil)
+	err := fault.Catch(func() { f.iterate(nil) })
+	// Best first, a candidate may overflow that DuckDB would never compute. Its own order decides.
+	if class := fault.ClassOf(err); (class == fault.OutOfRange || class == fault.Conversion) && f.state != nil && f.state.dropAgenda() {
+		f.next.reset()
+		f.iterate(nil)
+	} else {
+		fault.Check(err)
+	}
 	if f.state != nil && f.state.groups.touched == nil {
 		return f.state.groups.results()
 	}
@@ -153,7 +160,9 @@ func (f *fixpoint) admit(number int64) {
 	if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
 		fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
 	}
-	f.inv.run.Check()
+	if f.inv.run.Check(); number%column.BatchRows == 0 {
+		f.inv.reportProgress()
+	}
 }
 
 func (f *fixpoint) restart() {

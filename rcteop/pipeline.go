@@ -116,6 +116,7 @@ func (p *pipeline) advance(rows *column.Batch, from int) int {
 		p.wave(rows, from, from+size, workers)
 	}
 	p.cost = max(float64(time.Since(start))*float64(workers)/float64(size), 1)
+	p.inv.reportProgress()
 	return size
 }
 

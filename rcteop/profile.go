@@ -59,6 +59,9 @@ type epochLog struct {
 const spansPerDoubling = 32
 
 func (l *epochLog) record(inv *invocation, epoch int64, rows int) {
+	if epoch < l.end { // the recursion has started again
+		l.first, l.rows = epoch, 0
+	}
 	l.end, l.rows = epoch+1, l.rows+int64(rows)
 	if l.end-l.first >= l.first/spansPerDoubling {
 		l.close(inv)

@@ -183,3 +183,11 @@ func (inv *invocation) idleThreads() int {
 	}
 	return inv.run.Threads
 }
+
+// reportProgress moves the estimate toward the end with the rows handled so far. How many are to
+// come is unknown, so it is half way after about a second's worth.
+func (inv *invocation) reportProgress() {
+	const halfWay = 20_000_000
+	handled := inv.worker(0).counters[scannedRows] + inv.worker(0).counters[joinedRows]
+	inv.outlet.progress.Store(int32(1000 * handled / (handled + halfWay)))
+}

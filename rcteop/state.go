@@ -52,6 +52,18 @@ func (s *keyedState) reset() {
 	}
 }
 
+// dropAgenda reports whether keys were passed on out of turn. If so, it ends a round that an error
+// has cut short, and they will not be again.
+func (s *keyedState) dropAgenda() bool {
+	if s.agenda == nil || !s.agenda.started {
+		return false
+	}
+	s.agenda = nil
+	s.join()
+	s.finish()
+	return true
+}
+
 // commit brings the rows of the touched keys up to date. Unless it is nil, it pushes those that
 // are new or changed to a stage of w.
 func (s *keyedState) commit(w *worker, changes stage) {
