@@ -14,7 +14,7 @@ const (
 	// It gives up when it has passed on each key this often, as negative weights can make it do.
 	mostPasses = 16
 	// The bar is read from a sample in which it has this rank.
-	barRank = 16
+	barRank = 8
 )
 
 // agenda passes on the changed keys of a monotone recursion best first, as Dijkstra's algorithm

@@ -66,9 +66,11 @@ func (inv *invocation) newGroups(spec *grouping) *groups {
 // add aggregates the rows of a frame.
 func (g *groups) add(frame *column.Batch) {
 	slots := g.found[:frame.Rows]
-	first, fresh := g.admit(g.encoder.encode(frame, true), slots)
-	for i := 0; len(fresh) > 0 && i < len(g.carried); i++ {
-		g.carry(g.carried[i], first, frame.Columns[g.columns[g.carried[i]]], fresh)
+	if len(g.keys) > 0 || g.rows.Rows == 0 { // without keys, found never holds anything but 0
+		first, fresh := g.admit(g.encoder.encode(frame, true), slots)
+		for i := 0; len(fresh) > 0 && i < len(g.carried); i++ {
+			g.carry(g.carried[i], first, frame.Columns[g.columns[g.carried[i]]], fresh)
+		}
 	}
 	if g.screener != nil {
 		g.touch(g.accumulators[0].updateScreened(frame, slots, g.screener))

@@ -177,7 +177,7 @@ func (g *gate) pass(s stage) {
 
 // enter spins for about the time of one batch, since sleeping and waking take several.
 func (g *gate) enter() {
-	const spins = 1 << 14
+	const spins = 1 << 16
 	for range spins {
 		if g.mutex.TryLock() {
 			return

@@ -34,15 +34,7 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	if groups == 0 || groups > min(max(4*rows, 1<<12), column.MaxRows) || Multiplier() == 0 {
 		x.table, slots = NewTable(run, len(keys), purpose), mem.Make[int32](run.Arena, rows, purpose)
 		defer mem.Free(run.Arena, slots)
-		// A piece at a time, since each rebuild of the table looks at all the rows that it is given.
-		piece := make([]column.Vector, len(keys))
-		for from := 0; from < rows; from += work.MorselRows / 4 {
-			to := min(from+work.MorselRows/4, rows)
-			for col, v := range keys {
-				piece[col] = v.Slice(from, to)
-			}
-			x.table.Insert(piece, slots[from:to])
-		}
+		x.table.insertAll(keys, slots)
 		groups = x.table.Len()
 	}
 
@@ -80,6 +72,37 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	x.accumulate(next)
 	sweep(true)
 	return x
+}
+
+// insertAll is Insert for many rows. It takes a piece at a time, since a rebuild looks at all the rows
+// that it is given. Once new tuples are rare, all threads look a piece up, and only its rest is inserted.
+func (t *Table) insertAll(keys []column.Vector, slots []int32) {
+	const small, rare = work.MorselRows / 4, 16
+	slice := func(from, to int) []column.Vector {
+		piece := make([]column.Vector, len(keys))
+		for col, v := range keys {
+			piece[col] = v.Slice(from, to)
+		}
+		return piece
+	}
+	shared := false
+	for from, to := 0, 0; from < len(slots); from = to {
+		known := t.Len()
+		if to = min(from+small, len(slots)); !shared {
+			t.Insert(slice(from, to), slots[from:to])
+		} else {
+			to = min(from+2*work.MorselRows*t.run.Threads, len(slots))
+			t.run.Ranges(to-from, func(_, start, end int) {
+				t.Find(slice(from+start, from+end), slots[from+start:from+end], new(Scratch))
+			})
+			for row := from; row < to; row++ {
+				if slots[row] == Absent {
+					t.insertStride(keys, row, slots[row:row+1], t.fresh)
+				}
+			}
+		}
+		shared = t.run.Threads > 1 && rare*(t.Len()-known) < to-from
+	}
 }
 
 // draw gives each row the next number of its group, which is its word less low.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -157,6 +158,24 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 			require.Equal(t, want[tuples[i]], got)
 		}
 	})
+}
+
+func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
+	const rows, step = 400_000, 1 << 40
+	words := make([]int64, rows)
+	for row := range words {
+		words[row] = int64(row%100+row/50_000*100) * step
+	}
+	placed := make([]int64, rows)
+	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", func(from int, places []int32) {
+		for i, place := range places {
+			placed[place] = words[from+i]
+		}
+	})
+	require.Len(t, index.Starts, 801)
+	for group, start := range index.Starts[:800] {
+		require.Equal(t, slices.Repeat([]int64{int64(group) * step}, 500), placed[start:index.Starts[group+1]])
+	}
 }
 
 func TestEncoderGivesEqualValuesOneWord(t *testing.T) {
