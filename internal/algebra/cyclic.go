@@ -114,7 +114,13 @@ func (r *region) cycle() []*member {
 
 // joinCycle joins the members of a cycle that the chain has reached, and reports whether there is one.
 func (r *region) joinCycle() bool {
+	// A join seldom closes a cycle where there was none, and the search is cubic in the members.
+	const fewMembers = 12
+	if r.acyclic && len(r.members) > fewMembers {
+		return false
+	}
 	core := r.cycle()
+	r.acyclic = len(core) == 0
 	variables := r.variables(core)
 	termsOf := func(cols Set) (terms []Term) {
 		for variable, class := range variables {

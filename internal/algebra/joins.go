@@ -18,6 +18,8 @@ type region struct {
 
 	chain Node
 	known Set
+	// acyclic says that the last search for a cycle found none.
+	acyclic bool
 }
 
 type member struct {
