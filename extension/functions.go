@@ -21,6 +21,9 @@ const (
 
 var allOptions = []string{optionMode, optionAlgorithm, optionVariableOrder, optionMaxEpochs}
 
+// autoByDefault reports whether the default of an option is 'auto'. Otherwise it is NULL.
+func autoByDefault(option string) bool { return option == optionMode || option == optionAlgorithm }
+
 // function is a public function: a table macro that hands its arguments to a job.
 type function struct {
 	name, description, example string
@@ -28,6 +31,8 @@ type function struct {
 	joins, recursions          bool
 	// takesPattern says that the first argument is a pattern and not SQL.
 	takesPattern bool
+	// nests says that the function may be called inside its own first argument.
+	nests bool
 	// finish turns the plan of the query into the plan of the call, if they differ.
 	finish func(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome
 	// around returns the body of the macro, if that is more than the call.
@@ -42,14 +47,14 @@ var functions = []function{
 		name:        "wcoj_join",
 		description: "Returns the result of a query, running its cyclic and many-to-many joins as worst-case optimal joins",
 		example:     "FROM wcoj_join(" + exampleJoin + ")",
-		options:     []string{optionMode, optionAlgorithm, optionVariableOrder}, joins: true,
+		options:     []string{optionMode, optionAlgorithm, optionVariableOrder}, joins: true, nests: true,
 	},
 	{
 		name:        "recursive_keyed",
 		description: "Returns the result of a query, running its recursive CTEs, with or without USING KEY, on quiver's runtime",
 		example: "FROM recursive_keyed($$WITH RECURSIVE reached(node) AS " +
 			"(SELECT 1 UNION SELECT dst FROM reached JOIN edge ON src = node) FROM reached$$)",
-		options: []string{optionMode, optionMaxEpochs}, recursions: true,
+		options: []string{optionMode, optionMaxEpochs}, recursions: true, nests: true,
 	},
 	{
 		name:        "wcoj_match",
@@ -77,14 +82,14 @@ var functions = []function{
 	},
 }
 
-// planAnew is an argument that makes DuckDB bind a prepared statement each time that it runs, and so
+// planAnew is a function whose call makes DuckDB bind a prepared statement each time that it runs, and so
 // spend no time on optimizing it before. A plan depends on settings, variables and the size of tables.
-const planAnew = "system.main.get_current_timestamp()"
+const planAnew = "get_current_timestamp"
 
 // definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
 func definePublicFunctions(loader *cabi.Loader) {
 	untyped, auto, null := loader.NewType(cabi.Any), loader.NewText("auto"), loader.NewNull(loader.NewType(cabi.Varchar))
-	defaults := map[string]cabi.Value{optionMode: auto, optionAlgorithm: auto, optionVariableOrder: null, optionMaxEpochs: null}
+	defaults := map[bool]cabi.Value{true: auto, false: null}
 	for index, f := range functions {
 		source, tree := "sql", "system.main.json_serialize_sql(sql::VARCHAR, skip_default := true)"
 		if f.takesPattern {
@@ -92,9 +97,9 @@ func definePublicFunctions(loader *cabi.Loader) {
 		}
 		parameters := []cabi.Parameter{{Name: source, Type: untyped}}
 		for _, option := range f.options {
-			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[option]})
+			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[autoByDefault(option)]})
 		}
-		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, %s, %s, %s, %s)))",
+		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, system.main.%s(), %s, %s, %s)))",
 			startFunction, index, planAnew, source, tree, strings.Join(f.options, ", "))
 		if f.around != nil {
 			body = f.around(body)

@@ -42,6 +42,9 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 			call.Query, native = inlined, inlined
 		}
 	}
+	if expanded := expandCalls(call.Query); expanded != call.Query {
+		call.Query, native = expanded, expanded
+	}
 	if call.Mode != binder.Native && j.Setting("preserve_identifier_case") != "preserve_case" {
 		// Names that were printed without quotes would change their case when DuckDB parses them again.
 		if call.Mode == binder.Force {

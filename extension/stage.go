@@ -41,7 +41,7 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 		var err error
 		call.Query, err = ast.ParseQuery(textOf(context, arguments[3]))
 		fault.Check(err)
-		if call.Mode == binder.Native && f.finish == nil && !pattern.OccursIn(call.Query) {
+		if call.Mode == binder.Native && f.finish == nil && !pattern.OccursIn(call.Query) && expandCalls(call.Query) == call.Query {
 			return ast.Statement(verbatim(source.String()))
 		}
 	}
@@ -124,7 +124,12 @@ func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
 		optimize := ast.Boolean(r.questions[i].Kind == binder.OptimizedApart)
 		arguments = append(arguments, ast.Call(planFunction, j.tokenNode(), ast.Integer(int64(i)), optimize))
 	}
-	return from(ast.Builtin("query", ast.Builtin("json_deserialize_sql", ast.Call(stepFunction, arguments...))))
+	return from(expansionOf(ast.Call(stepFunction, arguments...)))
+}
+
+// expansionOf returns the call of a table function that runs the parse tree which an expression gives.
+func expansionOf(tree *ast.Node) *ast.Node {
+	return ast.Builtin("query", ast.Builtin("json_deserialize_sql", tree))
 }
 
 func (j *job) probe(r *round, question int) *ast.Node {

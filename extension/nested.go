@@ -1,0 +1,69 @@
+package extension
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/ast"
+)
+
+// expandCalls returns query with each call of a public function replaced by the body of its macro,
+// since DuckDB refuses a table macro inside itself. It returns query itself if there is none.
+func expandCalls(query *ast.Node) *ast.Node {
+	return query.Rewrite(func(n *ast.Node) *ast.Node {
+		if list := n.SelectList(); len(list) > 0 {
+			return expandInSelect(n, list)
+		}
+		if !n.IsTable(ast.TableCall) {
+			return nil
+		}
+		call := n.Get("function")
+		index := slices.IndexFunc(functions, func(f function) bool { return slices.EqualFunc(call.Path(), []string{f.name}, ast.SameName) })
+		if index < 0 || !functions[index].nests {
+			return nil
+		}
+		arguments := functions[index].match(call)
+		if arguments == nil {
+			return n // for DuckDB to say what is wrong
+		}
+		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
+		arguments = slices.Concat([]*ast.Node{ast.Integer(int64(index)), ast.Builtin(planAnew), arguments[0], tree}, arguments[1:])
+		return n.With("function", expansionOf(ast.Builtin(startFunction, arguments...)))
+	})
+}
+
+// expandInSelect leaves alone the select items without an alias, whose text is their name.
+func expandInSelect(query *ast.Node, list []*ast.Node) *ast.Node {
+	return query.RewriteBelow(func(n *ast.Node) *ast.Node {
+		if n.Alias() == "" && slices.Contains(list, n) {
+			return n
+		}
+		return expandCalls(n)
+	})
+}
+
+// match returns the argument for each parameter of the function, or nil if the call does not fit.
+func (f *function) match(call *ast.Node) []*ast.Node {
+	parameters := append([]string{"sql"}, f.options...)
+	arguments := make([]*ast.Node, len(parameters))
+	for at, argument := range call.Arguments() {
+		if name := argument.Alias(); name != "" {
+			at = slices.Index(parameters, ast.Fold(name))
+		}
+		if at < 0 || at >= len(arguments) || arguments[at] != nil {
+			return nil
+		}
+		arguments[at] = argument.As("")
+	}
+	for at, argument := range arguments {
+		switch {
+		case argument != nil:
+		case at == 0:
+			return nil
+		case autoByDefault(parameters[at]):
+			arguments[at] = ast.String("auto")
+		default:
+			arguments[at] = ast.Null()
+		}
+	}
+	return arguments
+}
