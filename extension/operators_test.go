@@ -259,7 +259,7 @@ func TestLongQueriesMoveTheProgressBar(t *testing.T) {
 	defer conn.Close()
 	require.NoError(t, conn.Exec(t.Context(), "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0;"+
 		strings.ReplaceAll(dense, "1500", "500")))
-	for _, statement := range []string{"FROM " + stallNext.over("SELECT 1"), endlessCount} {
+	for _, statement := range []string{"FROM " + stallStart.over("SELECT 1"), "FROM " + stallNext.over("SELECT 1"), endlessCount, endlessEpochs} {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 		conn.Watcher = progressWatcher{cancel}
 		require.Error(t, conn.Exec(ctx, statement))

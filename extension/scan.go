@@ -57,10 +57,11 @@ type scan struct {
 	outputs []output
 	threads int
 
-	// ready is closed once result or err is set.
-	ready  chan struct{}
-	result operator.Result
-	err    error
+	// ready is closed once result or err is set, which took preparing.
+	ready     chan struct{}
+	preparing time.Duration
+	result    operator.Result
+	err       error
 
 	mutex     sync.Mutex
 	execution *execution
@@ -114,6 +115,7 @@ func (s *scan) join() *execution {
 		s.execution.run.Go(func() {
 			defer close(s.ready)
 			s.err = fault.Catch(s.start)
+			s.preparing = time.Since(s.started)
 		})
 	}
 	s.reading++
@@ -175,14 +177,20 @@ func (s *scan) Progress() float64 {
 	if s.finished {
 		return 1
 	}
+	if s.execution == nil {
+		return 0
+	}
+	const mostForPreparing = 0.5
 	select {
 	case <-s.ready:
+		share := mostForPreparing * operator.OpenEnded(s.preparing)
 		if s.err == nil {
-			return s.result.Progress()
+			share += (1 - share) * s.result.Progress()
 		}
+		return share
 	default:
+		return mostForPreparing * operator.OpenEnded(time.Since(s.started))
 	}
-	return 0
 }
 
 // NewReader implements cabi.Scan.
