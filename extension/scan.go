@@ -180,17 +180,23 @@ func (s *scan) Progress() float64 {
 	if s.execution == nil {
 		return 0
 	}
-	const mostForPreparing = 0.5
 	select {
 	case <-s.ready:
-		share := mostForPreparing * operator.OpenEnded(s.preparing)
+		share := preparedShare(s.preparing)
 		if s.err == nil {
 			share += (1 - share) * s.result.Progress()
 		}
 		return share
 	default:
-		return mostForPreparing * operator.OpenEnded(time.Since(s.started))
+		return preparedShare(time.Since(s.started))
 	}
+}
+
+// preparedShare is the progress of an operator that has been preparing for so long. It cannot say how
+// much is left, so the share rises ever more slowly toward one half.
+func preparedShare(taken time.Duration) float64 {
+	const halfway = 5 * time.Second
+	return float64(taken) / float64(taken+halfway) / 2
 }
 
 // NewReader implements cabi.Scan.

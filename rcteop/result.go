@@ -28,7 +28,8 @@ type result struct {
 	finished <-chan error
 	// starved says that the reader has waited in vain, and reading that it holds a unit.
 	starved, reading atomic.Bool
-	started          time.Time
+	// progress counts thousandths.
+	progress atomic.Int32
 
 	mutex sync.Mutex
 	timer *time.Timer
@@ -39,17 +40,14 @@ type result struct {
 }
 
 func newResult(run *work.Run) *result {
-	return &result{
-		run: run, started: time.Now(),
-		lent: make(chan *column.Batch, 1), given: make(chan struct{}, 1), timer: time.NewTimer(patience),
-	}
+	return &result{run: run, lent: make(chan *column.Batch, 1), given: make(chan struct{}, 1), timer: time.NewTimer(patience)}
 }
 
 // NewReader implements operator.Result.
 func (r *result) NewReader() operator.Reader { return &reader{result: r} }
 
 // Progress implements operator.Result.
-func (r *result) Progress() float64 { return operator.OpenEnded(time.Since(r.started)) }
+func (r *result) Progress() float64 { return float64(r.progress.Load()) / 1000 }
 
 type reader struct {
 	*result
@@ -89,6 +87,7 @@ func (r *result) await() {
 		r.next = 0
 	case r.err = <-r.finished:
 		r.ended = true
+		r.progress.Store(1000)
 	case <-r.timer.C:
 		r.starved.Store(true)
 	}

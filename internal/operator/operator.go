@@ -2,8 +2,6 @@
 package operator
 
 import (
-	"time"
-
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
@@ -26,13 +24,6 @@ type Result interface {
 	NewReader() Reader
 	// Progress estimates the share of the work that is done, from 0 to 1.
 	Progress() float64
-}
-
-// OpenEnded is the progress of work whose size cannot be known before it ends, such as a recursion.
-// It rises with the time taken, ever more slowly, and never reaches 1.
-func OpenEnded(taken time.Duration) float64 {
-	const halfway = 5 * time.Second
-	return float64(taken) / float64(taken+halfway)
 }
 
 // Reader hands rows to one thread.
