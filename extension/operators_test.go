@@ -274,3 +274,10 @@ func TestClientBindsAVariable(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, hosttest.Value[int](t, db, triangles+" AND ab.src < 7"), hosttest.Value[int](t, db, join(triangles+" AND ab.src < getvariable('start')")))
 }
+
+func TestRegexpReplaceCountsAgainstTheLimit(t *testing.T) {
+	db, requireIdle := open(t, "SET quiver_memory_limit = '30MB'")
+	growing := recursion("WITH RECURSIVE r(s) AS (SELECT 'a' UNION ALL SELECT regexp_replace(s, 'a', '" + strings.Repeat("a", 700) + "', 'g') FROM r) FROM r")
+	require.ErrorContains(t, failure(t, db, growing), "for the result of regexp_replace")
+	requireIdle()
+}

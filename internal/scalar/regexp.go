@@ -3,8 +3,10 @@ package scalar
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
 // Go and DuckDB both have the syntax and the matching of RE2. Patterns and options must be constant.
@@ -95,7 +97,7 @@ func bindRegexpReplace(s *Signature) Overload {
 	return onlyIf(known, total(func(c *Call, i int) int64 {
 		text := c.text(0, i)
 		if global {
-			return c.Heap.PutText(pattern.ReplaceAllString(text, template))
+			return c.replaceAll(pattern, text, template)
 		}
 		match := pattern.FindStringSubmatchIndex(text)
 		if match == nil {
@@ -103,4 +105,19 @@ func bindRegexpReplace(s *Signature) Overload {
 		}
 		return c.put(append(pattern.ExpandString(append(c.scratch(), text[:match[0]]...), template, text, match), text[match[1]:]...))
 	}))
+}
+
+// replaceAll first charges the arena for a result that may be long, since package regexp builds it,
+// and copies it, on Go's heap.
+func (c *Call) replaceAll(pattern *regexp.Regexp, text, template string) int64 {
+	const long, copies = 1 << 20, 3
+	if len(text)*len(template) > long {
+		size, groups := len(text), strings.Count(template, "${")
+		pattern.ReplaceAllStringFunc(text, func(match string) string {
+			size += len(template) + (groups-1)*len(match)
+			return ""
+		})
+		defer mem.Free(c.Arena, mem.Raw[byte](c.Arena, copies*size, "the result of regexp_replace"))
+	}
+	return c.Heap.PutText(pattern.ReplaceAllString(text, template))
 }
