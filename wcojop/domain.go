@@ -1,14 +1,12 @@
 package wcojop
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/radix"
+	"github.com/quiver-duckdb/quiver/internal/sorting"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -154,55 +152,28 @@ func (d *domain) collectValues(run *work.Run, columns []column.Vector, ids [][]i
 
 // sort renumbers the ids in the order of their values.
 func (d *domain) sort(run *work.Run, ids [][]int32) {
-	order := mem.Make[uint64](run.Arena, d.size-1, idsPurpose)
-	defer mem.Free(run.Arena, order)
-	for id := range order {
-		order[id] = uint64(id)
-	}
-	if d.valueType.Boxed() {
-		d.sortBoxes(run, order)
-	} else {
-		for _, shift := range []int{32, 0} { // the low half of the value, then the high half
-			for i, record := range order {
-				order[i] = d.sortable(d.values[uint32(record)])<<shift>>32<<32 | uint64(uint32(record))
-			}
-			radix.Sort(run, order, 32, 64)
+	key := sorting.Key{Type: d.valueType, Values: column.Vector{Words: d.values[:d.null()]}}
+	if d.valueType.Boxed() { // an id that no row has is without a box
+		key.Values.Nulls = mem.Raw[bool](run.Arena, d.size-1, idsPurpose)
+		defer mem.Free(run.Arena, key.Values.Nulls)
+		for id, word := range key.Values.Words {
+			key.Values.Nulls[id] = word == 0
 		}
 	}
+	sorter := sorting.NewSorter(run)
+	defer sorter.Free()
+	order := sorter.Sort([]sorting.Key{key}, d.size-1)
 	values := mem.Make[int64](run.Arena, d.size, idsPurpose)
 	d.ranks = mem.Make[int32](run.Arena, d.size, idsPurpose)
-	for rank, record := range order {
-		d.ranks[uint32(record)], values[rank] = int32(rank), d.values[uint32(record)]
-	}
+	run.Ranges(len(order), func(_, from, to int) {
+		for i, id := range order[from:to] {
+			d.ranks[id], values[from+i] = int32(from+i), d.values[id]
+		}
+	})
 	mem.Free(run.Arena, d.values)
 	d.values, d.ranks[d.null()] = values, d.null()
 	for _, old := range ids {
 		run.Ranges(len(old), func(_, from, to int) { pick(old[from:to], d.ranks, old[from:to]) })
-	}
-}
-
-func (d *domain) sortBoxes(run *work.Run, order []uint64) {
-	slices.SortFunc(order, func(a, b uint64) int {
-		run.Check()
-		if x, y := d.values[a], d.values[b]; x != 0 && y != 0 {
-			return column.Compare(d.valueType, x, y)
-		}
-		return cmp.Compare(d.values[a], d.values[b])
-	})
-}
-
-// sortable returns an unsigned number that orders as the value does.
-func (d *domain) sortable(word int64) uint64 {
-	const sign = 1 << 63
-	switch {
-	case d.valueType.Layout == column.LayoutUint64:
-		return uint64(word)
-	case !d.valueType.Floating():
-		return uint64(word) ^ sign
-	case math.IsNaN(column.FloatOf(word)):
-		return math.MaxUint64
-	default:
-		return uint64(word) ^ (uint64(word>>63) | sign)
 	}
 }
 

@@ -22,16 +22,9 @@ const (
 	purpose = "sorting an index"
 )
 
-// Sort orders records by their bits from low up to high, and keeps the order of equal ones. The
-// bits from high on must be zero.
-func Sort(run *work.Run, records []uint64, low, high int) {
-	Stream(run, len(records), low, high,
-		func(from int, room []uint64) { copy(room, records[from:]) },
-		func(at int, sorted []uint64) { copy(records[at:], sorted) })
-}
-
-// Stream is Sort for n records that exist only while they are in the cache: load makes those from
-// some index on, perhaps more than once, and emit takes sorted ones with the place of the first.
+// Stream orders n records by their bits from low up to high, and keeps the order of equal ones. The
+// bits from high on must be zero. The records exist only while they are in the cache: load makes those
+// from some index on, perhaps more than once, and emit takes sorted ones with the place of the first.
 // Both are called in parallel, but a record is never loaded after its index was emitted.
 func Stream(run *work.Run, n, low, high int, load, emit func(at int, records []uint64)) {
 	if n <= cachedRecords {

@@ -27,7 +27,9 @@ func TestSortIsAStableSortOnItsBits(t *testing.T) {
 		}
 		want := slices.Clone(records)
 		slices.SortStableFunc(want, func(a, b uint64) int { return cmp.Compare(a>>c.low, b>>c.low) })
-		radix.Sort(run, records, c.low, c.high)
+		radix.Stream(run, c.n, c.low, c.high,
+			func(from int, room []uint64) { copy(room, records[from:]) },
+			func(at int, sorted []uint64) { copy(records[at:], sorted) })
 		require.True(t, slices.Equal(want, records), "%+v", c)
 	}
 }

@@ -50,9 +50,9 @@ func Compare(keys []Key, a, b int32) int {
 
 // Sorter keeps its scratch from one sort to the next. It serves one goroutine.
 type Sorter struct {
-	run            *work.Run
-	rows           []int32
-	ranks, records []uint64
+	run   *work.Run
+	rows  []int32
+	ranks []uint64
 }
 
 // NewSorter returns a sorter that uses the memory and threads of run.
@@ -69,7 +69,7 @@ func (s *Sorter) Sort(keys []Key, count int) []int32 {
 		s.compareAll(keys)
 		return s.rows
 	}
-	s.ranks, s.records = mem.Resize(s.run.Arena, s.ranks, count, purpose), mem.Resize(s.run.Arena, s.records, count, purpose)
+	s.ranks = mem.Resize(s.run.Arena, s.ranks, count, purpose)
 	for _, key := range slices.Backward(keys) {
 		s.sortByValue(key)
 		if len(key.Values.Nulls) > 0 {
@@ -114,6 +114,9 @@ func (s *Sorter) sortByValue(key Key) {
 	least, greatest := uint64(math.MaxUint64), uint64(0)
 	reverse := -uint64(column.BoolWord(key.Descending))
 	for row, word := range key.Values.Words[:len(s.ranks)] {
+		if row%work.MorselRows == 0 {
+			s.run.Check()
+		}
 		if key.Type.Boxed() && word != 0 {
 			word = int64(wide.Load(word).Low)
 		}
@@ -146,19 +149,22 @@ func Rank(t *column.Type, word int64) uint64 {
 }
 
 func (s *Sorter) sortByDigit(shift, width int) {
-	for i, row := range s.rows {
-		s.records[i] = s.ranks[row]>>shift<<positionBits | uint64(row)
-	}
-	radix.Sort(s.run, s.records, positionBits, positionBits+width)
-	for i, record := range s.records {
-		s.rows[i] = int32(record)
-	}
+	radix.Stream(s.run, len(s.rows), positionBits, positionBits+width,
+		func(from int, room []uint64) {
+			for i, row := range s.rows[from:][:len(room)] {
+				room[i] = s.ranks[row]>>shift<<positionBits | uint64(row)
+			}
+		},
+		func(at int, sorted []uint64) {
+			for i, record := range sorted {
+				s.rows[at+i] = int32(record)
+			}
+		})
 }
 
 // Free returns the scratch.
 func (s *Sorter) Free() {
 	mem.Free(s.run.Arena, s.rows)
 	mem.Free(s.run.Arena, s.ranks)
-	mem.Free(s.run.Arena, s.records)
 	*s = Sorter{run: s.run}
 }

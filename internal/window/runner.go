@@ -58,6 +58,9 @@ func (r *Runner) Compute(inputs column.Batch) column.Vector {
 	for arg := range c.arguments {
 		source, sorted := inputs.Columns[len(r.keys)+arg], r.resize(&c.arguments[arg], len(rows))
 		for position, row := range rows {
+			if position%column.BatchRows == 0 {
+				r.run.Check()
+			}
 			sorted.Words[position], sorted.Nulls[position] = source.Words[row], source.IsNull(int(row))
 		}
 	}
