@@ -119,17 +119,17 @@ func (d *decoder) function(n *node) string {
 	return name
 }
 
-func (d *decoder) orders(n *node, key string) []Order {
-	return each(n, key, func(order *node) Order {
-		return Order{
+func (d *decoder) orders(n *node, key string) []expr.Order {
+	return each(n, key, func(order *node) expr.Order {
+		return expr.Order{
 			Expression: d.expression(order.Get("expression")),
 			Descending: order.Text("type") == "DESCENDING", NullsFirst: order.Text("null_order") == "NULLS FIRST",
 		}
 	})
 }
 
-func (d *decoder) aggregate(n *node) Aggregate {
-	a := Aggregate{
+func (d *decoder) aggregate(n *node) expr.Aggregate {
+	a := expr.Aggregate{
 		Name: d.function(n), Arguments: d.expressions(n, "children"), Type: typeOf(n.Get("return_type")),
 		Distinct: n.Text("aggregate_type") == "DISTINCT",
 		Filter:   d.expression(n.Get("filter")), Orders: d.orders(n.Get("order_bys"), "orders"),
@@ -143,8 +143,8 @@ func (d *decoder) aggregate(n *node) Aggregate {
 	return a
 }
 
-func (d *decoder) window(n *node) WindowCall {
-	call := WindowCall{
+func (d *decoder) window(n *node) expr.WindowCall {
+	call := expr.WindowCall{
 		Aggregate: d.aggregate(n), Partitions: d.expressions(n, "partitions"), Sort: d.orders(n, "orders"),
 		Start: n.Text("start"), End: n.Text("end"),
 		StartOffset: d.expression(n.Get("start_expr")), EndOffset: d.expression(n.Get("end_expr")),

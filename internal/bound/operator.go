@@ -34,7 +34,7 @@ func (d *decoder) operator(n *node) *Operator {
 		o.produce(table, each(n, "return_types", typeOf)...)
 	case Projection:
 		o.Expressions = d.expressions(n, "expressions")
-		o.produce(table, typesOf(o.Expressions)...)
+		o.produce(table, expr.TypesOf(o.Expressions)...)
 	case GroupBy:
 		d.groupBy(o, n)
 	case Join, "LOGICAL_ANY_JOIN", "LOGICAL_CROSS_PRODUCT":
@@ -140,7 +140,7 @@ func (d *decoder) groupBy(o *Operator, n *node) {
 	for _, aggregate := range o.Aggregates {
 		types = append(types, aggregate.Type)
 	}
-	o.produce(intOf(n, "group_index"), typesOf(o.Keys)...)
+	o.produce(intOf(n, "group_index"), expr.TypesOf(o.Keys)...)
 	o.produce(intOf(n, "aggregate_index"), types...)
 	o.produce(intOf(n, "groupings_index"), slices.Repeat([]*column.Type{bigint}, calls)...)
 }

@@ -61,11 +61,11 @@ type Operator struct {
 	Rows        [][]*expr.Expr
 	// Keys and Aggregates also hold the USING KEY of a RecursiveCTE, over the columns of its children.
 	Keys       []*expr.Expr
-	Aggregates []Aggregate
+	Aggregates []expr.Aggregate
 	// GroupingSets says that a GroupBy has several grouping sets, or calls GROUPING.
 	GroupingSets bool
-	Windows      []WindowCall
-	Orders       []Order
+	Windows      []expr.WindowCall
+	Orders       []expr.Order
 	// Limit and Offset are nil if absent. Percent says that Limit is a percentage.
 	Limit, Offset *expr.Expr
 	Percent       bool
@@ -134,51 +134,10 @@ type Scan struct {
 	Ordinality int
 }
 
-// Order is one term of an ORDER BY.
-type Order struct {
-	Expression             *expr.Expr
-	Descending, NullsFirst bool
-}
-
-// Aggregate is a call of an aggregate function.
-type Aggregate struct {
-	Name      string
-	Arguments []*expr.Expr
-	Type      *column.Type
-	Distinct  bool
-	// Filter is nil if absent.
-	Filter *expr.Expr
-	Orders []Order
-}
-
-// ArgumentTypes returns the types that agg.Bind takes.
-func (a *Aggregate) ArgumentTypes() []*column.Type { return typesOf(a.Arguments) }
-
-// WindowCall is a call of a window function, such as row_number, or of an aggregate over a window.
-type WindowCall struct {
-	Aggregate
-	Partitions []*expr.Expr
-	// Sort is the ORDER BY of the window.
-	Sort []Order
-	// Start and End are DuckDB's names of the frame's bounds, such as UNBOUNDED_PRECEDING and
-	// CURRENT_ROW_RANGE. StartOffset and EndOffset are nil unless the bound has one.
-	Start, End             string
-	StartOffset, EndOffset *expr.Expr
-	IgnoreNulls, Excludes  bool
-}
-
 // Walk visits o and then all operators below it.
 func (o *Operator) Walk(visit func(*Operator)) {
 	visit(o)
 	for _, child := range o.Children {
 		child.Walk(visit)
 	}
-}
-
-func typesOf(expressions []*expr.Expr) []*column.Type {
-	types := make([]*column.Type, len(expressions))
-	for i, e := range expressions {
-		types[i] = e.Type
-	}
-	return types
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 )
@@ -45,7 +44,7 @@ type call struct {
 	// at is its place in the inquiry, or -1 for a plain count(*).
 	at      int
 	operand operand
-	bound   *bound.Aggregate
+	bound   *expr.Aggregate
 }
 
 // argument is what the operator aggregates: a column that is fed, or else a formula. Its node
@@ -64,7 +63,7 @@ type pushed struct {
 
 var rowCount = pushed{result: binder.Column{Type: bigint}}
 
-var countStar = &bound.Aggregate{Name: "count_star", Type: bigint}
+var countStar = &expr.Aggregate{Name: "count_star", Type: bigint}
 
 func (c *call) ask(q *inquiry) {
 	if c.resolved.Name() != countStar.Name || c.resolved.Get("filter") != nil || c.resolved.Flag("export_state") {
@@ -81,7 +80,7 @@ func (c *call) receive(q *inquiry) bool {
 		c.bound = q.calls[c.at]
 	}
 	return c.bound != nil && !c.written.Flag("export_state") && !volatile(c.bound.Filter) && !slices.ContainsFunc(c.bound.Arguments, volatile) &&
-		!slices.ContainsFunc(c.bound.Orders, func(order bound.Order) bool { return volatile(order.Expression) })
+		!slices.ContainsFunc(c.bound.Orders, func(order expr.Order) bool { return volatile(order.Expression) })
 }
 
 // asWritten reports whether DuckDB calls the aggregate that the user named, on the user's argument

@@ -20,7 +20,7 @@ type inquiry struct {
 	items  []*ast.Node
 	answer survey.Future[binder.Answer]
 	// calls has the aggregate of each item, or nil where that turned out to be a macro.
-	calls []*bound.Aggregate
+	calls []*expr.Aggregate
 	// fields are the columns that the bound expressions read by position.
 	fields []field
 }
@@ -77,7 +77,7 @@ func (q *inquiry) receive() error {
 		return fault.Unsupported("a macro that holds a subquery or a window")
 	}
 	calls := root.Children[0].Aggregates
-	q.calls = make([]*bound.Aggregate, len(q.items))
+	q.calls = make([]*expr.Aggregate, len(q.items))
 	for i, e := range root.Expressions {
 		if e.Kind == expr.Column && e.Index < len(calls) {
 			q.calls[i] = &calls[e.Index]

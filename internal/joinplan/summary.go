@@ -150,7 +150,7 @@ func marked(node *ast.Node) *ast.Node {
 	return node.Replace(calls)
 }
 
-func isMarked(call bound.Aggregate) (found bool) {
+func isMarked(call expr.Aggregate) (found bool) {
 	if call.Filter != nil {
 		call.Filter.Walk(func(e *expr.Expr) { found = found || e.Kind == expr.Constant && e.Value.Bytes == mark })
 	}

@@ -226,7 +226,7 @@ func (l *lowering) values(in algebra.Branch, rows [][]*expr.Expr) algebra.Branch
 	return l.union(branches)
 }
 
-func (l *lowering) orders(b *algebra.Branch, orders []bound.Order) []algebra.Order {
+func (l *lowering) orders(b *algebra.Branch, orders []expr.Order) []algebra.Order {
 	lowered := make([]algebra.Order, len(orders))
 	for i, order := range orders {
 		if !order.Expression.Type.Ordered() {
@@ -237,7 +237,7 @@ func (l *lowering) orders(b *algebra.Branch, orders []bound.Order) []algebra.Ord
 	return lowered
 }
 
-func (l *lowering) sort(b *algebra.Branch, orders []bound.Order) {
+func (l *lowering) sort(b *algebra.Branch, orders []expr.Order) {
 	if lowered := l.orders(b, orders); len(lowered) > 0 {
 		b.Node = &algebra.Sort{Unary: algebra.Unary{Input: b.Node}, Orders: lowered}
 	}
@@ -266,7 +266,7 @@ func (l *lowering) limit(o *bound.Operator, in algebra.Branch) algebra.Branch {
 	return in
 }
 
-func (l *lowering) call(b *algebra.Branch, a *bound.Aggregate) algebra.Call {
+func (l *lowering) call(b *algebra.Branch, a *expr.Aggregate) algebra.Call {
 	call := algebra.Call{
 		Column: l.plan.NewColumn("", a.Type), Function: must(agg.Bind(a.Name, a.ArgumentTypes(), a.Type)),
 		Arguments: l.compute(b, a.Arguments...), Filter: algebra.None,
@@ -287,7 +287,7 @@ func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch 
 	keys := l.compute(&in, o.Keys...)
 	node := &algebra.Aggregate{Keys: keys, Carried: algebra.SetOf(keys...)}
 	columns := slices.Clone(keys)
-	var orders []bound.Order
+	var orders []expr.Order
 	for i := range o.Aggregates {
 		a := &o.Aggregates[i]
 		call := l.call(&in, a)
@@ -316,6 +316,6 @@ func (l *lowering) window(o *bound.Operator, in algebra.Branch) algebra.Branch {
 	return algebra.Branch{Node: node, Columns: columns}
 }
 
-func sameOrder(a, b bound.Order) bool {
+func sameOrder(a, b expr.Order) bool {
 	return a.Expression.Same(b.Expression) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
 }

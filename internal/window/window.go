@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/agg"
-	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -22,7 +21,7 @@ type Function struct {
 	Result *column.Type
 
 	partitions int
-	orders     []bound.Order
+	orders     []expr.Order
 	start, end edge
 	// Either aggregate or value is set.
 	aggregate *agg.Function
@@ -39,7 +38,7 @@ type edge struct {
 const unbounded = math.MaxInt32
 
 // Bind returns the function, or an Unsupported error. The caller checks its Inputs.
-func Bind(call *bound.WindowCall) (*Function, error) {
+func Bind(call *expr.WindowCall) (*Function, error) {
 	f := &Function{Name: call.Name, Result: call.Type, partitions: len(call.Partitions), orders: call.Sort, value: valueFuncs[call.Name]}
 	f.Inputs = slices.Clone(call.Partitions)
 	for _, order := range call.Sort {
