@@ -160,9 +160,7 @@ func (f *fixpoint) admit(number int64) {
 	if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
 		fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
 	}
-	if f.inv.run.Check(); number%column.BatchRows == 0 {
-		f.inv.reportProgress()
-	}
+	f.inv.run.Check()
 }
 
 func (f *fixpoint) restart() {

@@ -58,8 +58,7 @@ func (p *pairs) advance() bool {
 	if count == 0 {
 		return false
 	}
-	p.w.run.Check()
-	p.w.counters[joinedRows] += int64(count)
+	p.w.handle(joinedRows, count)
 	if count < longSpan*(p.end-p.first) {
 		lefts, rights := p.rows()
 		p.left.gather(lefts)
@@ -156,7 +155,7 @@ func (p *pairs) gatherRight(rows []int32, outer bool) {
 // repeatRight puts one right row beside every row of the frame.
 func (p *pairs) repeatRight(row int) {
 	frame := &p.w.frame
-	p.w.counters[joinedRows] += int64(frame.Rows)
+	p.w.handle(joinedRows, frame.Rows)
 	p.lefts[0], p.rights[0] = 0, int32(frame.Rows)
 	for i, col := range p.join.columns {
 		source, room := &p.join.rows.Columns[p.join.positions[i]], &p.right[i]

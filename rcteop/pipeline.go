@@ -116,7 +116,6 @@ func (p *pipeline) advance(rows *column.Batch, from int) int {
 		p.wave(rows, from, from+size, workers)
 	}
 	p.cost = max(float64(time.Since(start))*float64(workers)/float64(size), 1)
-	p.inv.reportProgress()
 	return size
 }
 
@@ -143,10 +142,9 @@ func (p *pipeline) scan(w *worker, rows *column.Batch, from, to int) {
 
 // replay pushes stored rows to a stage, batch by batch.
 func (w *worker) replay(rows *column.Batch, columns []int, from, to int, into stage) {
-	w.counters[scannedRows] += int64(to - from)
 	for ; from < to; from += column.BatchRows {
-		w.run.Check()
 		end := min(from+column.BatchRows, to)
+		w.handle(scannedRows, end-from)
 		for position, col := range columns {
 			if col != algebra.None {
 				w.frame.Columns[col] = rows.Columns[position].Slice(from, end)
@@ -154,6 +152,16 @@ func (w *worker) replay(rows *column.Batch, columns []int, from, to int, into st
 		}
 		w.frame.Rows = end - from
 		into.push()
+	}
+}
+
+// handle counts a batch. It is also where a long epoch is interrupted, and attends to the host.
+func (w *worker) handle(rows counter, n int) {
+	const between = 1 << 16
+	w.run.Check()
+	before := w.counters[rows]
+	if w.counters[rows] += int64(n); w.number == 0 && before/between != w.counters[rows]/between {
+		w.outlet.attend(w.counters[scannedRows] + w.counters[joinedRows])
 	}
 }
 

@@ -125,7 +125,6 @@ func (p *probe) cross() {
 		p.pairs.left.save()
 	}
 	for row := range p.rows.Rows {
-		p.w.run.Check()
 		p.pairs.left.restore()
 		p.pairs.repeatRight(row)
 		p.next.push()

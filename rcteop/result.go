@@ -184,10 +184,12 @@ func (inv *invocation) idleThreads() int {
 	return inv.run.Threads
 }
 
-// reportProgress moves the estimate toward the end with the rows handled so far. How many are to
-// come is unknown, so it is half way after about a second's worth.
-func (inv *invocation) reportProgress() {
+// attend gives a waiting reader the rows of finished epochs, which may be all that it needs. It also
+// moves the progress on: what is to come is unknown, so that is half way after about a second.
+func (o *outlet) attend(handled int64) {
 	const halfWay = 20_000_000
-	handled := inv.worker(0).counters[scannedRows] + inv.worker(0).counters[joinedRows]
-	inv.outlet.progress.Store(int32(1000 * handled / (handled + halfWay)))
+	o.progress.Store(int32(1000 * handled / (handled + halfWay)))
+	if o.starved.Load() {
+		o.flush()
+	}
 }

@@ -181,8 +181,7 @@ func (u *unnester) place(row, first, from, to int) {
 }
 
 func (u *unnester) emit(n int) {
-	u.w.run.Check()
-	u.w.counters[joinedRows] += int64(n)
+	u.w.handle(joinedRows, n)
 	u.kept.gather(u.parents[:n])
 	for i, col := range u.Items {
 		u.w.frame.Columns[col] = column.Trimmed(column.Vector{Words: u.items[i].Words(n), Nulls: u.items[i].Nulls(n)})
