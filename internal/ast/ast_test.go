@@ -109,6 +109,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(h.serialize(sql))
 	}
 	f.Add(`{"a":[NaN,"\u0001\ud83c",{}],"query_location":1}`)
+	f.Add("\"\x01\xff\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		tree, err := ast.Decode(text)
 		if err != nil {

@@ -160,7 +160,7 @@ func inToken(c byte) bool {
 func (d *decoder) quoted() string {
 	d.expect('"')
 	escaped := false
-	for i := 0; i < len(d.rest); i++ {
+	for i := 0; i < len(d.rest) && d.rest[i] >= ' '; i++ {
 		switch d.rest[i] {
 		case '\\':
 			escaped = true

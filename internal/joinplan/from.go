@@ -222,7 +222,7 @@ func (f flattener) inlineSelect(table, body *ast.Node) *scope {
 	}
 	for _, aliases := range renamings {
 		if 0 < len(aliases) && len(aliases) != len(names) && !slices.EqualFunc(columns, names, func(c binder.Column, name string) bool { return c.Name == name }) {
-			refuse("aliases for some of a subquery's columns, whose names repeat")
+			refuse(partlyRenamed)
 		}
 		columns = survey.Rename(columns, aliases)
 	}

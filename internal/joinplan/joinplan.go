@@ -35,7 +35,9 @@ type planner struct {
 	definitions map[string]int
 	// sorted holds the branches whose expressions the ORDER BY of their set operation may repeat.
 	sorted map[*ast.Node]bool
-	sizes  map[*ast.Node]int
+	// renamed holds the queries whose first columns, so many, get other names from a list of aliases.
+	renamed map[*ast.Node]int
+	sizes   map[*ast.Node]int
 }
 
 // Plan rewrites the joins that the call's mode gives to quiver. In force it returns an Unsupported
@@ -82,12 +84,20 @@ func Plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
 func newPlanner(s *survey.Survey, call binder.Call) *planner {
 	p := &planner{
 		survey: s, estimates: estimate.New(s), call: call, joins: map[*ast.Node]*join{}, inlined: map[*ast.Node]bool{},
-		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, sizes: map[*ast.Node]int{},
+		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, renamed: map[*ast.Node]int{}, sizes: map[*ast.Node]int{},
 	}
 	s.ShowRowIDs()
 	s.Query.Walk(func(n *ast.Node) bool {
 		for _, cte := range n.CTEs() {
 			p.definitions[ast.Fold(cte.Name)]++
+			p.renamed[cte.Query()] = len(cte.Columns())
+		}
+		if n.IsTable(ast.TableSubquery) {
+			p.renamed[n.Subquery()] = len(n.ColumnAliases())
+		} else if n.Type() == ast.QuerySetOperation && len(n.List("children")) > 0 {
+			p.renamed[n.List("children")[0]] = p.renamed[n]
+		} else if n.Type() == ast.QueryRecursive {
+			p.renamed[n.Get("left")] = p.renamed[n]
 		}
 		if n.Type() == ast.QuerySetOperation && (p.sorted[n] || sortsByExpression(n)) {
 			for _, branch := range n.List("children") {

@@ -1,6 +1,9 @@
 package joinplan
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
@@ -52,6 +55,20 @@ func (b *block) askNames() func() []string {
 		for _, c := range shape.Columns {
 			names = append(names, c.Name)
 		}
+		if given := b.renamed[b.node]; 0 < given && given < len(names) && hasNumberedName(names) {
+			refuse(partlyRenamed)
+		}
 		return names
 	}
+}
+
+// partlyRenamed is refused because DuckDB numbers repeated names after it applies aliases, while
+// quiver learns them numbered.
+const partlyRenamed = "aliases for some of a subquery's columns, whose names repeat"
+
+func hasNumberedName(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		stem, numbered := strings.CutSuffix(name, "_1")
+		return numbered && containsName(names, stem)
+	})
 }

@@ -192,6 +192,9 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 	}
 	if s.aggregates() {
 		partial.needed = slices.Concat(kept, upper.Replace(finishers).SelectList(), upper.List("group_expressions"), s.unresolved)
+		for _, e := range s.impliedKeys() {
+			partial.needed = append(partial.needed, s.scope.reference(e))
+		}
 	}
 	if g.complete() && s.hasOneDistinctColumn(partial.needed) {
 		partial.form = wcojop.Groups
@@ -280,7 +283,21 @@ func (s *summary) keys() (keys []*entry, ok bool) {
 		}
 		keys = append(keys, e)
 	}
-	return keys, true
+	return keys, all(s.impliedKeys(), func(e *entry) bool { return slices.Contains(keys, e) })
+}
+
+// impliedKeys returns the columns of HAVING outside aggregates, which GROUP BY ALL groups by too.
+func (s *summary) impliedKeys() []*entry {
+	if !groupsByAll(s.upper) {
+		return nil
+	}
+	outside := s.upper.Get("having").Rewrite(func(n *ast.Node) *ast.Node {
+		if isAggregate(n) || n.Class() == ast.ClassColumn && len(n.Path()) == 1 && s.isAlias(n.Name()) {
+			return ast.Null()
+		}
+		return nil
+	})
+	return s.reads(outside)
 }
 
 // groupable reports whether values of a column that DuckDB takes for equal are the same value.
