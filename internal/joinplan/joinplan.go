@@ -92,11 +92,12 @@ func newPlanner(s *survey.Survey, call binder.Call) *planner {
 			p.definitions[ast.Fold(cte.Name)]++
 			p.renamed[cte.Query()] = len(cte.Columns())
 		}
-		if n.IsTable(ast.TableSubquery) {
+		switch {
+		case n.IsTable(ast.TableSubquery):
 			p.renamed[n.Subquery()] = len(n.ColumnAliases())
-		} else if n.Type() == ast.QuerySetOperation && len(n.List("children")) > 0 {
+		case n.Type() == ast.QuerySetOperation && len(n.List("children")) > 0:
 			p.renamed[n.List("children")[0]] = p.renamed[n]
-		} else if n.Type() == ast.QueryRecursive {
+		case n.Type() == ast.QueryRecursive:
 			p.renamed[n.Get("left")] = p.renamed[n]
 		}
 		if n.Type() == ast.QuerySetOperation && (p.sorted[n] || sortsByExpression(n)) {
