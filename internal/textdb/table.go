@@ -48,7 +48,10 @@ func (t *Table) Sort() {
 		}
 		for index, column := range t.Columns {
 			if !same(column, a[index], b[index]) {
-				return strings.Compare(a[index].Text, b[index].Text)
+				// By value first: as text, -nan would fall between the two zeros, which are the same.
+				x, _ := strconv.ParseFloat(strings.Replace(a[index].Text, "-nan", "nan", 1), 64)
+				y, _ := strconv.ParseFloat(strings.Replace(b[index].Text, "-nan", "nan", 1), 64)
+				return cmp.Or(cmp.Compare(x, y), strings.Compare(a[index].Text, b[index].Text))
 			}
 		}
 		return 0
