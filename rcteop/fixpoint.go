@@ -57,7 +57,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	var into sink = f.intake
 	switch {
 	case r.Key != nil:
-		if f.state = inv.newKeyedState(r); readsItself || !r.All {
+		if f.state = inv.newKeyedState(r); !r.All || readsItself && len(f.state.groups.accumulators) > 0 {
 			f.state.groups.watch()
 		}
 	case readsItself:

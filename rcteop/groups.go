@@ -16,7 +16,9 @@ type grouping struct {
 	// columns are those of the result: the calls', and others that come from a group's first row.
 	columns []int
 	calls   []algebra.Call
-	purpose string
+	// compared says that the owner needs the results of the last round until this one is over.
+	compared bool
+	purpose  string
 }
 
 // mergeable reports whether workers may aggregate apart.
@@ -33,6 +35,8 @@ type groups struct {
 	rows         *column.Table
 	carried      []int // positions in rows
 	accumulators []accumulator
+	// latest are the calls of last that need no state, since each row overwrites the result.
+	latest []overwrite
 	// touched is nil unless the groups are watched. Then a screener, if the one call has any, keeps
 	// rows that change nothing from touching their slots.
 	touched  *slotSet
@@ -44,6 +48,8 @@ type groups struct {
 	buffer       column.Buffer
 	heap         *column.Heap
 }
+
+type overwrite struct{ position, argument int }
 
 func (inv *invocation) newGroups(spec *grouping) *groups {
 	g := &groups{
@@ -58,7 +64,12 @@ func (inv *invocation) newGroups(spec *grouping) *groups {
 		}
 	}
 	for _, call := range spec.calls {
-		g.accumulators = append(g.accumulators, inv.newAccumulator(call, slices.Index(spec.columns, call.Column)))
+		position := slices.Index(spec.columns, call.Column)
+		if call.Function.Name == "last" && !call.Function.Result.Boxed() && !spec.compared && !call.Distinct && call.Filter == algebra.None {
+			g.latest = append(g.latest, overwrite{position, call.Arguments[0]})
+		} else {
+			g.accumulators = append(g.accumulators, inv.newAccumulator(call, position))
+		}
 	}
 	return g
 }
@@ -72,6 +83,9 @@ func (g *groups) add(frame *column.Batch) {
 			g.carry(g.carried[i], first, frame.Columns[g.columns[g.carried[i]]], fresh)
 		}
 	}
+	for _, o := range g.latest {
+		g.write(o.position, slots, frame.Columns[o.argument])
+	}
 	if g.screener != nil {
 		g.touch(g.accumulators[0].updateScreened(frame, slots, g.screener))
 		return
@@ -79,6 +93,20 @@ func (g *groups) add(frame *column.Batch) {
 	g.touch(slots)
 	for i := range g.accumulators {
 		g.accumulators[i].update(frame, slots)
+	}
+}
+
+// write sets a column of some rows, in order.
+func (g *groups) write(position int, slots []int32, values column.Vector) {
+	stored, words := g.rows.Columns[position], values.Words[:len(slots)]
+	for i, slot := range slots {
+		stored.Words[slot] = words[i]
+	}
+	if len(stored.Nulls) > 0 || column.AnySet(values.Nulls) {
+		nulls := g.rows.Nulls(position)
+		for i, slot := range slots {
+			nulls[slot] = values.IsNull(i)
+		}
 	}
 }
 
@@ -157,9 +185,12 @@ func (g *groups) carry(position, first int, source column.Vector, fresh []int32)
 func (g *groups) results() *column.Batch {
 	if len(g.keys) == 0 && g.rows.Rows == 0 {
 		g.admit(nil, g.found[:1])
+		for _, o := range g.latest {
+			g.rows.Columns[o.position].Words[0], g.rows.Nulls(o.position)[0] = 0, true
+		}
 	}
 	g.heap.Reset()
-	for from := 0; from < g.rows.Rows; from += column.BatchRows {
+	for from := 0; len(g.accumulators) > 0 && from < g.rows.Rows; from += column.BatchRows {
 		g.inv.run.Check()
 		slots := ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows))
 		for i := range g.accumulators {

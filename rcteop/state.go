@@ -31,7 +31,7 @@ type keyedState struct {
 
 func (inv *invocation) newKeyedState(r *algebra.Recursion) *keyedState {
 	s := &keyedState{
-		folder:   inv.newFolder(&grouping{keys: r.Key.Columns, columns: r.Result, calls: r.Key.Payloads, purpose: statePurpose}),
+		folder:   inv.newFolder(&grouping{keys: r.Key.Columns, columns: r.Result, calls: r.Key.Payloads, compared: !r.All, purpose: statePurpose}),
 		payloads: column.NewHeap(inv.run.Arena, statePurpose), spare: column.NewHeap(inv.run.Arena, statePurpose),
 		differs: make([]*expr.Evaluator, len(r.Key.Payloads)), pair: column.Batch{Columns: make([]column.Vector, 2)},
 		changed: make([]uint8, column.BatchRows), chosen: inv.newRows(), buffers: inv.newBuffers(len(r.Result)),
@@ -95,7 +95,8 @@ func (s *keyedState) commitBatch(w *worker, slots []int32, areNew bool, changes 
 		if changes != nil && !areNew {
 			s.compare(i, slots, final, changed)
 		}
-		s.write(a.position, slots, final)
+		s.payloads.KeepAll(a.Function.Result, final.Words)
+		g.write(a.position, slots, final)
 	}
 	if changes == nil {
 		return 0
@@ -147,21 +148,6 @@ func (s *keyedState) compare(payload int, slots []int32, final column.Vector, ch
 	}
 	for i := 0; len(stored.Nulls)+len(final.Nulls) > 0 && i < len(slots); i++ {
 		changed[i] |= uint8(column.BoolWord(stored.IsNull(int(slots[i])) != final.IsNull(i)))
-	}
-}
-
-func (s *keyedState) write(position int, slots []int32, final column.Vector) {
-	rows := s.groups.rows
-	s.payloads.KeepAll(rows.Types[position], final.Words)
-	stored := rows.Columns[position]
-	for i, slot := range slots {
-		stored.Words[slot] = final.Words[i]
-	}
-	if len(stored.Nulls) > 0 || column.AnySet(final.Nulls) {
-		nulls := rows.Nulls(position)
-		for i, slot := range slots {
-			nulls[slot] = final.IsNull(i)
-		}
 	}
 }
 
