@@ -147,7 +147,7 @@ func (h *Heap) PutJoined(out, firsts, seconds []int64) int {
 		}
 		var items []int64
 		out[i], items = h.cut(length)
-		for at, item := range first {
+		for at, item := range first { //nolint:staticcheck // see shortList
 			items[at] = item
 		}
 		for at, item := range second {

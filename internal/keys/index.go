@@ -86,9 +86,9 @@ func (t *Table) insertAll(keys []column.Vector, slots []int32) {
 		return piece
 	}
 	shared := false
-	for from, to := 0, 0; from < len(slots); from = to {
-		known := t.Len()
-		if to = min(from+small, len(slots)); !shared {
+	for from := 0; from < len(slots); {
+		known, to := t.Len(), min(from+small, len(slots))
+		if !shared {
 			t.Insert(slice(from, to), slots[from:to])
 		} else {
 			to = min(from+2*work.MorselRows*t.run.Threads, len(slots))
@@ -101,7 +101,7 @@ func (t *Table) insertAll(keys []column.Vector, slots []int32) {
 				}
 			}
 		}
-		shared = t.run.Threads > 1 && rare*(t.Len()-known) < to-from
+		shared, from = t.run.Threads > 1 && rare*(t.Len()-known) < to-from, to
 	}
 }
 
