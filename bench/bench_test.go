@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryCaseGivesDuckDBsAnswer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts two processes for each case")
+	}
 	graphs := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(graphs, "square.txt"), []byte("# a comment\r\n1 2\r\n2\t3\r\n3,4\r\n4 1\r\n3 1\r\n"), 0o600))
 	suites, err := loadSuites(graphs, regexp.MustCompile(""))
