@@ -275,9 +275,19 @@ func TestClientBindsAVariable(t *testing.T) {
 	require.Equal(t, hosttest.Value[int](t, db, triangles+" AND ab.src < 7"), hosttest.Value[int](t, db, join(triangles+" AND ab.src < getvariable('start')")))
 }
 
-func TestRegexpReplaceCountsAgainstTheLimit(t *testing.T) {
+func TestGrowingStringsCountAgainstTheLimit(t *testing.T) {
 	db, requireIdle := open(t, "SET quiver_memory_limit = '30MB'")
-	growing := recursion("WITH RECURSIVE r(s) AS (SELECT 'a' UNION ALL SELECT regexp_replace(s, 'a', '" + strings.Repeat("a", 700) + "', 'g') FROM r) FROM r")
-	require.ErrorContains(t, failure(t, db, growing), "for the result of regexp_replace")
-	requireIdle()
+	copies := strings.Repeat(", s", 500)[1:]
+	for step, purpose := range map[string]string{
+		"regexp_replace(s, 'a', '" + strings.Repeat("a", 500) + "', 'g')": "the result of regexp_replace",
+		"concat_ws('/'," + copies + ")":                                   "a long string",
+		"printf('" + strings.Repeat("%s", 500) + "'," + copies + ")":      "a long string",
+		"[" + copies + "]::VARCHAR":                                       "a long string",
+	} {
+		growing := recursion("WITH RECURSIVE r(s) AS (SELECT 'a' UNION ALL SELECT " + step + " FROM r) FROM r")
+		require.ErrorContains(t, failure(t, db, growing), "for "+purpose)
+		requireIdle()
+	}
+	const long = "WITH RECURSIVE r(s) AS (SELECT repeat('a', 300000) UNION ALL SELECT [concat_ws('/', s, printf('%s.', s))]::VARCHAR FROM r WHERE length(s) < 1e6) SELECT md5(s) FROM r"
+	require.ElementsMatch(t, hosttest.Rows(t, db, long), hosttest.Rows(t, db, recursion(long)))
 }

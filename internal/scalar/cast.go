@@ -99,7 +99,7 @@ func conversionOf(from, to *column.Type, lenient bool) conversion {
 		return relabeling
 	case to.ID == column.Varchar && printable(from):
 		return conversion{total: true, convert: func(c *Call, word int64) (int64, bool) {
-			return c.put(appendValue(c.scratch(), from, word)), true
+			return c.put(appendValue(c.scratchFor(2*textBytes(from, word)), from, word)), true
 		}}
 	case from.ID == column.Varchar:
 		return textConversion(to)

@@ -47,14 +47,15 @@ func bindFormat(directives *regexp.Regexp) binding {
 		})
 		operands := make([]any, len(s.Args)-1)
 		return onlyIf(known && next == len(s.Args), total(func(c *Call, i int) int64 {
+			size := len(format)
 			for arg, t := range s.Args[1:] {
-				if t.ID == column.Varchar {
+				if size += textBytes(t, c.word(arg+1, i)); t.ID == column.Varchar {
 					operands[arg] = c.text(arg+1, i)
 				} else {
 					operands[arg] = c.word(arg+1, i)
 				}
 			}
-			return c.put(fmt.Appendf(c.scratch(), format, operands...))
+			return c.put(fmt.Appendf(c.scratchFor(size), format, operands...))
 		}))
 	}
 }

@@ -110,8 +110,8 @@ func bindRegexpReplace(s *Signature) Overload {
 // replaceAll first charges the arena for a result that may be long, since package regexp builds it,
 // and copies it, on Go's heap.
 func (c *Call) replaceAll(pattern *regexp.Regexp, text, template string) int64 {
-	const long, copies = 1 << 20, 3
-	if len(text)*len(template) > long {
+	const copies = 3
+	if len(text)*len(template) > longText {
 		size, groups := len(text), strings.Count(template, "${")
 		pattern.ReplaceAllStringFunc(text, func(match string) string {
 			size += len(template) + (groups-1)*len(match)

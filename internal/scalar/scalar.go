@@ -58,7 +58,8 @@ type Call struct {
 	Heap  *column.Heap
 	Arena *mem.Arena
 
-	bytes []byte
+	// bytes is scratch on Go's heap, and long is scratch in the arena.
+	bytes, long []byte
 }
 
 type definition struct {
@@ -194,7 +195,35 @@ func (c *Call) item(i int, box int64, position int) int64 {
 // scratch returns an empty slice to build a string in, which put then keeps for the next row.
 func (c *Call) scratch() []byte { return c.bytes[:0] }
 
+// longText is the size from which the building of a string counts against the memory limit.
+const longText = 1 << 20
+
+// scratchFor is scratch for a function that can make a string many times longer, here up to size.
+func (c *Call) scratchFor(size int) []byte {
+	if size < longText {
+		return c.scratch()
+	}
+	c.long = mem.Resize(c.Arena, c.long, size, "a long string")
+	return c.long[:0]
+}
+
+// textBytes returns the bytes of all the strings in a value.
+func textBytes(t *column.Type, word int64) (size int) {
+	switch {
+	case word == 0:
+	case t.Layout == column.LayoutBytes:
+		return len(column.Bytes(word))
+	case t.Nested():
+		for i, item := range column.ItemWords(word) {
+			size += textBytes(t.Item(i), item)
+		}
+	}
+	return size
+}
+
 func (c *Call) put(built []byte) int64 {
-	c.bytes = built
+	if cap(built) < longText {
+		c.bytes = built
+	}
 	return c.Heap.PutBytes(built)
 }

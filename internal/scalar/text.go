@@ -122,7 +122,13 @@ func concatenateWithSeparator(c *Call, i int) int64 {
 	if c.isNull(0, i) {
 		return c.null(i)
 	}
-	built, separator := c.scratch(), ""
+	size := 0
+	for arg := 1; arg < len(c.Args); arg++ {
+		if !c.isNull(arg, i) {
+			size += len(c.text(0, i)) + len(c.text(arg, i))
+		}
+	}
+	built, separator := c.scratchFor(size), ""
 	for arg := 1; arg < len(c.Args); arg++ {
 		if !c.isNull(arg, i) {
 			built, separator = append(append(built, separator...), c.text(arg, i)...), c.text(0, i)
