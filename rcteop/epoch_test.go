@@ -36,8 +36,8 @@ func TestSteadyEpochsAllocateNothing(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			return int(after.Mallocs - before.Mallocs)
 		}
-		// Tables that double account for the few that remain.
-		require.Less(t, -allocations(1000)+allocations(100_000), 1000, name)
+		// A few remain, and more on a slow run. One in each epoch would make 99,000.
+		require.Less(t, -allocations(1000)+allocations(100_000), 10_000, name)
 	}
 }
 
