@@ -30,6 +30,8 @@ type pipeline struct {
 	heads []stage
 	// cost is the nanoseconds that one row of the source last took, or 0, and fanOut the rows it led to.
 	cost, fanOut float64
+	// pause is how many chances of a wave are to be passed up, after one that gained nothing.
+	pause, lastPause int
 	// inOrder says that the sink must get the rows in the order of the source.
 	inOrder bool
 }
@@ -58,6 +60,8 @@ func (all pipelines) ordered() bool {
 const (
 	// Fewer rows than this are not worth timing.
 	fewRows = 8
+	// From this many rows on, some are timed before the others are placed.
+	trialRows = 128
 	// Less work than this does not pay for waking a thread.
 	leastSharedWork = 250 * time.Microsecond
 	// Fewer rows than this run inline however long they take, so that their order is repeatable.
@@ -66,6 +70,7 @@ const (
 	waveTime = 4 * time.Millisecond
 	// A worker's share of a wave is cut into this many morsels, so that all end together.
 	morselsPerWave = 16
+	longestPause   = 7
 )
 
 func (p *pipeline) run() {
@@ -88,34 +93,54 @@ func (p *pipeline) emit(rows *column.Batch) {
 		p.scan(inv.worker(0), rows, 0, rows.Rows)
 		return
 	}
-	for from := 0; from < rows.Rows; {
+	from := 0
+	if p.cost == 0 || rows.Rows >= trialRows {
+		// The rows of this epoch may cost far more or less than those of the last.
+		from = p.inline(rows, 0, min(rows.Rows/morselsPerWave, column.BatchRows, p.rowsIn(leastSharedWork/4))+1)
+	}
+	for from < rows.Rows {
 		from += p.advance(rows, from)
 	}
 }
 
+// rowsIn returns how many rows one worker is expected to run in some time.
+func (p *pipeline) rowsIn(span time.Duration) int { return int(float64(span) / max(p.cost, 1)) }
+
 // advance runs some of the rows, inline or as a wave, and returns how many.
 func (p *pipeline) advance(rows *column.Batch, from int) int {
 	rest, workers := rows.Rows-from, p.inv.idleThreads()
-	if !p.inv.choices.Parallel.decide(float64(rest)*p.cost > float64(leastSharedWork) && float64(rest)*p.fanOut > leastSharedRows) {
+	worthIt := rest > p.rowsIn(leastSharedWork) && float64(rest)*p.fanOut > leastSharedRows
+	if worthIt && p.pause > 0 {
+		p.pause, worthIt = p.pause-1, false
+	}
+	if !p.inv.choices.Parallel.decide(worthIt) {
 		workers = 1
 	}
-	size := min(rest/fewRows+1, column.BatchRows)
-	if p.cost > 0 {
-		size = int(float64(waveTime)/p.cost+1) * workers
-	}
+	size := (p.rowsIn(waveTime) + 1) * workers
 	if size > rest-size/4 {
 		size = rest
 	}
-	start := time.Now()
 	if workers == 1 {
-		w := p.inv.worker(0)
-		before := w.counters[joinedRows]
-		p.scan(w, rows, from, from+size)
-		p.fanOut = 1 + float64(w.counters[joinedRows]-before)/float64(size)
-	} else {
-		p.wave(rows, from, from+size, workers)
+		return p.inline(rows, from, size)
 	}
-	p.cost = max(float64(time.Since(start))*float64(workers)/float64(size), 1)
+	start := time.Now()
+	p.wave(rows, from, from+size, workers)
+	// A wave gains nothing when its workers queue at the sink, or the cores are taken.
+	if took := float64(time.Since(start)) / float64(size); took < p.cost {
+		p.cost, p.lastPause = max(took*float64(workers), 1), 0
+	} else {
+		p.lastPause = min(2*p.lastPause+1, longestPause)
+		p.cost, p.pause = took, p.lastPause
+	}
+	return size
+}
+
+// inline runs some rows on the first worker, measures them, and returns how many they were.
+func (p *pipeline) inline(rows *column.Batch, from, size int) int {
+	w := p.inv.worker(0)
+	start, before := time.Now(), w.counters[joinedRows]
+	p.scan(w, rows, from, from+size)
+	p.cost, p.fanOut = max(float64(time.Since(start))/float64(size), 1), 1+float64(w.counters[joinedRows]-before)/float64(size)
 	return size
 }
 
