@@ -125,6 +125,15 @@ func (p *Plan) blankDeadColumns() bool {
 			for _, d := range n.Definitions {
 				origins[d.Column] = d.Value.Columns()
 			}
+		case *Aggregate:
+			needed = append(needed, n.Keys...)
+			for _, call := range n.Calls {
+				origins[call.Column] = SetOf(call.Arguments...).With(call.Filter)
+			}
+		case *Window:
+			for _, call := range n.Calls {
+				origins[call.Column] = call.Inputs
+			}
 		case *Union:
 		default:
 			needed = append(needed, n.Reads()...)

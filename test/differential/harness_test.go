@@ -20,6 +20,6 @@ func connect(t testing.TB) *textdb.Conn {
 	conn, err := db.Connect()
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
-	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver"))
+	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver; SET memory_limit = '4GB'"))
 	return conn
 }
