@@ -1,10 +1,12 @@
 package differential_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -26,7 +28,13 @@ func TestRecursions(t *testing.T) {
 		graph := drawRecursionGraph(t)
 		require.NoError(t, conn.Exec(t.Context(), graph.script), graph.script)
 		sql := drawRecursion(t, graph)
-		want, nativeErr := conn.Query(t.Context(), "SET threads = 1; FROM ("+sql+")")
+		// A few of the queries explode, and would take DuckDB minutes and all memory.
+		patience, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		defer cancel()
+		want, nativeErr := conn.Query(patience, "SET threads = 1; FROM ("+sql+")")
+		if patience.Err() != nil {
+			t.Skip("DuckDB takes too long")
+		}
 		for range 2 {
 			choices := rcteop.Choices{
 				Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce"), BestFirst: choice.Draw(t, "best first"),
