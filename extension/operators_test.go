@@ -65,6 +65,9 @@ func processorTime(t *testing.T) time.Duration {
 }
 
 func TestOneThreadUsesOneCore(t *testing.T) {
+	if raceDetector {
+		t.Skip("under the race detector bulk memory is on Go's heap, whose collector uses other cores")
+	}
 	db, _ := open(t, dense, "SET threads = 1")
 	for _, statement := range []string{endlessCount, hugeEpoch, "SELECT sum(hash(n)) FROM (" + strings.Replace(endlessGrowth, "SELECT count(*) FROM r", "FROM r", 1) + ")"} {
 		started, before := time.Now(), processorTime(t)
