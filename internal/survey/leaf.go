@@ -51,14 +51,14 @@ func (s *Survey) probe() {
 	if !s.probed {
 		s.probed = true
 		for _, l := range s.distinct {
-			l.shape = s.enqueue(binder.ShapeInPlace, l.probe)
+			l.shape = s.enqueue(binder.ShapeInPlace, l.witnessed())
 		}
 	}
 }
 
-func (s *Survey) leafShape(l *leaf) *binder.Shape {
+func (s *Survey) leafShape(l *leaf) (shape *binder.Shape, isCTE bool) {
 	s.probe()
-	return s.await(l.shape).Shape
+	return l.readWitness(s.await(l.shape).Shape)
 }
 
 // selfContained lists the table functions whose rows depend on their arguments and on files alone.

@@ -68,7 +68,13 @@ func (s *Survey) leafRepeats(l *leaf) func() error {
 	case IsFile(l.source) || readsOnlyArguments(function):
 		l.repeats = func() error { return nil }
 	default:
-		l.repeats = s.planRepeats(Alias(l.source), l.probe, nil)
+		inCatalog := s.planRepeats(Alias(l.source), l.probe, nil)
+		l.repeats = func() error {
+			if _, isCTE := s.leafShape(l); isCTE {
+				return mayChange(Alias(l.source), "cannot be seen into")
+			}
+			return inCatalog()
+		}
 	}
 	return l.repeats
 }

@@ -39,7 +39,7 @@ func (s *Survey) ShowRowIDs() {
 
 // referenceShape returns the columns of a leaf as one reference sees them, before it renames any.
 func (s *Survey) referenceShape(table *ast.Node) *binder.Shape {
-	shape := s.leafShape(s.leaves[table])
+	shape, _ := s.leafShape(s.leaves[table])
 	if !s.rowIDs[table] || slices.ContainsFunc(shape.Columns, func(c binder.Column) bool { return ast.SameName(c.Name, RowID) }) {
 		return shape
 	}
