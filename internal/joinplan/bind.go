@@ -230,13 +230,16 @@ func (q *inquiry) addCondition(c *condition) (finish func()) {
 	}
 	return func() {
 		e := q.scalar(whole)
-		c.formula = formula{expr.NewCast(e, boolean), q.fields}
-		switch c.volatile = volatile(e); {
+		if e.Type.ID != column.Boolean {
+			c.node, e = ast.Cast(c.node, ast.TypeName("BOOLEAN")), expr.NewCast(e, boolean)
+		}
+		c.formula, c.volatile, c.fallible = formula{e, q.fields}, volatile(e), canFail(e) || len(read) == 0 && e.CanFail()
+		switch {
 		case c.volatile && !c.outermost:
 			refuse("a volatile function in an ON condition or in a subquery's WHERE")
-		case c.volatile || e.Type.ID != column.Boolean:
+		case c.volatile:
 		case len(read) <= 1:
-			c.filter = &value{q.soleRelation(c.node), c.node, boolean, canFail(e)}
+			c.filter = &value{q.soleRelation(c.node), c.node, boolean, c.fallible}
 		case sides != nil && len(e.Args) == 2:
 			c.link = q.linkOf(c.node.Type(), sides, e.Args)
 		}

@@ -45,6 +45,8 @@ type relation struct {
 	// deferred says that DuckDB joins the relation to the operator's result, as its conditions are
 	// beyond what an atom can have.
 	deferred bool
+	// lateral says that its ON condition reads a table from outside its own join.
+	lateral bool
 	// filters select the rows that are fed.
 	filters []value
 }
@@ -73,6 +75,7 @@ type condition struct {
 
 	// Binding finds out the rest. A link compares a value of one relation with one of another.
 	volatile bool
+	fallible bool
 	link     *link
 	filter   *value
 	formula  formula
@@ -89,6 +92,9 @@ func (l *link) equates() bool { return l.comparison == ast.Equal || l.comparison
 func (r *relation) alias() string { return relationPrefix + strconv.Itoa(r.index) }
 
 func (r *relation) inner() bool { return r.role == wcojop.Inner }
+
+// required reports whether a row of the join needs a match in the relation.
+func (r *relation) required() bool { return r.inner() || r.role == wcojop.Semi }
 
 func (f field) column() binder.Column { return f.relation.shape.Columns[f.position] }
 

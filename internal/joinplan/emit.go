@@ -48,8 +48,8 @@ func (j *join) rows() *ast.Node {
 			from = ast.Join(joinTypes[r.role], from, j.source(r), j.onCondition(r))
 		}
 	}
-	for _, c := range j.residuals {
-		conditions = append(conditions, j.rewrite(j.mapFields(c.node, j.scanned)))
+	for _, residual := range conjunctsOf(inSafeOrder(j.residuals)) {
+		conditions = append(conditions, j.rewrite(j.mapFields(residual, j.scanned)))
 	}
 	for _, r := range j.guarded {
 		conditions = append(conditions, j.guard(r))

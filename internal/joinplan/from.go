@@ -110,6 +110,7 @@ func (f flattener) join(join *ast.Node, lateral *scope) *scope {
 		return both
 	}
 	attached.on = conditions
+	attached.lateral = join.Get("condition") != nil && both.resolve(join.Get("condition")) == nil
 	if role == wcojop.Optional {
 		return both
 	}

@@ -44,21 +44,32 @@ func (g *graph) guard(suspect *relation) *ast.Node {
 	// With no failing row, no other table is read.
 	anyFailing := ast.Exists(ast.Select(ast.Table(failingRows), ast.Integer(1)))
 	from := ast.Table(failingRows).As(suspect.alias())
-	for _, r := range g.innerRelations() {
-		if r != suspect {
+	for _, r := range g.atoms() {
+		if r != suspect && r.required() {
 			from = crossJoin(from, ast.Derived(g.unrejected(r, anyFailing)).As(r.alias()))
 		}
 	}
+	raise := ast.Select(from, ast.Builtin("max", hashOf(evaluated))).WithWhere(g.lenientConditions(suspect)...).
+		WithCTEs(ast.NewCTE(failingRows, failing, ast.MaterializeAlways))
+	return ast.Compare(ast.Distinct, ast.Scalar(raise), ast.Integer(0))
+}
+
+// lenientConditions returns the conditions between a relation and the required ones, in a form that
+// also holds where they raise an error.
+func (g *graph) lenientConditions(suspect *relation) []*ast.Node {
 	var conditions []*ast.Node
-	present := func(v value) bool { return v.relation == suspect || v.relation.inner() }
+	present := func(v value) bool { return v.relation == suspect || v.relation.required() }
 	for _, l := range g.links {
 		if present(l.left) && present(l.right) {
 			conditions = append(conditions, orFails(ast.Compare(l.comparison, l.left.guarded(), l.right.guarded()), l.left, l.right))
 		}
 	}
-	raise := ast.Select(from, ast.Builtin("max", ast.Builtin("hash", evaluated...))).WithWhere(conditions...).
-		WithCTEs(ast.NewCTE(failingRows, failing, ast.MaterializeAlways))
-	return ast.Compare(ast.Distinct, ast.Scalar(raise), ast.Integer(0))
+	for _, c := range slices.Concat(g.residuals, g.absorbed) {
+		if !c.volatile && all(g.relationsOf(c.node), (*relation).inner) {
+			conditions = append(conditions, check{c, c.fallible}.forDuckDB())
+		}
+	}
+	return conditions
 }
 
 // unrejected selects the rows of a relation that meet a condition, and for which no filter is false.
@@ -91,5 +102,10 @@ func everything(r *relation) []*ast.Node {
 
 // fails returns the condition that one of the expressions raises an error. A hash is never NULL.
 func fails(expressions ...*ast.Node) *ast.Node {
-	return ast.Operator(ast.IsNull, ast.Operator(ast.Try, ast.Builtin("hash", expressions...)))
+	return ast.Operator(ast.IsNull, ast.Operator(ast.Try, hashOf(expressions)))
+}
+
+// hashOf evaluates all the expressions. They form a row, as hash refuses to mix collations.
+func hashOf(expressions []*ast.Node) *ast.Node {
+	return ast.Builtin("hash", ast.Builtin("row", expressions...))
 }

@@ -47,6 +47,7 @@ func (b *block) plan() *join {
 	j := &join{names: names()}
 	classify()
 	j.graph = connect(b)
+	j.checkLateralErrors()
 	j.absorbResiduals()
 	j.reduction = summary.reduce(j.graph, upper)
 	j.guarded = j.guardedRelations()
@@ -87,8 +88,8 @@ func (j *join) describeAtoms() {
 		j.query.Atoms = append(j.query.Atoms, atom)
 	}
 	var residuals []*expr.Expr
-	for _, c := range j.absorbed {
-		residuals = append(residuals, j.overOperands(c.formula))
+	for _, c := range inSafeOrder(j.absorbed) {
+		residuals = append(residuals, j.overOperands(c.forOperator()))
 	}
 	if residuals != nil {
 		j.query.Residual = expr.AllOf(residuals...)

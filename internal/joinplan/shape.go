@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
 // sketch returns the graph that a block will probably have, without asking DuckDB to bind anything.
@@ -34,7 +33,7 @@ func (g *graph) variablesOf(r *relation) []int {
 func (g *graph) cyclic() bool {
 	var edges [][]int
 	for _, r := range g.atoms() {
-		if r.inner() || r.role == wcojop.Semi {
+		if r.required() {
 			edges = append(edges, g.variablesOf(r))
 		}
 	}
