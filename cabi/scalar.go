@@ -11,7 +11,8 @@ import (
 type Scalar struct {
 	Signature
 	Returns Type
-	Exec    func(context *Context, arguments []Vector) string
+	// Exec returns "" for NULL.
+	Exec func(context *Context, arguments []Vector) string
 }
 
 var (
@@ -45,7 +46,10 @@ func scalarExec(call *callback) {
 	for i := range arguments {
 		arguments[i] = Vector(scalarGetArgument.get(call.info, uintptr(i)))
 	}
-	Vector(scalarGetResult.get(call.info)).SetText(scalar.Exec(&call.Context, arguments))
+	result, text := Vector(scalarGetResult.get(call.info)), scalar.Exec(&call.Context, arguments)
+	if result.SetText(text); text == "" {
+		result.SetNull(0)
+	}
 }
 
 func scalarArgumentCount(info uintptr) uintptr {

@@ -18,6 +18,7 @@ const memoryLimitSetting = "quiver_memory_limit"
 // database is what the calls on one DuckDB instance share.
 type database struct {
 	budget mem.Budget
+	shelf  shelf
 
 	mutex sync.Mutex
 	jobs  map[int64]*job

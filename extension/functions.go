@@ -2,13 +2,10 @@ package extension
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // The options of the public functions.
@@ -42,7 +39,7 @@ type function struct {
 const exampleJoin = "$$SELECT count(*) FROM edge ab, edge bc, edge ac " +
 	"WHERE ab.dst = bc.src AND bc.dst = ac.dst AND ab.src = ac.src$$"
 
-var functions = []function{
+var functions = []*function{
 	{
 		name:        "wcoj_join",
 		description: "Returns the result of a query, running its cyclic and many-to-many joins as worst-case optimal joins",
@@ -99,8 +96,10 @@ func definePublicFunctions(loader *cabi.Loader) {
 		for _, option := range f.options {
 			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[autoByDefault(option)]})
 		}
-		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(system.main.%s(%d, system.main.%s(), %s, %s, %s)))",
-			startFunction, index, planAnew, source, tree, strings.Join(f.options, ", "))
+		request := fmt.Sprintf("%d, system.main.%s(), %s, %s",
+			index, strings.Join(identifyStatement, "(), system.main."), source, strings.Join(f.options, ", "))
+		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(coalesce(system.main.%s(%s), system.main.%s(system.main.%s(), %s, %[2]s))))",
+			resumeFunction, request, startFunction, planAnew, tree)
 		if f.around != nil {
 			body = f.around(body)
 		}
@@ -109,69 +108,4 @@ func definePublicFunctions(loader *cabi.Loader) {
 			Body:      body, Description: f.description, Example: f.example,
 		})
 	}
-}
-
-// call returns the call that the options describe, as yet without its query.
-func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
-	call := binder.Call{Joins: f.joins, Recursions: f.recursions, Algorithm: "auto", MaxEpochs: -1}
-	if len(options) != len(f.options) {
-		refuse()
-	}
-	for i, value := range options {
-		switch name := f.options[i]; {
-		case name == optionMode:
-			modes := []string{binder.Auto: "auto", binder.Force: "force", binder.Native: "native"}
-			call.Mode = binder.Mode(f.choice(name, value, modes))
-		case name == optionAlgorithm:
-			algorithms := []string{"auto", "hash_trie", "leapfrog"}
-			call.Algorithm = algorithms[f.choice(name, value, algorithms)]
-		case value.IsNull():
-		case name == optionVariableOrder:
-			call.VariableOrder = f.variableOrder(scope, value)
-		default:
-			call.MaxEpochs = f.maxEpochs(value)
-		}
-	}
-	if call.MaxEpochs >= 0 {
-		if call.Mode == binder.Native {
-			fault.Raise(fault.InvalidInput, "%s: %s cannot be enforced with mode := 'native'", f.name, optionMaxEpochs)
-		}
-		call.Mode = binder.Force
-	}
-	return call
-}
-
-func (f *function) choice(option string, value cabi.Value, choices []string) int {
-	index := slices.Index(choices, strings.ToLower(value.String()))
-	if index < 0 {
-		f.reject(option, "one of '"+strings.Join(choices, "', '")+"'", value)
-	}
-	return index
-}
-
-func (f *function) variableOrder(scope *cabi.Scope, list cabi.Value) []string {
-	const wanted = "a list of columns such as ['a.src', 'a.dst']"
-	if list.Type(scope).ID() != cabi.List {
-		f.reject(optionVariableOrder, wanted, list)
-	}
-	var order []string
-	for _, item := range list.Items(scope) {
-		if item.IsNull() || item.Type(scope).ID() != cabi.Varchar {
-			f.reject(optionVariableOrder, wanted, list)
-		}
-		order = append(order, item.String())
-	}
-	return order
-}
-
-func (f *function) maxEpochs(value cabi.Value) int64 {
-	epochs, err := strconv.ParseInt(value.String(), 10, 64)
-	if err != nil || epochs < 0 {
-		f.reject(optionMaxEpochs, "a whole number that is not negative", value)
-	}
-	return epochs
-}
-
-func (f *function) reject(option, wanted string, value cabi.Value) {
-	fault.Raise(fault.InvalidInput, "%s: %s must be %s, not %s", f.name, option, wanted, value)
 }

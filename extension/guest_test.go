@@ -47,7 +47,7 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 
 func TestJobThatIsNeverClaimedIsSwept(t *testing.T) {
 	db, _ := open(t)
-	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, 0, '', json_serialize_sql('SELECT 1'), 'auto', 'auto', ['fake: echo'])")
+	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, json_serialize_sql('SELECT 1'), 0, 0, 0, '', '', 'auto', 'auto', ['fake: echo'])")
 	usage := lastPlanned.Load().usage
 	jobs, _ := usage()
 	require.Equal(t, 1, jobs)
@@ -148,6 +148,7 @@ func TestInternalFunctionsRefuseOtherCallers(t *testing.T) {
 			"SELECT quiver_internal_feed(%s, 0, 0, edge) FROM edge", "SELECT quiver_internal_feed(%s, 0, 0, 1)",
 			"SELECT quiver_internal_probe(%s, 0, edge) FROM edge", "SELECT quiver_internal_step(%s)",
 			"SELECT quiver_internal_question(%s, 0)", "SELECT quiver_internal_start(%s)", "FROM quiver_internal_hold(%s)",
+			"SELECT quiver_internal_resume(%s)",
 		} {
 			assert.ErrorContains(t, failure(t, db, fmt.Sprintf(statement, token)), "internal to quiver")
 		}

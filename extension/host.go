@@ -14,9 +14,19 @@ import (
 var planner = rewrite.Plan
 
 // runPlanner is the goroutine of a job.
-func (j *job) runPlanner(call binder.Call) {
+func (j *job) runPlanner() {
 	last := &round{done: true}
-	last.err = fault.Catch(func() { last.outcome = j.plan(call) })
+	last.err = fault.Catch(func() {
+		if j.outcome == nil || !j.stillHolds() {
+			clear(j.settings)
+			j.probes, j.operations = nil, nil
+			j.outcome = new(j.plan(j.call))
+			j.shelvable.Store(j.function.finish == nil)
+		}
+		if last.outcome = *j.outcome; len(j.operations) > 0 { // the host does not tell when memory_limit changes
+			j.db.budget.SetLimit(j.MemoryLimit())
+		}
+	})
 	j.send(last)
 }
 
@@ -60,9 +70,6 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 	if j.function.finish != nil {
 		outcome = j.function.finish(j, call, outcome)
 	}
-	if len(j.operations) > 0 { // the host does not tell when memory_limit changes
-		j.db.budget.SetLimit(j.MemoryLimit())
-	}
 	return outcome
 }
 
@@ -79,6 +86,11 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 	j.send(&round{questions: questions, answers: make([]binder.Answer, len(questions))})
 	select {
 	case answers := <-j.answers:
+		for i, question := range questions {
+			if question.Kind == binder.ShapeInPlace {
+				j.probes = append(j.probes, probed{question, answers[i].Shape.Columns})
+			}
+		}
 		return answers
 	case <-j.closed:
 		fault.Raise(fault.Interrupt, "the statement was dropped")

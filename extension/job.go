@@ -16,16 +16,14 @@ var claimTimeout = 30 * time.Second
 
 // job is one call of a public function, from its binding until DuckDB drops the statement's plan.
 type job struct {
-	db    *database
-	token int64
+	*planning
+	db *database
 	// holds counts the bound calls and running callbacks that need the job. The database's mutex guards it.
 	holds int
 	// unclaimed gives up the first hold if no stage takes it over.
 	unclaimed *time.Timer
 
-	function *function
-	source   string
-	started  time.Time
+	started time.Time
 	// starting lets one operation at a time prepare its result, so that together they keep to the threads.
 	starting chan struct{}
 
@@ -33,15 +31,31 @@ type job struct {
 	rounds  chan *round
 	answers chan []binder.Answer
 	closed  chan struct{}
-	// context is that of the waiting callback. The planner reads settings through it, each at most once.
-	context  *cabi.Context
-	settings map[string]string
+	// context is that of the waiting callback.
+	context *cabi.Context
 
 	// running is set when the statement first runs, after which no honest call is bound.
 	running atomic.Bool
 
-	mutex      sync.Mutex
-	round      *round
+	// shelvable says that the plan is complete, and was made in this binding.
+	shelvable atomic.Bool
+
+	// mutex also guards the part of planning that callbacks use.
+	mutex sync.Mutex
+	round *round
+}
+
+// planning is what a job asks and concludes. It can outlast the job on the shelf.
+type planning struct {
+	request
+	token int64
+	// settings are those that the planner has read, and probes the questions that it has bound in place.
+	settings map[string]string
+	probes   []probed
+	// outcome is nil until the plan is complete.
+	outcome *binder.Outcome
+	expiry  *time.Timer
+
 	scope      cabi.Scope
 	origins    []cabi.Type
 	shapeCount int
@@ -49,10 +63,9 @@ type job struct {
 	operations []*operation
 }
 
-func (db *database) newJob(f *function, source string) *job {
+func (db *database) newJob(p *planning) *job {
 	j := &job{
-		db: db, token: newToken(), holds: 1,
-		function: f, source: source, settings: map[string]string{}, started: time.Now(),
+		planning: p, db: db, holds: 1, started: time.Now(),
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
 	}
@@ -81,8 +94,13 @@ func (j *job) Release() {
 		delete(j.db.jobs, j.token)
 	}
 	j.db.mutex.Unlock()
-	if last {
-		close(j.closed)
+	if !last {
+		return
+	}
+	close(j.closed)
+	if j.shelvable.Load() && !j.running.Load() {
+		j.db.shelf.put(j.planning)
+	} else {
 		j.scope.Close()
 	}
 }

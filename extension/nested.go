@@ -17,7 +17,7 @@ func expandCalls(query *ast.Node) *ast.Node {
 			return nil
 		}
 		call := n.Get("function")
-		index := slices.IndexFunc(functions, func(f function) bool { return slices.EqualFunc(call.Path(), []string{f.name}, ast.SameName) })
+		index := slices.IndexFunc(functions, func(f *function) bool { return slices.EqualFunc(call.Path(), []string{f.name}, ast.SameName) })
 		if index < 0 || !functions[index].nests {
 			return nil
 		}
@@ -26,8 +26,11 @@ func expandCalls(query *ast.Node) *ast.Node {
 			return n // for DuckDB to say what is wrong
 		}
 		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
-		arguments = slices.Concat([]*ast.Node{ast.Integer(int64(index)), ast.Builtin(planAnew), arguments[0], tree}, arguments[1:])
-		return n.With("function", expansionOf(ast.Builtin(startFunction, arguments...)))
+		before := []*ast.Node{ast.Builtin(planAnew), tree, ast.Integer(int64(index))}
+		for _, name := range identifyStatement {
+			before = append(before, ast.Builtin(name))
+		}
+		return n.With("function", expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
 	})
 }
 

@@ -20,36 +20,38 @@ type round struct {
 	err     error
 }
 
-// start is the scalar function behind every public function. Its arguments are the number of that
-// function, planAnew, its first argument, the parse tree of that, and its options.
+// start is the scalar function behind every public function. Its arguments are planAnew, the parse
+// tree of the user's query, and a request.
 func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
-	if len(arguments) < 4 {
+	if len(arguments) < 2 {
 		refuse()
 	}
-	value := func(argument cabi.Vector) cabi.Value { return argument.Value(&context.Scope, 0) }
-	f := element(functions, value(arguments[0]))
-	source := value(arguments[2])
-	if source.IsNull() {
-		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
-	}
-	var options []cabi.Value
-	for _, argument := range arguments[4:] {
-		options = append(options, value(argument))
-	}
-	call := f.call(&context.Scope, options)
-	if !f.takesPattern {
-		var err error
-		call.Query, err = ast.ParseQuery(textOf(context, arguments[3]))
+	r := readRequest(&context.Scope, arguments[2:])
+	if !r.function.takesPattern {
+		query, err := ast.ParseQuery(textOf(context, arguments[1]))
 		fault.Check(err)
-		if call.Mode == binder.Native && f.finish == nil && !pattern.OccursIn(call.Query) && expandCalls(call.Query) == call.Query {
-			return ast.Statement(verbatim(source.String()))
+		if r.call.Mode == binder.Native && r.function.finish == nil && !pattern.OccursIn(query) && expandCalls(query) == query {
+			return ast.Statement(verbatim(r.source))
 		}
+		r.call.Query = query
 	}
+	return db.begin(context, &planning{request: r, token: newToken(), settings: map[string]string{}})
+}
 
-	j := db.newJob(&f, source.String())
+// resume is start for a request whose plan is on the shelf. For any other it returns nothing.
+func (db *database) resume(context *cabi.Context, arguments []cabi.Vector) string {
+	if p := db.shelf.take(readRequest(&context.Scope, arguments)); p != nil {
+		return db.begin(context, p)
+	}
+	return ""
+}
+
+// begin makes a job, and returns its first stage.
+func (db *database) begin(context *cabi.Context, p *planning) string {
+	j := db.newJob(p)
 	defer j.Release()
 	j.context = context
-	go j.runPlanner(call)
+	go j.runPlanner()
 	first := <-j.rounds
 	if first.done && len(j.operations) == 0 {
 		return ast.Statement(first.conclude(context))

@@ -1,0 +1,115 @@
+package extension
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+)
+
+// request is what a user's call of a public function asks for, and in which statement.
+type request struct {
+	statement statement
+	function  *function
+	source    string
+	// call lacks its query until that has been parsed.
+	call binder.Call
+}
+
+// identifyStatement are the built-in functions that give the fields of a statement.
+var identifyStatement = []string{"current_connection_id", "current_query_id", "current_query"}
+
+// readRequest takes the number of a function, the fields of the statement, and the user's arguments.
+func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
+	const beforeOptions = 5
+	if len(arguments) < beforeOptions {
+		refuse()
+	}
+	values := make([]cabi.Value, len(arguments))
+	for i, argument := range arguments {
+		values[i] = argument.Value(scope, 0)
+	}
+	f := element(functions, values[0])
+	source := values[beforeOptions-1]
+	if source.IsNull() {
+		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
+	}
+	return request{
+		statement: statement{connection: values[1].Integer(), number: values[2].Integer(), text: values[3].String()},
+		function:  f, source: source.String(), call: f.call(scope, values[beforeOptions:]),
+	}
+}
+
+func (r request) equal(other request) bool {
+	a, b := r.call, other.call
+	return r.statement == other.statement && r.function == other.function && r.source == other.source &&
+		a.Mode == b.Mode && a.Algorithm == b.Algorithm && a.MaxEpochs == b.MaxEpochs && slices.Equal(a.VariableOrder, b.VariableOrder)
+}
+
+// call returns the call that the options describe, as yet without its query.
+func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
+	call := binder.Call{Joins: f.joins, Recursions: f.recursions, Algorithm: "auto", MaxEpochs: -1}
+	if len(options) != len(f.options) {
+		refuse()
+	}
+	for i, value := range options {
+		switch name := f.options[i]; {
+		case name == optionMode:
+			modes := []string{binder.Auto: "auto", binder.Force: "force", binder.Native: "native"}
+			call.Mode = binder.Mode(f.choice(name, value, modes))
+		case name == optionAlgorithm:
+			algorithms := []string{"auto", "hash_trie", "leapfrog"}
+			call.Algorithm = algorithms[f.choice(name, value, algorithms)]
+		case value.IsNull():
+		case name == optionVariableOrder:
+			call.VariableOrder = f.variableOrder(scope, value)
+		default:
+			call.MaxEpochs = f.maxEpochs(value)
+		}
+	}
+	if call.MaxEpochs >= 0 {
+		if call.Mode == binder.Native {
+			fault.Raise(fault.InvalidInput, "%s: %s cannot be enforced with mode := 'native'", f.name, optionMaxEpochs)
+		}
+		call.Mode = binder.Force
+	}
+	return call
+}
+
+func (f *function) choice(option string, value cabi.Value, choices []string) int {
+	index := slices.Index(choices, strings.ToLower(value.String()))
+	if index < 0 {
+		f.reject(option, "one of '"+strings.Join(choices, "', '")+"'", value)
+	}
+	return index
+}
+
+func (f *function) variableOrder(scope *cabi.Scope, list cabi.Value) []string {
+	const wanted = "a list of columns such as ['a.src', 'a.dst']"
+	if list.Type(scope).ID() != cabi.List {
+		f.reject(optionVariableOrder, wanted, list)
+	}
+	var order []string
+	for _, item := range list.Items(scope) {
+		if item.IsNull() || item.Type(scope).ID() != cabi.Varchar {
+			f.reject(optionVariableOrder, wanted, list)
+		}
+		order = append(order, item.String())
+	}
+	return order
+}
+
+func (f *function) maxEpochs(value cabi.Value) int64 {
+	epochs, err := strconv.ParseInt(value.String(), 10, 64)
+	if err != nil || epochs < 0 {
+		f.reject(optionMaxEpochs, "a whole number that is not negative", value)
+	}
+	return epochs
+}
+
+func (f *function) reject(option, wanted string, value cabi.Value) {
+	fault.Raise(fault.InvalidInput, "%s: %s must be %s, not %s", f.name, option, wanted, value)
+}
