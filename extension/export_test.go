@@ -26,3 +26,6 @@ func Inspect(host binder.Host) (token int64, usage func() (jobs int, bytes int64
 
 // ShortenClaimTimeout must be called before any query runs.
 var ShortenClaimTimeout = sync.OnceFunc(func() { claimTimeout = 2 * time.Second })
+
+// ShelfLife is how long a plan that did not run is kept.
+const ShelfLife = shelfLife

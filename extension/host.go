@@ -1,6 +1,8 @@
 package extension
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
@@ -115,8 +117,12 @@ func (j *job) MemoryLimit() int64 { return memoryLimit(j.Setting(memoryLimitSett
 func (j *job) Table(shape *binder.Shape) *ast.Node {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	j.tables = append(j.tables, shape)
-	return ast.TableFunction(ast.Call(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(len(j.tables)-1)), ast.Integer(int64(shape.ID))))
+	// Equal tables are spelled alike, so that equal questions are.
+	at := slices.IndexFunc(j.tables, func(known *binder.Shape) bool { return slices.Equal(known.Columns, shape.Columns) })
+	if at < 0 {
+		at, j.tables = len(j.tables), append(j.tables, shape)
+	}
+	return ast.TableFunction(ast.Call(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(at)), ast.Integer(int64(shape.ID))))
 }
 
 func (db *database) bindShape(binding cabi.TableBinding) cabi.Source {

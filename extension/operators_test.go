@@ -145,6 +145,17 @@ func endings(t *testing.T, db *sql.DB) []func() {
 	}
 }
 
+// watchHandles counts handles once the plans that were prepared but never run have left the shelf.
+func watchHandles(t *testing.T) (requireNoNew func()) {
+	t.Helper()
+	time.Sleep(extension.ShelfLife * 3 / 2)
+	before := cabi.LiveHandles()
+	return func() {
+		t.Helper()
+		require.Eventually(t, func() bool { return cabi.LiveHandles() == before }, 10*time.Second, time.Millisecond)
+	}
+}
+
 func TestManyQueriesLeaveNothingBehind(t *testing.T) {
 	db, requireIdle := open(t, strings.Replace(edges, "300", "100", 1))
 	ways := endings(t, db)
@@ -158,10 +169,10 @@ func TestManyQueriesLeaveNothingBehind(t *testing.T) {
 	if testing.Short() {
 		return
 	}
-	handles, goroutines := cabi.LiveHandles(), runtime.NumGoroutine()
+	requireNoNewHandles, goroutines := watchHandles(t), runtime.NumGoroutine()
 	before := resident(t)
 	run(1800)
-	require.Equal(t, handles, cabi.LiveHandles())
+	requireNoNewHandles()
 	require.Eventually(t, func() bool { return runtime.NumGoroutine() <= goroutines+1 }, time.Minute, time.Millisecond) // Eventually has one
 	require.Less(t, resident(t)-before, int64(32<<20))
 }
@@ -219,7 +230,7 @@ func compareInTransaction(ctx context.Context, db *sql.DB, own int) error {
 func TestClosingADatabaseDuringAQuery(t *testing.T) {
 	other, _ := open(t, edges)
 	require.NoError(t, extension.Register())
-	handles := cabi.LiveHandles()
+	requireNoNewHandles := watchHandles(t)
 	db, err := textdb.Open("", nil)
 	require.NoError(t, err)
 	conn, err := db.Connect()
@@ -238,7 +249,7 @@ func TestClosingADatabaseDuringAQuery(t *testing.T) {
 	require.Error(t, <-ended)
 	conn.Close()
 	hosttest.Exec(t, other, "SELECT 1")
-	require.Equal(t, handles, cabi.LiveHandles())
+	requireNoNewHandles()
 }
 
 // progressWatcher cancels a statement once it has shown some progress.

@@ -172,7 +172,6 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 
 // readAnswers completes a round with the output of json_serialize_plan for each question that was bound apart.
 func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
-	const before, after = `{"error":false,"plans":[`, `]}`
 	apart := r.indexes(false)
 	if len(outputs) != len(apart) {
 		refuse()
@@ -182,20 +181,37 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 			fault.Raise(fault.Binder, "DuckDB could not bind a part of the query; run it without quiver to see why")
 		}
 	}
-	for i, answer := range apart {
-		output := textOf(context, outputs[i])
-		switch plan, ok := strings.CutPrefix(output, before); {
-		case r.answers[answer].Shape != nil: // the probe was bound, even if its plan has no serialized form
-		case ok:
-			r.answers[answer].Plan = []byte(strings.TrimSuffix(plan, after))
-		case output == "": // the plan has a constant whose bytes are not text, such as a BIT
-			r.answers[answer].Failure = &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
-		default:
-			failure, err := ast.Decode(output)
-			fault.Check(err)
-			r.answers[answer].Failure = &binder.Failure{Type: failure.Text("error_type"), Message: failure.Text("error_message")}
+	for i, number := range apart {
+		answer := &r.answers[number]
+		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.ShapeApart {
+			answer.Plan = belowProbe(answer.Plan)
 		}
 	}
+}
+
+func readPlan(output string) (*ast.Node, *binder.Failure) {
+	if output == "" { // the plan has a constant whose bytes are not text, such as a BIT
+		return nil, &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
+	}
+	decoded, err := ast.Decode(output)
+	if err != nil {
+		return nil, &binder.Failure{Type: "serialization", Message: err.Error()}
+	}
+	if plans := decoded.List("plans"); len(plans) > 0 {
+		return plans[0], nil
+	}
+	return nil, &binder.Failure{Type: decoded.Text("error_type"), Message: decoded.Text("error_message")}
+}
+
+// belowProbe returns the plan of a question from that of its probe, whose first aggregate reads it.
+func belowProbe(plan *ast.Node) *ast.Node {
+	for len(plan.List("children")) == 1 {
+		probe := plan.Type() == "LOGICAL_AGGREGATE_AND_GROUP_BY"
+		if plan = plan.List("children")[0]; probe {
+			break
+		}
+	}
+	return plan
 }
 
 // conclude logs what the planner had to say, and returns the last stage.

@@ -47,10 +47,11 @@ const (
 	// ShapeInPlace binds the query where the call stands, so it sees the caller's CTEs and columns.
 	// An error is not returned: it fails the user's statement, as DuckDB's own.
 	ShapeInPlace Kind = iota
-	// ShapeApart binds the query as a statement of its own, in the caller's transaction.
-	ShapeApart
-	// PlanApart likewise, and returns the bound plan before optimization.
+	// PlanApart binds the query as a statement of its own, in the caller's transaction, and returns
+	// the plan before optimization.
 	PlanApart
+	// ShapeApart is PlanApart, and also returns the shape. It may do so even where it has no plan.
+	ShapeApart
 	// OptimizedApart returns the plan after optimization.
 	OptimizedApart
 )
@@ -59,8 +60,8 @@ const (
 type Answer struct {
 	Shape *Shape
 	// Plan is one element of "plans" from json_serialize_plan, with null, empty and default members
-	// left out.
-	Plan    []byte
+	// left out. It is nil, and there is a Failure, if DuckDB cannot bind or print the query.
+	Plan    *ast.Node
 	Failure *Failure
 }
 

@@ -10,11 +10,7 @@ import (
 type node = ast.Node
 
 // Decode reads one element of "plans", printed with null, empty and default members left out.
-func Decode(text []byte) (*Plan, error) {
-	root, err := ast.Decode(string(text))
-	if err != nil {
-		return nil, fault.Unsupported("a plan that is malformed or nested too deeply")
-	}
+func Decode(root *ast.Node) (*Plan, error) {
 	var d decoder
 	if err := fault.Catch(func() { d.plan.Root = d.operator(root) }); err != nil {
 		return nil, err

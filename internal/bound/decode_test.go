@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/bound/boundtest"
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -101,7 +102,11 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"type":"LOGICAL_FILTER","children":[{"type":"LOGICAL_DUMMY_SCAN"}],"projection_map":[0]}`))
 	f.Add([]byte(`{"type":"LOGICAL_COMPARISON_JOIN"}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		plan, err := bound.Decode(text)
+		root, err := ast.Decode(string(text))
+		if err != nil {
+			return
+		}
+		plan, err := bound.Decode(root)
 		assert.NotEqual(t, plan == nil, err == nil)
 	})
 }

@@ -127,11 +127,10 @@ func (e *Estimator) send() {
 		branches[i] = p.query.WithSelectList(append(p.query.SelectList(), ast.String(tag(i)))...)
 	}
 	future := e.survey.Ask(binder.OptimizedApart, ast.UnionAll(branches...))
-	whole := sync.OnceValue(func() *ast.Node {
+	whole := func() *ast.Node {
 		answer, _ := future()
-		plan, _ := ast.Decode(string(answer.Plan))
-		return plan
-	})
+		return answer.Plan
+	}
 	for i, p := range parts {
 		p.plan = sync.OnceValue(func() *ast.Node {
 			if whole() == nil {

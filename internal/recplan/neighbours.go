@@ -6,6 +6,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 )
 
@@ -15,16 +16,18 @@ const (
 	mostAnchorValues = 8
 )
 
-// shareWithAnchor reports whether the anchor is simple and reads only tables of the step. If so,
-// it makes them its parts too.
-func (r *recursion) shareWithAnchor(anchor *ast.Node, tables []*part) bool {
-	shared := map[*ast.Node]*part{}
+// shareWithAnchor reports whether the anchor is simple and needs nothing to be fed for it alone: no
+// table, and no column of boxes. If so, it makes the step's tables its parts too.
+func (r *recursion) shareWithAnchor(anchor *ast.Node) bool {
+	tables, shared := r.unfiltered(), map[*ast.Node]*part{}
 	foreign := anchor.Contains(func(n *ast.Node) bool {
-		if n.IsTable(ast.TableBase) || r.s.IsLeaf(n) {
-			shared[n] = sameTable(r.s, tables, n)
-			return shared[n] == nil
+		if !n.IsTable(ast.TableBase) && !r.s.IsLeaf(n) {
+			return n.IsTable(ast.TableCall) || n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || len(n.List("values")) > mostAnchorValues
 		}
-		return n.IsTable(ast.TableCall) || n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || len(n.List("values")) > mostAnchorValues
+		shared[n] = sameTable(r.s, tables, n)
+		return shared[n] == nil || slices.ContainsFunc(must(shared[n].shape()).Columns, func(c binder.Column) bool {
+			return c.Type.Boxed() && mayRead(anchor, c.Name) && !mayRead(r.step(), c.Name)
+		})
 	})
 	if foreign || len(shared) > mostAnchorTables {
 		return false
@@ -33,19 +36,27 @@ func (r *recursion) shareWithAnchor(anchor *ast.Node, tables []*part) bool {
 	return true
 }
 
-// checkAnchor refuses an anchor that needs a table, or a column of boxes, to be fed for it alone.
-func (l *lowering) checkAnchor() {
-	if l.anchor != nil {
-		return
-	}
-	ofStep := algebra.InputsOf(l.plan.Root.Step.Node)
-	for input, positions := range algebra.InputsOf(l.plan.Root.Anchor.Node) {
-		columns := must(l.parts[slices.Index(l.plan.Inputs, input)].shape()).Columns
-		known, shared := ofStep[input]
-		if !shared || slices.ContainsFunc(positions.Without(known), func(position int) bool { return columns[position].Type.Boxed() }) {
-			refuse("the anchor reads more than the step")
+// unfiltered returns the parts that the step reads whole.
+func (r *recursion) unfiltered() []*part {
+	var parts []*part
+	filters := map[*ast.Node][]*ast.Node{}
+	r.walk(r.step(), func(n *ast.Node) bool {
+		p := r.parts[n]
+		if p != nil && len(filters[n]) == 0 {
+			parts = append(parts, p)
 		}
-	}
+		maps.Copy(filters, r.tableFilters(n))
+		return p == nil
+	})
+	return parts
+}
+
+// mayRead reports whether a query names a column, or has a star.
+func mayRead(query *ast.Node, name string) bool {
+	isName := func(other string) bool { return ast.SameName(other, name) }
+	return query.Contains(func(n *ast.Node) bool {
+		return n.Class() == ast.ClassStar || slices.ContainsFunc(slices.Concat(n.Texts("column_names"), n.Texts("using_columns")), isName)
+	})
 }
 
 // summaries are the aggregates that show a SELECT to be a summary before it is bound.
@@ -69,19 +80,6 @@ func (r *recursion) findSummary() *ast.Node {
 		}
 	}
 	return nil
-}
-
-// aliases returns the names of the columns of a SELECT, or nil unless it gives one to each.
-func aliases(query *ast.Node) []string {
-	var names []string
-	for _, item := range query.SelectList() {
-		expands := item.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar || ast.SameName(n.Name(), "unnest") })
-		if item.Alias() == "" || expands {
-			return nil
-		}
-		names = append(names, item.Alias())
-	}
-	return names
 }
 
 func (l *lowering) lowerSummary(o *bound.Operator) {

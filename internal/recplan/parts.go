@@ -74,7 +74,7 @@ func (r *recursion) askParts() {
 		}
 		return !r.s.IsLeaf(n)
 	})
-	if anchor := r.cte.Query().Get("left"); r.modest || !r.shareWithAnchor(anchor, tables) {
+	if anchor := r.cte.Query().Get("left"); r.modest || !r.shareWithAnchor(anchor) {
 		r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, shape: r.s.Shape(anchor)}
 	}
 }

@@ -9,11 +9,9 @@ package recplan
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/estimate"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/operator"
@@ -47,11 +45,9 @@ type recursion struct {
 
 	parts map[*ast.Node]*part
 	// used has the parts that are fed, by the ID of their shape in the skeleton.
-	used     []*part
-	skeleton *ast.Node
-	plan     survey.Future[binder.Answer]
-	// shape is nil until the plan turns out not to describe the columns fully.
-	shape survey.Future[binder.Answer]
+	used []*part
+	// skeleton is the plan and the shape of the CTE, or of its summary.
+	skeleton survey.Future[binder.Answer]
 
 	note     operator.Note
 	warnings []string
@@ -138,19 +134,15 @@ func refuse(format string, args ...any) { fault.Raise(fault.NotImplemented, form
 
 func (r *recursion) askPlan() {
 	query := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	if r.summary, r.shape = r.findSummary(), nil; r.summary != nil {
+	if r.summary = r.findSummary(); r.summary != nil {
 		query = r.summary
 	}
-	r.skeleton = must(r.s.Skeleton(query.WithCTEs(r.cte.CTE), r.standIns()))
-	r.plan = r.s.Ask(binder.PlanApart, r.skeleton)
-	if r.summary != nil && aliases(r.summary) == nil {
-		r.shape = r.s.Ask(binder.ShapeApart, r.skeleton)
-	}
+	r.skeleton = r.s.Ask(binder.ShapeApart, must(r.s.Skeleton(query.WithCTEs(r.cte.CTE), r.standIns())))
 }
 
 // install compiles the CTE, and adds its new definition to the replacements.
 func (r *recursion) install() {
-	decoded := r.boundPlan()
+	decoded, shape := r.boundPlan()
 	l := newLowering(r)
 	l.lowerRoot(decoded.Root)
 	r.warnings = l.mistakes()
@@ -163,13 +155,12 @@ func (r *recursion) install() {
 	l.delegate()
 	l.plan.Optimize()
 	fault.Check(l.plan.Check(r.s.Host.Setting))
-	l.checkAnchor()
 	if r.call.Mode == binder.Auto {
 		l.checkMemory()
 	}
 
 	plan := &rcteop.Plan{Algebra: l.plan, MaxEpochs: r.call.MaxEpochs}
-	operation := binder.Operation{Plan: plan, Columns: l.columns()}
+	operation := binder.Operation{Plan: plan, Columns: shape.Columns}
 	for position := range operation.Columns {
 		plan.Returned = append(plan.Returned, position)
 	}
@@ -191,41 +182,10 @@ func (r *recursion) install() {
 	r.note = plan.Explain()
 }
 
-// columns describes the rows that the plan returns. It asks DuckDB only if the plan leaves doubt.
-func (l *lowering) columns() []binder.Column {
-	names, types := l.names, l.plan.Types(l.plan.Returned())
-	if l.summary != nil {
-		names = aliases(l.summary)
-	}
-	if l.shape == nil && (!distinct(names) || slices.ContainsFunc(types, needsOrigin)) {
-		l.shape = l.s.Ask(binder.ShapeApart, l.skeleton)
-	}
-	if l.shape != nil {
-		return must(l.shape()).Shape.Columns
-	}
-	columns := make([]binder.Column, len(types))
-	for i, t := range types {
-		columns[i] = binder.Column{Name: names[i], Type: t}
-	}
-	return columns
-}
-
 func distinct(names []string) bool {
 	seen := map[string]bool{}
 	for _, name := range names {
 		seen[ast.Fold(name)] = true
 	}
 	return len(seen) == len(names)
-}
-
-// needsOrigin reports whether a type may have more to it than column.Type tells.
-func needsOrigin(t *column.Type) bool {
-	switch t.ID {
-	case column.List:
-		return t.Alias != "" || needsOrigin(t.Item(0))
-	case column.Null, "GEOMETRY":
-		return true
-	default:
-		return t.Alias != "" || t.ID != column.Decimal && column.Of(t.ID) == nil
-	}
 }

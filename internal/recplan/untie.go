@@ -22,21 +22,21 @@ const (
 	tiedTable = -1
 )
 
-// boundPlan returns the plan of the skeleton.
-func (r *recursion) boundPlan() *bound.Plan {
-	answer, err := r.plan()
-	if err == nil || answer.Failure.Type != "internal" || len(r.cte.Query().List("key_targets")) == 0 {
-		return must(bound.Decode(must(answer, err).Plan))
+// boundPlan returns the plan of the skeleton, and its shape.
+func (r *recursion) boundPlan() (*bound.Plan, *binder.Shape) {
+	answer, err := r.skeleton()
+	if err == nil || answer.Shape == nil || answer.Failure.Type != "internal" || len(r.cte.Query().List("key_targets")) == 0 {
+		return must(bound.Decode(must(answer, err).Plan)), answer.Shape
 	}
 	plan := must(bound.Decode(must(r.s.Ask(binder.PlanApart, r.untied())()).Plan))
 	r.tie(plan.Root)
-	return plan
+	return plan, answer.Shape
 }
 
 func (r *recursion) untied() *ast.Node {
 	standIns := r.standIns()
 	whole := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	finished := r.s.Ask(binder.ShapeApart, must(r.s.Skeleton(whole.WithCTEs(r.cte.CTE), standIns)))
+	finished := r.s.ShapeOf(must(r.s.Skeleton(whole.WithCTEs(r.cte.CTE), standIns)))
 	anchor := r.s.Shape(r.cte.Query().Get("left"))
 	for _, use := range r.cte.SelfUses {
 		name := untiedFrontier
@@ -46,7 +46,7 @@ func (r *recursion) untied() *ast.Node {
 		standIns[use] = ast.Table(name).As(cmp.Or(use.Alias(), use.Name())).
 			WithColumnAliases(use.ColumnAliases()...).With("sample", use.Get("sample"))
 	}
-	result := must(finished()).Shape
+	result := must(finished())
 	frontier := result
 	if r.cte.Query().KeepsDuplicates() {
 		frontier = must(anchor())

@@ -18,9 +18,20 @@ type request struct {
 	answer   *binder.Answer
 }
 
+// enqueue asks no question twice, and lets one for a shape also serve as one for the plan.
 func (s *Survey) enqueue(kind binder.Kind, query *ast.Node) *request {
+	for _, r := range s.requests {
+		has := r.question.Kind
+		widens := kind == binder.ShapeApart && has == binder.PlanApart && r.answer == nil
+		if (kind == has || widens || kind == binder.PlanApart && has == binder.ShapeApart) && r.question.Query.Equal(query) {
+			if widens {
+				r.question.Kind = kind
+			}
+			return r
+		}
+	}
 	r := &request{question: binder.Question{Kind: kind, Query: query}}
-	s.queued = append(s.queued, r)
+	s.requests = append(s.requests, r)
 	return r
 }
 
@@ -29,8 +40,8 @@ func (s *Survey) await(r *request) binder.Answer {
 		for _, ask := range s.latecomers {
 			ask()
 		}
-		round := s.queued
-		s.queued = nil
+		round := s.requests[s.answered:]
+		s.answered = len(s.requests)
 		questions := make([]binder.Question, len(round))
 		for i, queued := range round {
 			questions[i] = queued.question
@@ -84,15 +95,32 @@ func (s *Survey) askShape(node *ast.Node) func() (*binder.Shape, error) {
 		s.probe()
 		return func() (*binder.Shape, error) { return renamedShape(s.referenceShape(node), node), nil }
 	}
-	skeleton, err := s.Skeleton(AsQuery(node), nil)
+	skeleton, err := s.alone(node)
 	if err != nil {
 		return func() (*binder.Shape, error) { return nil, err }
 	}
+	return s.ShapeOf(skeleton)
+}
+
+// ShapeOf asks for the columns of a skeleton.
+func (s *Survey) ShapeOf(skeleton *ast.Node) Future[*binder.Shape] {
 	future := s.Ask(binder.ShapeApart, skeleton)
 	return func() (*binder.Shape, error) {
 		answer, err := future()
-		return answer.Shape, err
+		if answer.Shape != nil {
+			return answer.Shape, nil
+		}
+		return nil, err
 	}
+}
+
+// alone returns the skeleton of a closed node, in the same words for all references to one CTE.
+func (s *Survey) alone(node *ast.Node) (*ast.Node, error) {
+	skeleton, err := s.Skeleton(AsQuery(node), nil)
+	if _, isCTE := s.references[node]; isCTE && len(node.ColumnAliases()) == 0 {
+		skeleton = skeleton.Replace(map[*ast.Node]*ast.Node{node: node.As("")})
+	}
+	return skeleton, err
 }
 
 // renamedShape keeps the ID, so Host.Table of the result still needs the aliases: see StandIn.

@@ -46,7 +46,7 @@ func namedByUnstableText(item *ast.Node) bool {
 
 // RestoreNames returns a rewritten Query under the column names of the query as it was written.
 func (s *Survey) RestoreNames(rewritten *ast.Node) *ast.Node {
-	if s.written == nil || rewritten == s.Query {
+	if s.written == nil || rewritten == s.Query || namesItself(s.written) {
 		return rewritten
 	}
 	var names []string
@@ -54,6 +54,15 @@ func (s *Survey) RestoreNames(rewritten *ast.Node) *ast.Node {
 		names = append(names, c.Name)
 	}
 	return Named(rewritten, names)
+}
+
+// namesItself reports whether a query is a SELECT whose column names owe nothing to its subqueries.
+func namesItself(query *ast.Node) bool {
+	list := query.SelectList()
+	return len(list) > 0 && !slices.ContainsFunc(list, func(item *ast.Node) bool {
+		return namedByUnstableText(item) ||
+			item.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar || n.Class() == ast.ClassPositional })
+	})
 }
 
 // Named returns a query with other names for its columns, and its rows in the same order.

@@ -39,7 +39,7 @@ func (s *Survey) Repeats(node *ast.Node) func() error {
 		return l == nil
 	})
 	if computes {
-		skeleton, err := s.Skeleton(AsQuery(node), nil)
+		skeleton, err := s.alone(node)
 		if err != nil {
 			return func() error { return err }
 		}
@@ -88,10 +88,6 @@ func (s *Survey) planRepeats(name string, query *ast.Node, stored []string) func
 		if err != nil {
 			return mayChange(name, "cannot be seen into")
 		}
-		plan, err := ast.Decode(string(answer.Plan))
-		if err != nil {
-			return err
-		}
 		var visit func(n *ast.Node) bool
 		visit = func(n *ast.Node) bool {
 			if children := n.List("children"); len(children) == 2 && slices.Contains(stored, n.Text("ctename")) &&
@@ -104,7 +100,7 @@ func (s *Survey) planRepeats(name string, query *ast.Node, stored []string) func
 			}
 			return err == nil
 		}
-		plan.Walk(visit)
+		answer.Plan.Walk(visit)
 		return err
 	})
 }

@@ -29,10 +29,13 @@ type Survey struct {
 	leaves     map[*ast.Node]*leaf
 	rowIDs     map[*ast.Node]bool
 	distinct   []*leaf
-	queued     []*request
-	latecomers []func()
 	probed     bool
 	shapes     map[*ast.Node]Future[*binder.Shape]
+
+	// requests are all the questions so far, of which the first are answered.
+	requests   []*request
+	answered   int
+	latecomers []func()
 }
 
 // Select is a SELECT node and its place.

@@ -3,14 +3,13 @@ package boundtest
 
 import (
 	"database/sql"
-	"encoding/json"
 	"math"
-	"strings"
 	"testing"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the oracle
 	"github.com/stretchr/testify/require"
 
+	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -50,15 +49,10 @@ func (o *Oracle) Plan(tb testing.TB, query string) *bound.Plan {
 	const serialize = "SELECT json_serialize_plan(?::VARCHAR, skip_null := true, skip_empty := true, skip_default := true)::VARCHAR"
 	var text string
 	require.NoError(tb, o.DB.QueryRowContext(tb.Context(), serialize, query).Scan(&text))
-	plans, ok := strings.CutPrefix(text, `{"error":false,"plans":[`)
-	if !ok {
-		var failure struct {
-			Message string `json:"error_message"`
-		}
-		require.NoError(tb, json.Unmarshal([]byte(text), &failure))
-		require.FailNow(tb, failure.Message, query)
-	}
-	plan, err := bound.Decode([]byte(strings.TrimSuffix(plans, "]}")))
+	output, err := ast.Decode(text)
+	require.NoError(tb, err)
+	require.False(tb, output.Flag("error"), "%s: %s", query, output.Text("error_message"))
+	plan, err := bound.Decode(output.List("plans")[0])
 	require.NoError(tb, err)
 	return plan
 }

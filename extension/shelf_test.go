@@ -1,0 +1,71 @@
+package extension_test
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/internal/hosttest"
+)
+
+func totalOf(step string) string {
+	return "SELECT sum(n)::INTEGER FROM recursive_keyed($$WITH RECURSIVE t(n) AS (SELECT 1 UNION " + step + ") FROM t$$, mode := 'force')"
+}
+
+// prepare returns a function that runs a statement of one number, and reports whether it was planned for that.
+func prepare(t *testing.T, db *sql.DB, statement string) func() (value int, planned bool) {
+	t.Helper()
+	prepared, err := db.PrepareContext(t.Context(), statement)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, prepared.Close()) })
+	return func() (value int, planned bool) {
+		t.Helper()
+		before := lastPlanned.Load()
+		require.NoError(t, prepared.QueryRowContext(t.Context()).Scan(&value))
+		return value, lastPlanned.Load() != before
+	}
+}
+
+func TestOnlyTheFirstExecutionTakesThePreparedPlan(t *testing.T) {
+	db, requireIdle := open(t, "CREATE TABLE next AS SELECT 1 AS a, 2 AS b")
+	run := prepare(t, db, totalOf("SELECT b FROM t JOIN next ON a = n"))
+	for _, wantPlanned := range []bool{false, true, true} {
+		total, planned := run()
+		require.Equal(t, 3, total)
+		require.Equal(t, wantPlanned, planned)
+	}
+	requireIdle()
+}
+
+func TestAnyStatementInBetweenDropsThePreparedPlan(t *testing.T) {
+	db, _ := open(t, "CREATE MACRO top() AS 2")
+	run := prepare(t, db, totalOf("SELECT n + 1 FROM t WHERE n < top()"))
+	hosttest.Exec(t, db, "CREATE OR REPLACE MACRO top() AS 3")
+	total, _ := run()
+	require.Equal(t, 6, total)
+}
+
+func TestAFileWithOtherColumnsDropsThePreparedPlan(t *testing.T) {
+	db, _ := open(t)
+	file := filepath.Join(t.TempDir(), "next.csv")
+	require.NoError(t, os.WriteFile(file, []byte("a,b\n1,2\n"), 0o600))
+	run := prepare(t, db, totalOf("SELECT b FROM t JOIN '"+file+"' ON a = n"))
+	require.NoError(t, os.WriteFile(file, []byte("b,a\n7,1\n"), 0o600))
+	total, planned := run()
+	require.Equal(t, 8, total)
+	require.True(t, planned)
+}
+
+func TestAStatementThatSetsAVariableIsAlwaysPlanned(t *testing.T) {
+	db, _ := open(t)
+	prepared, err := db.PrepareContext(t.Context(), "SET VARIABLE total = ("+totalOf("SELECT n + 1 FROM t WHERE n < 3")+")")
+	require.NoError(t, err)
+	defer func() { require.NoError(t, prepared.Close()) }()
+	before := lastPlanned.Load()
+	_, err = prepared.ExecContext(t.Context())
+	require.NoError(t, err)
+	require.NotSame(t, before, lastPlanned.Load())
+}
