@@ -5,6 +5,13 @@ import (
 	"slices"
 )
 
+const (
+	// A hash trie pays if building all of a sorted one would take so many times longer than the probes.
+	lazyFactor = 16
+	// Roots are few if the other relations offer so many times more ids.
+	fewRootsFactor = 8
+)
+
 // A compiler turns an order of variables into a plan.
 type compiler struct {
 	*join
@@ -56,7 +63,7 @@ func (j *join) chooseAlgorithm(branches []*branch) Algorithm {
 	for _, b := range branches {
 		probing, building = probing+b.cost-b.building, building+b.building
 	}
-	if 16*probing < building && len(j.comparisons) == 0 && j.given == nil {
+	if lazyFactor*probing < building && len(j.comparisons) == 0 && j.given == nil {
 		return HashTrie
 	}
 	return Leapfrog
@@ -101,7 +108,7 @@ func (c *compiler) addRelations(s *step) {
 		} else if starting = append(starting, r); len(r.variables) > 1 || r.listed() {
 			end.index = c.indexOf(r, slices.SortedFunc(slices.Values(r.variables), c.byStep))
 		}
-		if started && r.role.required() && !slices.Contains(required, p) {
+		if started && r.role.Required() && !slices.Contains(required, p) {
 			required = append(required, p)
 		}
 		c.ends[r] = pathKey{end.index, end.level + 1, p, s}
@@ -143,11 +150,11 @@ func (c *compiler) addMeets(s *step, required []*path, starting []*relation) {
 	}
 	offered := s.size
 	for _, r := range c.relations {
-		if r.holds(s.variable) && r.role.required() && !slices.Contains(starting, r) {
+		if r.holds(s.variable) && r.role.Required() && !slices.Contains(starting, r) {
 			offered = min(offered, c.degreesOf(r, s.variable).distinct)
 		}
 	}
-	if len(starting) > 0 && 8*len(s.roots.ids) < offered {
+	if len(starting) > 0 && fewRootsFactor*len(s.roots.ids) < offered {
 		s.meet = c.meetOf(meetKey{roots: s.roots})
 	} else {
 		s.testRoots = slices.ContainsFunc(starting, func(r *relation) bool { return len(r.variables) == 1 })

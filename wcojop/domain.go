@@ -38,11 +38,8 @@ func (d *domain) encode(run *work.Run, dictionary *keys.Dictionary, columns []co
 	words, ids, extent, rows := slices.Clone(columns), make([][]int32, len(columns)), keys.NoExtent, 0
 	for i, v := range columns {
 		if !keys.Plain(d.valueType) {
-			words[i].Words = mem.Raw[int64](run.Arena, len(v.Words), idsPurpose)
+			words[i].Words = d.keyWords(run, dictionary, v)
 			defer mem.Free(run.Arena, words[i].Words)
-			run.Ranges(len(v.Words), func(_, from, to int) {
-				keys.NewEncoder(d.valueType, dictionary).Encode(v.Slice(from, to), words[i].Words[from:to])
-			})
 		}
 		ids[i] = mem.Raw[int32](run.Arena, len(v.Words), idsPurpose)
 		extent, rows = extent.Union(keys.ExtentOf(run, words[i])), rows+len(v.Words)
@@ -69,6 +66,15 @@ func (d *domain) encode(run *work.Run, dictionary *keys.Dictionary, columns []co
 		}
 	}
 	return ids
+}
+
+// keyWords returns words that are equal exactly when the values are.
+func (d *domain) keyWords(run *work.Run, dictionary *keys.Dictionary, v column.Vector) []int64 {
+	words := mem.Raw[int64](run.Arena, len(v.Words), idsPurpose)
+	run.Ranges(len(words), func(_, from, to int) {
+		keys.NewEncoder(d.valueType, dictionary).Encode(v.Slice(from, to), words[from:to])
+	})
+	return words
 }
 
 // freeTable ends the use of find.

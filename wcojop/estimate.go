@@ -24,7 +24,7 @@ func (o *orderer) estimate(v, parent int, visits float64, onlyCounted bool) esti
 		if through != noVariable && h.relation.holds(parent) {
 			newest = max(newest, length)
 		}
-		if !h.relation.role.required() {
+		if !h.relation.role.Required() {
 			lists++
 			continue
 		}

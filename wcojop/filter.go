@@ -42,7 +42,7 @@ func (j *join) filterAtoms() {
 		j.relations = append(j.relations, r)
 	}
 	for _, c := range q.Comparisons {
-		if !slices.ContainsFunc(j.relations, func(r *relation) bool { return r.role.required() && r.holds(c.Left) && r.holds(c.Right) }) {
+		if !slices.ContainsFunc(j.relations, func(r *relation) bool { return r.role.Required() && r.holds(c.Left) && r.holds(c.Right) }) {
 			j.comparisons = append(j.comparisons, c)
 		}
 	}

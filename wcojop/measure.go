@@ -37,10 +37,6 @@ func newFolder(arena *mem.Arena, m *measure) *folder {
 	return f
 }
 
-func batchOf[T int32 | int64](arena *mem.Arena) []T {
-	return mem.Make[T](arena, column.BatchRows, "a batch of joined rows")
-}
-
 // fold adds rows[i] with weights[i], or 1 if there are none, to slots[i] of into. It takes up to
 // column.BatchRows rows, and skips column.NoRow.
 func (f *folder) fold(into agg.States, slots, rows []int32, weights []int64) {

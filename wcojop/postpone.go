@@ -36,14 +36,7 @@ func (j *join) postponeComparisons(dictionary *keys.Dictionary) {
 	q.Operands = slices.Clone(q.Operands)
 	for _, c := range q.Comparisons {
 		if postponed(c) {
-			// Integers of any width are the same words, and collations were applied before.
-			valueType := *j.typeAt(j.placeOf(*owners[c.Left]))
-			if valueType.Collation = ""; !valueType.Boxed() && !valueType.Floating() && valueType.Layout != column.LayoutUint64 {
-				valueType = *column.Of(column.BigInt)
-			}
-			name := [...]string{Less: expr.Less, LessOrEqual: expr.LessOrEqual, NotEqual: expr.NotEqual}[c.Operator]
-			conditions = append(conditions, expr.NewPredicate(name,
-				expr.NewColumn(len(q.Operands), &valueType), expr.NewColumn(len(q.Operands)+1, &valueType)))
+			conditions = append(conditions, c.Operator.over(len(q.Operands), *j.typeAt(j.placeOf(*owners[c.Left]))))
 			q.Operands = append(q.Operands, *owners[c.Left], *owners[c.Right])
 		}
 	}
@@ -60,6 +53,16 @@ func (j *join) postponeComparisons(dictionary *keys.Dictionary) {
 	}
 	j.query = &q
 	j.note("comparisons between the ring's relations are tested on its rows")
+}
+
+// over returns the comparison of an operand with the next one.
+func (o Operator) over(operand int, t column.Type) *expr.Expr {
+	// Integers of any width are the same words, and collations were applied before.
+	if t.Collation = ""; !t.Boxed() && !t.Floating() && t.Layout != column.LayoutUint64 {
+		t = *column.Of(column.BigInt)
+	}
+	name := [...]string{Less: expr.Less, LessOrEqual: expr.LessOrEqual, NotEqual: expr.NotEqual}[o]
+	return expr.NewPredicate(name, expr.NewColumn(operand, &t), expr.NewColumn(operand+1, &t))
 }
 
 // uses counts the terms of each variable.

@@ -37,7 +37,7 @@ func (j *join) pruneOnce() (changed bool) {
 	var families [][]*relation
 	for _, r := range j.relations {
 		for _, v := range r.variables {
-			if d := j.degreesOf(r, v); r.role.required() && !slices.Contains(holders[v], d) {
+			if d := j.degreesOf(r, v); r.role.Required() && !slices.Contains(holders[v], d) {
 				holders[v] = append(holders[v], d)
 			}
 		}

@@ -116,3 +116,6 @@ const (
 	HashTrie
 	Leapfrog
 )
+
+// Required reports whether a row without a match is dropped.
+func (r Role) Required() bool { return r == Inner || r == Semi }

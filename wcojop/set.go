@@ -8,54 +8,6 @@ import (
 
 const walkPurpose = "the candidates of a join variable"
 
-// A cursor is one walker's node at the end of a path.
-type cursor struct {
-	trie   trie.Trie
-	level  int
-	hubs   *hubs
-	parent *cursor
-	above  *frame
-
-	stamp uint64 // of above, when node was found
-	node  trie.Node
-	hint  int32 // the index last found
-}
-
-func (c *cursor) current() *trie.Node {
-	if c.stamp != c.above.stamp {
-		c.descend()
-	}
-	return &c.node
-}
-
-func (c *cursor) descend() {
-	position := c.above.id
-	if c.parent != nil {
-		position = c.parent.position(position)
-	}
-	c.stamp, c.node, c.hint = c.above.stamp, trie.Node{}, 0
-	if position != trie.Absent {
-		c.node = c.trie.Child(c.level-1, position)
-	}
-}
-
-// position returns where id is in the node, or trie.Absent. Ids are mostly asked for in turn.
-func (c *cursor) position(id int32) int32 {
-	node := c.current()
-	for at := c.hint; at <= c.hint+1 && int(at) < len(node.IDs); at++ {
-		if node.IDs[at] == id {
-			c.hint = at
-			return node.First + at
-		}
-	}
-	at := c.trie.Find(c.level, node, id)
-	if at == trie.Absent {
-		return at
-	}
-	c.hint = at
-	return node.First + at
-}
-
 // A set is one walker's value of a meet, computed when it is first needed for the present bindings.
 type set struct {
 	*meet
@@ -149,14 +101,6 @@ func (s *set) track(node *trie.Node, own bool) {
 	if own {
 		s.positions[s.place] = shifted(s.positions[s.place], s.inNode[:hits], node.First)
 	}
-}
-
-func shifted(to, from []int32, offset int32) []int32 {
-	to = to[:len(from)]
-	for i, value := range from {
-		to[i] = value + offset
-	}
-	return to
 }
 
 func (s *set) reserve(n int) {

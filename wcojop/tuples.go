@@ -14,9 +14,6 @@ type tuples struct {
 	weighted bool
 }
 
-// repeatBlock is how far repeat may write past what it is asked to.
-const repeatBlock = 16
-
 func newTuples(arena *mem.Arena, lanes int) tuples {
 	t := tuples{lanes: make([][]int32, lanes), weights: batchOf[int64](arena)}
 	for i := range t.lanes {
@@ -44,23 +41,6 @@ func (t *tuples) knownWeights() []int64 {
 		return nil
 	}
 	return t.weights[:t.n]
-}
-
-// repeat writes n copies of value in whole blocks: most runs are short, and the end of an exact
-// loop would be mispredicted.
-func repeat(to []int32, value int32, n int) {
-	v := value
-	block := [repeatBlock]int32{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
-	for at := 0; at < n; at += repeatBlock {
-		*(*[repeatBlock]int32)(to[at:]) = block
-	}
-}
-
-// ascend is repeat for the numbers from first on.
-func ascend(to []int32, first int32, n int) {
-	for at := 0; at < n; at, first = at+4, first+4 {
-		*(*[4]int32)(to[at:]) = [4]int32{first, first + 1, first + 2, first + 3}
-	}
 }
 
 // keep narrows the tuples to ascending indexes.

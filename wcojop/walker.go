@@ -1,7 +1,6 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/trie"
 	"github.com/quiver-duckdb/quiver/internal/work"
@@ -74,11 +73,6 @@ type frame struct {
 	product, sum  int64
 
 	bindings int64 // for the profile
-}
-
-type cacheEntry struct {
-	stamp uint64
-	count int64
 }
 
 func (j *join) newWalker() *walker {
@@ -176,122 +170,4 @@ func (w *walker) weighBinding(f *frame) bool {
 		f.product = times(f.product, count)
 	}
 	return true
-}
-
-// recall is count through the frame's cache.
-func (w *walker) recall(f *frame) (count int64, done bool) {
-	if f.cache == nil {
-		return w.count(f)
-	}
-	entry, stamp := &f.cache[0], uint64(1)
-	if f.cacheKey != nil {
-		entry = &f.cache[w.frames[f.cacheKey.number].id]
-	}
-	if f.cacheScope != nil {
-		stamp = w.frames[f.cacheScope.number].stamp
-	}
-	if entry.stamp != stamp {
-		if count, done = w.count(f); !done {
-			return 0, false
-		}
-		*entry = cacheEntry{stamp, count}
-	}
-	return entry.count, true
-}
-
-// count returns the weight of all bindings of a frame and those below it.
-func (w *walker) count(f *frame) (count int64, done bool) {
-	if len(f.below) == 0 {
-		weight := f.weight()
-		f.bindings += weight
-		return weight, true
-	}
-	for f.start(); f.at < len(f.candidates.ids) && (f.sum == 0 || !w.existential); {
-		if w.fuel < 0 {
-			return 0, false
-		}
-		if f.sumsIntersections && !f.below[0].set.older.current().tracked {
-			w.sumIntersections(f)
-			continue
-		}
-		if !w.weighBinding(f) {
-			return 0, false
-		}
-		f.sum, f.isBound, f.at = plus(f.sum, f.product), false, f.at+1
-	}
-	f.open = false
-	return f.sum, true
-}
-
-// list writes a tuple for each binding of a frame and those after it, whose earlier frames weigh so
-// much. It reports false if the walker paused.
-func (w *walker) list(f *frame, weight int64) bool {
-	f.start()
-	if f.then == nil && len(f.below) == 0 {
-		return w.listLast(f, weight)
-	}
-	for ; f.at < len(f.candidates.ids); f.isBound, f.at = false, f.at+1 {
-		if !f.isBound && (w.out.full() || f.number == 0 && w.atBoundary()) || !w.weighBinding(f) {
-			return false
-		}
-		switch product := times(weight, f.product); {
-		case product == 0:
-		case f.then == nil:
-			w.write(nil, 1, product)
-		case !w.list(f.then, product):
-			return false
-		}
-	}
-	f.open = false
-	return true
-}
-
-// listLast writes the candidates of the last variable in bulk.
-func (w *walker) listLast(f *frame, weight int64) bool {
-	if n := min(len(f.candidates.ids)-f.at, column.BatchRows-w.out.n); n > 0 {
-		w.write(f, n, weight)
-		f.at += n
-	}
-	f.open = f.at < len(f.candidates.ids)
-	return !f.open
-}
-
-// atBoundary reports whether the walker stands between two bindings of the first variable, with
-// enough written for the caller to finish its groups.
-func (w *walker) atBoundary() bool {
-	return w.wantBoundaries && w.sinceBoundary >= column.BatchRows && !w.frames[0].isBound
-}
-
-// write adds n tuples: the present bindings, with each of the next candidates of bulk if it is given.
-func (w *walker) write(bulk *frame, n int, weight int64) {
-	at, tracked := w.out.n, 0
-	for i := range w.lanes {
-		l, to := &w.lanes[i], w.out.lanes[i][at:]
-		switch f := &w.frames[l.step.number]; {
-		case f != bulk && l.path == nil:
-			repeat(to, f.id, n)
-		case f != bulk:
-			repeat(to, w.cursors[l.path.number].position(f.id), n)
-		case l.path == nil:
-			copy(to, f.candidates.ids[f.at:][:n])
-		case l.relation.role == Inner:
-			copy(to, f.candidates.positions[tracked][f.at:][:n])
-			tracked++
-		default:
-			f.reserve(&f.room, len(f.candidates.ids))
-			w.sets[l.alone.number].current().find(f.candidates.ids[f.at:][:n], to, f.indexes)
-		}
-	}
-	if len(w.out.lanes) > len(w.lanes) {
-		repeat(w.out.lanes[len(w.lanes)][at:], w.tag, n)
-	}
-	if bulk != nil && len(bulk.candidates.weights) > 0 {
-		to := w.out.weigh()[at:]
-		for k, own := range bulk.candidates.weights[bulk.at:][:n] {
-			to[k] = times(own, weight)
-		}
-	} else if weight != 1 || w.out.weighted {
-		fill(w.out.weigh()[at:][:n], weight)
-	}
-	w.out.n, w.sinceBoundary, w.fuel = at+n, w.sinceBoundary+n, w.fuel-n
 }

@@ -10,10 +10,11 @@
 //	prune.go       rows whose ids another relation lacks are dropped, where they are many
 //	order.go       the remaining variables are ordered into a tree, from the degrees of the data
 //	compile.go     the tree becomes steps, which share tries and partial intersections
-//	walker.go      threads bind the variables that the result needs, and count the others
+//	walker.go      threads list the variables that the result needs (list.go) and count the others (count.go)
 //	expand.go      bindings expand into the rows of the relations that outputs are read from
 //	group.go       rows with the same outputs are added up
 //	decode.go      ids and rows become values
+//	result.go      the host's threads take tasks (task.go) through the last four stages (reader.go)
 //
 // The candidates of a variable are intersected in time that follows the shortest list (set.go), so
 // any order is worst-case optimal. The hash trie and the sorted trie differ only behind trie.Trie.

@@ -53,27 +53,3 @@ func (r Role) factor(matches int64) int64 {
 		return matches
 	}
 }
-
-// required reports whether a row without a match is dropped.
-func (r Role) required() bool { return r == Inner || r == Semi }
-
-func fill[T int32 | int64](values []T, value T) {
-	for i := range values {
-		values[i] = value
-	}
-}
-
-func countFrom(values []int32, first int) {
-	for i := range values {
-		values[i] = int32(first + i)
-	}
-}
-
-// pick sets to[i] to from[indexes[i]]. To may be from if the indexes ascend.
-func pick[T int32 | int64](to, from []T, indexes []int32) []T {
-	to = to[:len(indexes)]
-	for i, index := range indexes {
-		to[i] = from[index]
-	}
-	return to
-}

@@ -26,8 +26,6 @@ var (
 	// wholesale aggregates need every row, unless they have DISTINCT. Any other aggregate is found out
 	// in the bound plan.
 	wholesale = []string{"array_agg", "group_concat", "list", "listagg", "string_agg"}
-
-	bigint = column.Of(column.BigInt)
 )
 
 func isAggregate(n *ast.Node) bool {
@@ -216,13 +214,6 @@ func (c *call) ignoresRepeats() bool {
 	}
 	return c.bound.Distinct || slices.Contains(idempotent, c.bound.Name) && len(c.bound.Arguments) == arguments
 }
-
-// summable reports whether the sum of values of a type has that type.
-func summable(t *column.Type) bool {
-	return t.ID == column.HugeInt || t.ID == column.Double || t.ID == column.Decimal && t.Width == maxDecimalWidth
-}
-
-const maxDecimalWidth = 38
 
 // average divides a sum by a count. Like DuckDB, it sums a decimal as an integer and scales the count.
 func (b *block) average(v argument, over func(string, pushed) *ast.Node) *ast.Node {

@@ -30,60 +30,7 @@ const (
 	largeRows  = 100_000
 	// skewMargin allows for values that have more rows than the average.
 	skewMargin = 10
-	// estimateMargin allows for the error in the estimate of a subquery.
-	estimateMargin = 2
-	// bytesPerValue is the least that a fed value takes, with its share of an index.
-	bytesPerValue = 16
 )
-
-// screen refuses what the text alone shows to be no gain, before any round is spent on it.
-func (p *planner) screen(node *ast.Node) {
-	tables, equalities, factors := 0, 0, 1
-	count := func(condition *ast.Node) {
-		for _, conjunct := range condition.Conjuncts() {
-			reads := func(side string) bool {
-				return conjunct.Get(side).Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassColumn })
-			}
-			if subquery, _ := membership(conjunct); subquery != nil {
-				equalities += 2
-			} else if reads("left") && reads("right") && (conjunct.Type() == ast.Equal || conjunct.Type() == ast.NotDistinct) {
-				equalities++
-			}
-		}
-	}
-	var visit func(table *ast.Node)
-	visit = func(table *ast.Node) {
-		if body := p.inlinable(table); body != nil {
-			count(body.Where())
-			visit(body.From())
-		} else if !table.IsTable(ast.TableJoin) {
-			tables++
-		} else {
-			count(table.Get("condition"))
-			equalities += len(table.List("using_columns"))
-			if table.Text("ref_type") == "NATURAL" {
-				equalities += 2
-			}
-			if role := roles[table.Text("join_type")]; role == wcojop.Inner || role == wcojop.Optional {
-				factors++
-			}
-			visit(table.Get("left"))
-			visit(table.Get("right"))
-		}
-	}
-	count(node.Where())
-	visit(node.From())
-	switch {
-	case factors < 2:
-		refuse(noGrowth)
-	case !summarizes(node) && (equalities < tables || p.size(node, true) < 3):
-		refuse(listsAcyclic)
-	case summarizes(node) && node == p.survey.Query:
-		for _, table := range appendTables(nil, node.From()) {
-			p.estimates.Rows(table) // to share the first round
-		}
-	}
-}
 
 // checkShape refuses a join that gains nothing whatever its data. With lists, all its rows are wanted.
 func (g *graph) checkShape(lists bool) {
@@ -237,33 +184,6 @@ func (g *graph) largest(rows map[*relation]estimate.Count) (largest *relation, m
 // hasValues asks whether the keys of a step have more than so many distinct values in its table.
 func (g *graph) hasValues(s step, values float64) estimate.Verdict {
 	return g.estimates.Exceeds(g.unaliased(s.relation, ast.Select(nil, s.keys...).WithDistinct()), int64(values))
-}
-
-// checkMemory refuses a join whose feeds clearly exceed the budget: DuckDB can spill.
-func (j *join) checkMemory() {
-	const tooLarge = "its inputs do not fit in quiver_memory_limit"
-	room := j.survey.Host.MemoryLimit()
-	var asked []estimate.Verdict
-	for _, f := range j.feeds {
-		r, rowBytes := f.relations[0], int64(bytesPerValue*max(len(f.columns), 1))
-		switch count, known := j.estimates.Rows(r.table)(); {
-		case !known:
-			asked = append(asked, j.estimates.Exceeds(j.scan(r), room/rowBytes*estimateMargin))
-		case count <= room/rowBytes:
-			if len(r.filters) == 0 {
-				room -= count * rowBytes
-			}
-		case len(r.filters) == 0:
-			refuse(tooLarge)
-		default:
-			asked = append(asked, j.estimates.Exceeds(j.scan(r), room/rowBytes))
-		}
-	}
-	for _, verdict := range asked {
-		if exceeds, _ := verdict(); exceeds {
-			refuse(tooLarge)
-		}
-	}
 }
 
 // joinsItself reports whether most of the join is of one table with itself, as in a pattern over a

@@ -48,27 +48,14 @@ func (p *planner) free(query *ast.Node, exists bool) *ast.Node {
 		keys = append(keys, expression.As("quiver_key_"+strconv.Itoa(len(keys))))
 		return ast.Column(keysAlias, keys[len(keys)-1].Alias())
 	}
-	outside := func(expression *ast.Node) bool {
-		return !expression.Contains(func(n *ast.Node) bool {
-			path := n.Path()
-			switch n.Class() {
-			case ast.ClassColumn:
-				return inside.ofTable(path[0]) != nil || inside.bare(path[0]) != nil
-			case ast.ClassFunction:
-				return receiver(n) != nil
-			}
-			return n.IsQuery()
-		})
-	}
 	for _, conjunct := range query.Where().Conjuncts() {
 		left, right := conjunct.Get("left"), conjunct.Get("right")
-		equates := conjunct.Type() == ast.Equal || conjunct.Type() == ast.NotDistinct
-		switch {
+		switch equates := isEquality(conjunct.Type()); {
 		case inside.resolve(conjunct) != nil:
 			kept = append(kept, conjunct)
-		case equates && inside.plain(left) != nil && outside(right):
+		case equates && inside.plain(left) != nil && inside.excludes(right):
 			ties = append(ties, conjunct.With("left", key(left)))
-		case equates && inside.plain(right) != nil && outside(left):
+		case equates && inside.plain(right) != nil && inside.excludes(left):
 			ties = append(ties, conjunct.With("right", key(right)))
 		default:
 			return nil
@@ -94,4 +81,18 @@ func (p *planner) free(query *ast.Node, exists bool) *ast.Node {
 		closed = closed.WithDistinct()
 	}
 	return ast.Select(ast.Derived(closed).As(keysAlias), list...).WithWhere(ties...)
+}
+
+// excludes reports whether an expression surely reads nothing of the scope.
+func (s *scope) excludes(expression *ast.Node) bool {
+	return !expression.Contains(func(n *ast.Node) bool {
+		switch n.Class() {
+		case ast.ClassColumn:
+			first := n.Path()[0]
+			return s.ofTable(first) != nil || s.bare(first) != nil
+		case ast.ClassFunction:
+			return receiver(n) != nil
+		}
+		return n.IsQuery()
+	})
 }

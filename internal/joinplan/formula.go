@@ -66,11 +66,5 @@ func (g *graph) complete() bool {
 
 // overOperands returns a formula as an expression over the operands of the operator's query.
 func (j *join) overOperands(f formula) *expr.Expr {
-	return f.expression.Remap(func(at int) int {
-		operand := j.output(f.fields[at].value())
-		if !slices.Contains(j.query.Operands, operand) {
-			j.query.Operands = append(j.query.Operands, operand)
-		}
-		return slices.Index(j.query.Operands, operand)
-	})
+	return f.expression.Remap(func(at int) int { return enter(&j.query.Operands, j.output(f.fields[at].value())) })
 }

@@ -140,15 +140,12 @@ func (g *graph) compare(l *link) bool {
 // renumber closes the gaps that merged variables have left.
 func (g *graph) renumber() {
 	var used []int
-	number := func(variable int) int {
-		return position(&used, variable, func(other int) bool { return other == variable })
-	}
 	for i := range g.terms {
-		g.terms[i].variable = number(g.terms[i].variable)
+		g.terms[i].variable = enter(&used, g.terms[i].variable)
 	}
 	for i := range g.comparisons {
 		c := &g.comparisons[i]
-		c.Left, c.Right = number(c.Left), number(c.Right)
+		c.Left, c.Right = enter(&used, c.Left), enter(&used, c.Right)
 	}
 	g.variables = len(used)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
@@ -53,7 +52,15 @@ func (b *block) plan() *join {
 	j.guarded = j.guardedRelations()
 	j.feeds, j.feedOf = b.assignFeeds()
 
-	x := &exposure{block: b}
+	j.expose()
+	j.describeAtoms()
+	j.describeResult()
+	return j
+}
+
+// expose finds the columns that the upper SELECT reads, and makes it read them from the operator.
+func (j *join) expose() {
+	x := &exposure{block: j.block}
 	if j.needed != nil {
 		x.qualify(ast.List(j.needed...))
 		x.closed = true
@@ -64,9 +71,6 @@ func (b *block) plan() *join {
 		refuse("a column that is neither grouped nor aggregated")
 	}
 	j.exposed = x.entries
-	j.describeAtoms()
-	j.describeResult()
-	return j
 }
 
 func (j *join) output(v value) wcojop.Output {
@@ -137,16 +141,20 @@ func (j *join) describeResult() {
 		j.query.Aggregates = append(j.query.Aggregates, aggregate)
 	}
 	if len(j.outputs)+len(j.aggregates) == 0 {
-		// A result needs a column, and one that is fed anyway costs least.
-		filler := field{j.innerRelations()[0], 0}
-		for _, t := range slices.Backward(j.termsOf(filler.relation)) {
-			if f, plain := j.plainField(t.node); plain {
-				filler = f
-			}
-		}
-		j.scanned(filler)
-		j.query.Outputs = []wcojop.Output{j.output(filler.value())}
+		filler := j.cheapestField() // a result needs a column
+		j.outputs, j.query.Outputs = []field{filler}, []wcojop.Output{j.output(filler.value())}
 	}
+}
+
+// cheapestField prefers a field that is fed anyway.
+func (g *graph) cheapestField() field {
+	first := g.innerRelations()[0]
+	for _, t := range g.termsOf(first) {
+		if f, plain := g.plainField(t.node); plain {
+			return f
+		}
+	}
+	return field{first, 0}
 }
 
 // scanned returns a field as it is read above the operator, and makes it an output if need be.
@@ -154,7 +162,7 @@ func (j *join) scanned(f field) *ast.Node {
 	if f.relation.deferred {
 		return f.reference()
 	}
-	return ast.Column(scanAlias, outputName(position(&j.outputs, f, func(other field) bool { return other == f })))
+	return ast.Column(scanAlias, outputName(enter(&j.outputs, f)))
 }
 
 func outputName(at int) string { return "c" + strconv.Itoa(at) }
@@ -165,8 +173,4 @@ func (j *join) onCondition(r *relation) *ast.Node {
 		conditions = append(conditions, j.mapFields(c.node, j.scanned))
 	}
 	return ast.And(conditions...)
-}
-
-func columnNamed(name string) func(binder.Column) bool {
-	return func(c binder.Column) bool { return ast.SameName(c.Name, name) }
 }

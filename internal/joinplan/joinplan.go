@@ -1,12 +1,17 @@
 // Package joinplan turns the joins of a query into plans for wcojop.
 //
-// It works on the parse tree. The FROM and WHERE of a SELECT are flattened into relations and
-// conditions (block.go, from.go, where.go), of which DuckDB tells the types, casts and collations
-// (bind.go). Filters and key expressions go into the feeds (feed.go), equalities and inequalities
-// into the operator (graph.go), and as much of the aggregation as it can do (summary.go). The rest
-// stays the user's SQL, above the operator (upper.go, emit.go). choose.go decides for auto.
+// It works on the parse tree, and takes each SELECT through these stages:
 //
-// Within the package, a construct in the way raises an Unsupported fault, which Plan catches.
+//	block.go      FROM and WHERE become relations and conditions (from, inline, where, membership, outer)
+//	choose.go     auto decides, from a sketch of the join and DuckDB's estimates (screen, shape, memory)
+//	classify.go   DuckDB tells the types, casts and collations of the conditions (inquiry)
+//	graph.go      equalities become variables, and conditions on one table its filters
+//	reduce.go     the operator takes as much of the aggregation as it can (summary, aggregate, formula)
+//	join.go       all that becomes a wcojop.Query and its inputs (feed, order)
+//	emit.go       the rest stays the user's SQL, above the operator (upper, names)
+//
+// Names are resolved in scope.go and star.go. Errors are raised where DuckDB would raise them by
+// guard.go and check.go. A construct in the way raises an Unsupported fault, which Plan catches.
 package joinplan
 
 import (
@@ -65,15 +70,13 @@ func Plan(s *survey.Survey, call binder.Call) (binder.Outcome, error) {
 		if call.Mode == binder.Force && len(p.joins) == 0 && !leading {
 			break
 		}
-		var note operator.Note
-		err := fault.Catch(func() { note = p.take(candidate, i, leading) })
-		if err != nil && fault.ClassOf(err) != fault.NotImplemented {
+		switch err := fault.Catch(func() { notes = append(notes, p.take(candidate, i, leading)) }); {
+		case err == nil:
+		case fault.ClassOf(err) == fault.NotImplemented:
+			refusal, notes = err, append(notes, operator.Note{Text: p.describe(candidate.Node) + " stays in DuckDB: " + err.Error()})
+		default:
 			return binder.Outcome{}, err
 		}
-		if err != nil {
-			refusal, note = err, operator.Note{Text: p.describe(candidate.Node) + " stays in DuckDB: " + err.Error()}
-		}
-		notes = append(notes, note)
 	}
 	if call.Mode == binder.Force && len(p.joins) == 0 {
 		return binder.Outcome{}, refusal
@@ -87,27 +90,30 @@ func newPlanner(s *survey.Survey, call binder.Call) *planner {
 		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, renamed: map[*ast.Node]int{}, sizes: map[*ast.Node]int{},
 	}
 	s.ShowRowIDs()
-	s.Query.Walk(func(n *ast.Node) bool {
-		for _, cte := range n.CTEs() {
-			p.definitions[ast.Fold(cte.Name)]++
-			p.renamed[cte.Query()] = len(cte.Columns())
-		}
-		switch {
-		case n.IsTable(ast.TableSubquery):
-			p.renamed[n.Subquery()] = len(n.ColumnAliases())
-		case n.Type() == ast.QuerySetOperation && len(n.List("children")) > 0:
-			p.renamed[n.List("children")[0]] = p.renamed[n]
-		case n.Type() == ast.QueryRecursive:
-			p.renamed[n.Get("left")] = p.renamed[n]
-		}
-		if n.Type() == ast.QuerySetOperation && (p.sorted[n] || sortsByExpression(n)) {
-			for _, branch := range n.List("children") {
-				p.sorted[branch] = true
-			}
-		}
-		return true
-	})
+	s.Query.Walk(p.noteContext)
 	return p
+}
+
+// noteContext records what a node means for the SELECT nodes below it.
+func (p *planner) noteContext(n *ast.Node) bool {
+	for _, cte := range n.CTEs() {
+		p.definitions[ast.Fold(cte.Name)]++
+		p.renamed[cte.Query()] = len(cte.Columns())
+	}
+	switch {
+	case n.IsTable(ast.TableSubquery):
+		p.renamed[n.Subquery()] = len(n.ColumnAliases())
+	case n.Type() == ast.QuerySetOperation && len(n.List("children")) > 0:
+		p.renamed[n.List("children")[0]] = p.renamed[n]
+	case n.Type() == ast.QueryRecursive:
+		p.renamed[n.Get("left")] = p.renamed[n]
+	}
+	if n.Type() == ast.QuerySetOperation && (p.sorted[n] || sortsByExpression(n)) {
+		for _, branch := range n.List("children") {
+			p.sorted[branch] = true
+		}
+	}
+	return true
 }
 
 func sortsByExpression(query *ast.Node) bool {
@@ -134,32 +140,7 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 		p.screen(node)
 	}
 	p.askRepeats(node)
-	var j *join
-	why, declined := "mode is force", false
-	attempt := func(inline bool) {
-		b := p.flatten(node, inline)
-		if len(b.relations) < 2 {
-			refuse("a subquery that is correlated by more than equalities in its WHERE clause")
-		}
-		var order []field
-		if ordered {
-			order = b.orderedFields()
-		}
-		if !forced {
-			declined = true
-			why = b.sketch().justify()
-			declined = false
-		}
-		j = b.plan()
-		j.setOrder(order)
-	}
-	// What keeps a subquery from being inlined need not keep it from being an input.
-	err := fault.Catch(func() { attempt(true) })
-	if fault.ClassOf(err) == fault.NotImplemented && !declined && p.size(node, false) > 1 &&
-		slices.ContainsFunc(appendTables(nil, node.From()), func(table *ast.Node) bool { return p.inlinable(table) != nil }) {
-		err = fault.Catch(func() { attempt(false) })
-	}
-	fault.Check(err)
+	j, why := p.planJoin(node, forced, ordered)
 	if !forced {
 		j.checkShape(j.lists())
 		j.checkMemory()
@@ -169,6 +150,36 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 		p.inlined[body] = true
 	}
 	return j.explain(why)
+}
+
+// planJoin plans a SELECT together with the joins in its simple subqueries or, if a construct in
+// them is in the way, with those as inputs. It also returns why the join is quiver's.
+func (p *planner) planJoin(node *ast.Node, forced, ordered bool) (j *join, why string) {
+	var declined error // by auto, which is final
+	attempt := func(inline bool) {
+		b := p.flatten(node, inline)
+		if len(b.relations) < 2 {
+			refuse("a subquery that is correlated by more than equalities in its WHERE clause")
+		}
+		var order []field
+		if ordered {
+			order = b.orderedFields()
+		}
+		if why = "mode is force"; !forced {
+			declined = fault.Catch(func() { why = b.sketch().justify() })
+			fault.Check(declined)
+		}
+		j = b.plan()
+		j.setOrder(order)
+	}
+	err := fault.Catch(func() { attempt(true) })
+	inlines := slices.ContainsFunc(appendTables(nil, node.From()), func(table *ast.Node) bool { return p.inlinable(table) != nil })
+	if fault.ClassOf(err) == fault.NotImplemented && declined == nil && inlines && p.size(node, false) > 1 {
+		attempt(false)
+	} else {
+		fault.Check(err)
+	}
+	return j, why
 }
 
 // rewrite returns a tree with the chosen joins in the place of their SELECT nodes.

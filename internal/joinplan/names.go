@@ -19,7 +19,7 @@ func (b *block) plainNames() []string {
 		} else if item.With("function_name", nil).Equal(ast.Call(countStar.Name)) {
 			name = "count_star()"
 		}
-		if name == "" || containsName(names, name) || item.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar }) {
+		if name == "" || containsName(names, name) || item.Contains(isStar) {
 			return nil
 		}
 		names = append(names, name)

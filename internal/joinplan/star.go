@@ -135,11 +135,3 @@ func columnPattern(expression *ast.Node) func(string) bool {
 	}
 	return pattern.MatchString
 }
-
-// itemName returns the name of a select item that has an alias or is a column.
-func itemName(item *ast.Node) string {
-	if item.Alias() != "" || item.Class() != ast.ClassColumn {
-		return item.Alias()
-	}
-	return item.Name()
-}

@@ -58,10 +58,6 @@ func (b *block) reads(nodes ...*ast.Node) []*entry {
 	return x.entries
 }
 
-func (x *exposure) add(e *entry) {
-	position(&x.entries, e, func(other *entry) bool { return other == e })
-}
-
 // qualify returns a part of the upper SELECT as it reads the table of exposed entries.
 func (x *exposure) qualify(part *ast.Node) *ast.Node { return part.RewriteBelow(x.visitor(nesting{})) }
 
@@ -148,13 +144,13 @@ func (x *exposure) qualifyPath(path []string, at nesting) []string {
 		return nil
 	case parts == 1:
 		if !x.closed {
-			x.add(e)
+			enter(&x.entries, e)
 		}
 		return nil
 	case x.hidden(path, at):
 		return nil
 	}
-	x.add(e)
+	enter(&x.entries, e)
 	return append([]string{joinAlias, x.exposedName(e)}, path[parts:]...)
 }
 
@@ -185,14 +181,4 @@ func (x *exposure) closedSubquery(at nesting) bool {
 	}
 	_, err := x.survey.Shape(at.subquery)()
 	return err == nil
-}
-
-func appendTables(tables []*ast.Node, from *ast.Node) []*ast.Node {
-	if from.IsTable(ast.TableJoin) {
-		return appendTables(appendTables(tables, from.Get("left")), from.Get("right"))
-	}
-	if from == nil {
-		return tables
-	}
-	return append(tables, from)
 }

@@ -13,7 +13,7 @@ import (
 func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 	depth, count := len(columns), len(columns[0].IDs)
 	t := &Sorted{ids: make([][]int32, depth), starts: make([][]uint32, depth)}
-	sorted, rows := SortTuples(run, columns, withRows)
+	sorted, rows := sortTuples(run, columns, withRows)
 	t.rows = rows
 
 	// heads[level] are the tuples that start a new prefix, or nil if all do; so do all below the last.

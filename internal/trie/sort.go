@@ -8,12 +8,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
-// SortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
-func SortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
+// sortTuples returns the columns in the order of their tuples and, if asked, the rows they were in.
+func sortTuples(run *work.Run, columns []Column, withRows bool) (sorted [][]int32, rows []int32) {
 	return sortBy(run, columns, len(columns), withRows)
 }
 
-// GroupByFirst is SortTuples that orders by the first column only.
+// GroupByFirst returns the columns in the order of the first, and the rows they were in.
 func GroupByFirst(run *work.Run, columns []Column) (grouped [][]int32, rows []int32) {
 	return sortBy(run, columns, 1, true)
 }
