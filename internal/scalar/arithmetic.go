@@ -22,53 +22,6 @@ var arithmetic = []definition{
 	{"abs @", of(anyType), bindNegation(true)},
 }
 
-func onlyIf(matches bool, o Overload) Overload {
-	if !matches {
-		return Overload{}
-	}
-	return o
-}
-
-// isExact reports whether a type is a DECIMAL or an integer other than UHUGEINT.
-func isExact(t *column.Type) bool {
-	_, _, fitsWord := t.IntegerRange()
-	return fitsWord || t.ID == column.Decimal || t.ID == column.UBigInt || t.ID == column.HugeInt
-}
-
-func isInteger(t *column.Type) bool { return isExact(t) && t.ID != column.Decimal }
-
-// inWord reports whether the words of an exact type are its values as int64.
-func inWord(t *column.Type) bool { return !t.Boxed() && t.Layout != column.LayoutUint64 }
-
-// bounds are the least and greatest integer behind the values of an exact type.
-type bounds struct{ low, high wide.Int }
-
-func boundsOf(t *column.Type) bounds {
-	switch t.ID {
-	case column.Decimal:
-		high, _ := wide.Pow10(t.Width).Sub(wide.Of(1))
-		return bounds{high.Neg(), high}
-	case column.HugeInt:
-		return bounds{wide.Min, wide.Int{Low: math.MaxUint64, High: math.MaxInt64}}
-	case column.UBigInt:
-		return bounds{high: wide.Int{Low: math.MaxUint64}}
-	case column.Boolean:
-		return bounds{high: wide.Of(1)}
-	default:
-		low, high, _ := t.IntegerRange()
-		return bounds{wide.Of(low), wide.Of(high)}
-	}
-}
-
-func (b bounds) hold(n wide.Int) bool { return !n.Less(b.low) && !b.high.Less(n) }
-
-// span is bounds that fit a word, in the form that one comparison tests.
-type span struct{ low, width uint64 }
-
-func (b bounds) span() span { return span{b.low.Low, b.high.Low - b.low.Low} }
-
-func (s span) excludes(n int64) bool { return uint64(n)-s.low > s.width }
-
 // wordLoop computes a batch without a branch on the data, and reports whether every result fits.
 type wordLoop func(out, a, b []int64, result span) bool
 

@@ -39,12 +39,6 @@ func bindBits(both, one int64) binding {
 	}
 }
 
-// widthOf returns the number of bits in an integer type.
-func widthOf(t *column.Type) int {
-	limits := boundsOf(t)
-	return bits.Len64(uint64(limits.high.High)) + bits.Len64(limits.high.Low) + int(column.BoolWord(limits.low.Negative()))
-}
-
 func bindComplement(s *Signature) Overload {
 	t, limits := s.Result, boundsOf(s.Result)
 	ones, _ := limits.low.Add(limits.high)

@@ -187,13 +187,6 @@ func exactToFloat(n wide.Int, from, to *column.Type) float64 {
 	return float64(n.Low)
 }
 
-func floatBits(t *column.Type) int {
-	if t.ID == column.Float {
-		return 32
-	}
-	return 64
-}
-
 func floatConversion(from, to *column.Type) conversion {
 	switch {
 	case to.ID == column.Double:
@@ -230,8 +223,6 @@ func floatConversion(from, to *column.Type) conversion {
 		return n.Word(to, c.Heap), target.hold(n)
 	}}
 }
-
-func isSequence(t *column.Type) bool { return t.ID == column.List || t.ID == column.Array }
 
 // nestedConversion casts item by item. In a TRY_CAST, an item that fails becomes NULL.
 func nestedConversion(from, to *column.Type, lenient bool) conversion {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 var comparisons = []definition{
@@ -21,46 +20,6 @@ var comparisons = []definition{
 	{"BETWEEN", nil, always(Overload{Total: true, Kernel: withinRange})},
 	{"least", nil, bindExtreme(-1)},
 	{"greatest", nil, bindExtreme(1)},
-	{"NOT", nil, always(Overload{Total: true, Kernel: negate})},
-	{"AND", nil, always(connective(0))},
-	{"OR", nil, always(connective(1))},
-	{"IS_NULL", nil, always(nullTest(0))},
-	{"IS_NOT_NULL", nil, always(nullTest(1))},
-	{"error", oneText, always(raising(fault.InvalidInput))},
-	{ConversionError, oneText, always(raising(fault.Conversion))},
-}
-
-// ConversionError names a function that is like DuckDB's error, but for the class of its error.
-const ConversionError = "conversion_error"
-
-//go:noinline
-func raising(class fault.Class) Overload {
-	return Overload{Kernel: func(c *Call) { fault.Raise(class, "%s", c.text(0, 0)) }}
-}
-
-// plain reports whether values of a type are equal exactly when their words are.
-func plain(t *column.Type) bool { return !t.Boxed() && !t.Floating() }
-
-// alike reports whether the words of two types mean the same, so that they can be compared.
-func alike(a, b *column.Type) bool {
-	if a.ID != b.ID || a.Scale != b.Scale || a.Boxed() != b.Boxed() || len(a.Fields) != len(b.Fields) {
-		return false
-	}
-	for i := range a.Fields {
-		if !alike(a.Item(i), b.Item(i)) {
-			return false
-		}
-	}
-	return a.ID != "VARIANT" && a.ID != "UNION" && (a.ID != column.Enum || a.Equal(b))
-}
-
-func (s *Signature) comparable() bool {
-	for _, t := range s.Args {
-		if !alike(s.Args[0], t) {
-			return false
-		}
-	}
-	return len(s.Args) > 0
 }
 
 // equal compares two values that are not NULL.
@@ -248,82 +207,4 @@ func extremeOfIntegers(c *Call, flip int64) {
 			out[i] = c.null(i)
 		}
 	}
-}
-
-func holds(t *column.Type, test func(*column.Type) bool) bool {
-	for _, field := range t.Fields {
-		if holds(field.Type, test) {
-			return true
-		}
-	}
-	return test(t)
-}
-
-// survivesSorting reports whether a type needs no collation and comes back unchanged from the sort
-// keys on which DuckDB compares all but its most common types.
-func survivesSorting(t *column.Type) bool {
-	return t.ID == column.Double || !collated(t) && !holds(t, func(part *column.Type) bool { return part.Floating() || part.ID == column.Interval })
-}
-
-func collated(t *column.Type) bool {
-	return holds(t, func(part *column.Type) bool { return part.Collation != "" })
-}
-
-// collationOf returns the setting that bears on the order of a type, if one does.
-func collationOf(t *column.Type) string {
-	if holds(t, func(part *column.Type) bool { return part.ID == column.Varchar }) {
-		return DefaultCollation
-	}
-	return ""
-}
-
-func negate(c *Call) {
-	for i, truth := range c.Args[0].Words[:len(c.Out)] {
-		c.Out[i] = truth ^ 1
-	}
-}
-
-// connective is AND or OR of three-valued logic, by the value of an argument that decides it.
-//
-//go:noinline
-func connective(decisive int64) Overload {
-	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
-		// Out first says whether an argument is decisive.
-		out := c.Out
-		clear(out)
-		for arg := range c.Args {
-			nulls := c.Args[arg].Nulls
-			for i, truth := range c.Args[arg].Words[:len(out)] {
-				if len(nulls) == 0 || !nulls[i] {
-					out[i] |= truth ^ decisive ^ 1
-				}
-			}
-		}
-		for arg := range c.Args {
-			for i, null := range c.Args[arg].Nulls {
-				if null && out[i] == 0 {
-					c.null(i)
-				}
-			}
-		}
-		for i := range out {
-			out[i] ^= decisive ^ 1
-		}
-		for i, null := range c.Nulls {
-			out[i] &^= column.BoolWord(null)
-		}
-	}}
-}
-
-//go:noinline
-func nullTest(negated int64) Overload {
-	return Overload{Total: true, SeesNulls: true, Kernel: func(c *Call) {
-		out := c.Out
-		for i := range out {
-			out[i] = negated
-		}
-		for i, null := range c.Args[0].Nulls {
-			out[i] ^= column.BoolWord(null)
-		}
-	}}
 }

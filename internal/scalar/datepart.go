@@ -50,8 +50,6 @@ var parts = map[string]func(time.Time) int{
 	"isoyear":   func(t time.Time) int { year, _ := t.ISOWeek(); return year },
 }
 
-func isMoment(t *column.Type) bool { return t.ID == column.Date || t.ID == column.Timestamp }
-
 // split returns the date and the time of day of a DATE or TIMESTAMP.
 func split(t *column.Type, word int64) (date, clock int64) {
 	if t.ID == column.Date {

@@ -13,8 +13,8 @@ func bindFloatDivision(s *Signature) Overload {
 	return onlyIf(s.Result.Floating(), Overload{Kernel: rounded(s.Result, divideFloats), Total: true, Assumes: IEEEFloats})
 }
 
-func divisionByZero(dividend any, symbol string) {
-	fault.Raise(fault.InvalidInput, "Division by zero in expression (%v %s 0). Use TRY(...) to return NULL for this expression", dividend, symbol)
+func divisionByZero(dividend, symbol string) {
+	fault.Raise(fault.InvalidInput, "Division by zero in expression (%s %s 0). Use TRY(...) to return NULL for this expression", dividend, symbol)
 }
 
 //go:noinline
@@ -56,7 +56,7 @@ func bindDivision(remainder bool) binding {
 func divideFloatsStrictly(c *Call) {
 	for i := range c.Out {
 		if c.float(1, i) == 0 {
-			divisionByZero(c.float(0, i), "//")
+			divisionByZero(string(appendDouble(nil, c.float(0, i))), "//")
 		}
 	}
 	divideFloats(c)

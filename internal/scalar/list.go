@@ -62,6 +62,13 @@ func copyItems(target, source column.Vector) column.Vector {
 	return target.Slice(n, len(target.Words))
 }
 
+// listOf returns a list with a copy of the items.
+func listOf(c *Call, source column.Vector) int64 {
+	result, items := c.Heap.NewItems(len(source.Words), len(source.Nulls) > 0)
+	copyItems(items, source)
+	return result
+}
+
 // joinLists concatenates lists, and skips NULLs by their word.
 func joinLists(c *Call, lists []int64) int64 {
 	length, withNulls := 0, false
@@ -169,7 +176,7 @@ func bindSort(s *Signature) Overload {
 		slices.SortStableFunc(present, func(a, b int64) int { return sign * column.Compare(t, a, b) })
 		if c.word(3, i) != 0 {
 			present = slices.CompactFunc(present, func(a, b int64) bool { return equal(t, a, b) })
-			return stride(c, column.Vector{Words: present}, 1)
+			return listOf(c, column.Vector{Words: present})
 		}
 		first := (len(items.Words) - len(present)) * int(c.word(2, i))
 		copy(items.Words[first:], present)

@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -8,11 +9,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/wide"
-)
-
-var (
-	oneDouble  = of(column.Double)
-	twoDoubles = of(column.Double, column.Double)
 )
 
 var mathematics = []definition{
@@ -52,10 +48,7 @@ func bindLibm(name string) binding {
 		if find == nil {
 			return Overload{}
 		}
-		apply := (*find)(s.Name)
-		if name != "" {
-			apply = (*find)(name)
-		}
+		apply := (*find)(cmp.Or(name, s.Name))
 		return onlyIf(apply != nil, Overload{Total: true, Assumes: IEEEFloats, Kernel: func(c *Call) {
 			apply(c.Out, c.Args[0].Words, c.Args[len(c.Args)-1].Words)
 		}})

@@ -14,8 +14,6 @@ var listSearches = []definition{
 	{"<@", twoLists, bindOverlap(1, false)},
 }
 
-var twoLists = of(column.List, column.List)
-
 // indexOf returns the position in a list of a value that is not NULL, or -1.
 func indexOf(t *column.Type, list, value int64) int {
 	items := column.ItemWords(list)

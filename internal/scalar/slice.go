@@ -7,8 +7,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
-var textAndPosition = of(column.Varchar, column.BigInt)
-
 var slicing = []definition{
 	{"substring substr", of(column.Varchar, column.BigInt, column.BigInt), always(fallible(func(c *Call, i int) int64 {
 		return c.part(i, substring(c.text(0, i), c.word(1, i), c.word(2, i)))
@@ -132,9 +130,7 @@ func positionIn(position, length int64) int64 {
 func stride(c *Call, source column.Vector, step int64) int64 {
 	length := int64(len(source.Words))
 	if length == 0 || step == 1 {
-		result, items := c.Heap.NewItems(int(length), len(source.Nulls) > 0)
-		copyItems(items, source)
-		return result
+		return listOf(c, source)
 	}
 	if step == 0 {
 		fault.Raise(fault.InvalidInput, "Slice step cannot be zero")

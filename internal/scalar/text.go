@@ -14,12 +14,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
-var (
-	oneText    = of(column.Varchar)
-	twoTexts   = of(column.Varchar, column.Varchar)
-	threeTexts = of(column.Varchar, column.Varchar, column.Varchar)
-)
-
 var texts = []definition{
 	{"length len char_length character_length", oneText, always(total(func(c *Call, i int) int64 { return characters(c.text(0, i)) }))},
 	{"strlen", oneText, always(total(func(c *Call, i int) int64 { return int64(len(c.text(0, i))) }))},
