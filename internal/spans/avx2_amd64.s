@@ -6,6 +6,31 @@
 DATA lanes<>+0(SB)/8, $0x0706050403020100
 GLOBL lanes<>(SB), RODATA|NOPTR, $8
 
+// MEASURE sets DX to the length of the span.
+#define MEASURE \
+	MOVL (R9)(BX*4), DX \
+	SUBL (R8)(BX*4), DX
+
+// STORE_WORDS writes sixteen words, and repeats from a label until the span is full.
+#define STORE_WORDS(a, b, c, d, again) \
+	VMOVDQU a, (DI)(AX*8)   \
+	VMOVDQU b, 32(DI)(AX*8) \
+	VMOVDQU c, 64(DI)(AX*8) \
+	VMOVDQU d, 96(DI)(AX*8) \
+	ADDQ    $16, AX         \
+	CMPQ    AX, DX          \
+	JLT     again           \
+	LEAQ    (DI)(DX*8), DI
+
+// NEXT_SPAN goes on at the label span, or returns after the last. A loop is entered at its label test.
+#define NEXT_SPAN \
+	INCQ BX     \
+test:           \
+	CMPQ BX, CX \
+	JLT  span   \
+	VZEROUPPER  \
+	RET
+
 // func listAVX2(numbers, rows, from, to []int32, first int32)
 TEXT ·listAVX2(SB), NOSPLIT, $0-100
 	MOVQ         numbers_base+0(FP), DI
@@ -23,8 +48,7 @@ TEXT ·listAVX2(SB), NOSPLIT, $0-100
 	JMP          test
 
 span:
-	MOVL         (R9)(BX*4), DX
-	SUBL         (R8)(BX*4), DX
+	MEASURE
 	VPBROADCASTD (R8)(BX*4), Y4
 	VPADDD       Y1, Y4, Y4
 	XORQ         AX, AX
@@ -39,13 +63,7 @@ eight:
 	LEAQ    (DI)(DX*4), DI
 	LEAQ    (SI)(DX*4), SI
 	VPSUBD  Y2, Y0, Y0
-	INCQ    BX
-
-test:
-	CMPQ BX, CX
-	JLT  span
-	VZEROUPPER
-	RET
+	NEXT_SPAN
 
 // func repeatAVX2(words, values []int64, from, to []int32)
 TEXT ·repeatAVX2(SB), NOSPLIT, $0-96
@@ -58,27 +76,13 @@ TEXT ·repeatAVX2(SB), NOSPLIT, $0-96
 	JMP  test
 
 span:
-	MOVL         (R9)(BX*4), DX
-	SUBL         (R8)(BX*4), DX
+	MEASURE
 	VPBROADCASTQ (SI)(BX*8), Y0
 	XORQ         AX, AX
 
 sixteen:
-	VMOVDQU Y0, (DI)(AX*8)
-	VMOVDQU Y0, 32(DI)(AX*8)
-	VMOVDQU Y0, 64(DI)(AX*8)
-	VMOVDQU Y0, 96(DI)(AX*8)
-	ADDQ    $16, AX
-	CMPQ    AX, DX
-	JLT     sixteen
-	LEAQ    (DI)(DX*8), DI
-	INCQ    BX
-
-test:
-	CMPQ BX, CX
-	JLT  span
-	VZEROUPPER
-	RET
+	STORE_WORDS(Y0, Y0, Y0, Y0, sixteen)
+	NEXT_SPAN
 
 // func widenAVX2(words []int64, values, from, to []int32)
 TEXT ·widenAVX2(SB), NOSPLIT, $0-96
@@ -121,18 +125,5 @@ sixteen:
 	VPMOVSXDQ 16(R11)(AX*4), Y1
 	VPMOVSXDQ 32(R11)(AX*4), Y2
 	VPMOVSXDQ 48(R11)(AX*4), Y3
-	VMOVDQU   Y0, (DI)(AX*8)
-	VMOVDQU   Y1, 32(DI)(AX*8)
-	VMOVDQU   Y2, 64(DI)(AX*8)
-	VMOVDQU   Y3, 96(DI)(AX*8)
-	ADDQ      $16, AX
-	CMPQ      AX, DX
-	JLT       sixteen
-	LEAQ      (DI)(DX*8), DI
-	INCQ      BX
-
-test:
-	CMPQ BX, CX
-	JLT  span
-	VZEROUPPER
-	RET
+	STORE_WORDS(Y0, Y1, Y2, Y3, sixteen)
+	NEXT_SPAN
