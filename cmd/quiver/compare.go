@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/cobra"
 
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/pattern"
 	"github.com/quiver-duckdb/quiver/internal/render"
 	"github.com/quiver-duckdb/quiver/internal/textdb"
 )
@@ -87,4 +90,30 @@ func (s *session) measure(ctx context.Context, statement string) (*textdb.Table,
 	slices.Sort(times)
 	result.Elapsed = times[(len(times)-1)/2]
 	return result, nil
+}
+
+// bothWays returns the function that suits a query, and the statement that runs it without quiver.
+func (s *session) bothWays(ctx context.Context, q query) (function, native string, err error) {
+	parsed, err := s.Query(ctx, "SELECT json_serialize_sql("+textdb.Literal(q.sql)+", skip_default := true)")
+	if err != nil {
+		return "", "", err
+	}
+	tree, err := ast.ParseQuery(parsed.Rows[0][0].Text)
+	if err != nil {
+		return "", "", err
+	}
+	calls := func(name string) bool {
+		return tree.Contains(func(node *ast.Node) bool { return node.Class() == ast.ClassFunction && ast.SameName(node.Name(), name) })
+	}
+	native = "FROM query(" + textdb.Literal(q.sql) + ")"
+	switch {
+	case calls(joinFunction) || calls(recursionFunction):
+		return "", "", errors.New("give the plain query, without wcoj_join or recursive_keyed around it")
+	case tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }):
+		return recursionFunction, native, nil
+	case pattern.OccursIn(tree):
+		// DuckDB alone cannot expand a pattern.
+		native = query{sql: q.sql, mode: "native"}.call(joinFunction)
+	}
+	return joinFunction, native, nil
 }

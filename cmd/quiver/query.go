@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/pattern"
 	"github.com/quiver-duckdb/quiver/internal/textdb"
 )
 
@@ -88,45 +85,4 @@ func (s *session) setUp(ctx context.Context, scripts []string) (string, error) {
 		return "", err
 	}
 	return last, s.Exec(ctx, earlier)
-}
-
-// bothWays returns the function that suits a query, and the statement that runs it without quiver.
-func (s *session) bothWays(ctx context.Context, q query) (function, native string, err error) {
-	parsed, err := s.Query(ctx, "SELECT json_serialize_sql("+textdb.Literal(q.sql)+", skip_default := true)")
-	if err != nil {
-		return "", "", err
-	}
-	tree, err := ast.ParseQuery(parsed.Rows[0][0].Text)
-	if err != nil {
-		return "", "", err
-	}
-	calls := func(name string) bool {
-		return tree.Contains(func(node *ast.Node) bool { return node.Class() == ast.ClassFunction && ast.SameName(node.Name(), name) })
-	}
-	native = "FROM query(" + textdb.Literal(q.sql) + ")"
-	switch {
-	case calls(joinFunction) || calls(recursionFunction):
-		return "", "", errors.New("give the plain query, without wcoj_join or recursive_keyed around it")
-	case tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }):
-		return recursionFunction, native, nil
-	case pattern.OccursIn(tree):
-		// DuckDB alone cannot expand a pattern.
-		native = query{sql: q.sql, mode: "native"}.call(joinFunction)
-	}
-	return joinFunction, native, nil
-}
-
-func newExplainCommand() *cobra.Command {
-	return newQueryCommand("explain", "Show how quiver would run a query", func(ctx context.Context, s *session, q query) error {
-		plan, err := s.Query(ctx, q.call("quiver_explain"))
-		if err != nil {
-			return err
-		}
-		for _, line := range plan.Rows {
-			if _, err := fmt.Fprintln(s.out, line); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -19,10 +19,7 @@ type host struct {
 }
 
 func newHost(t testing.TB) host {
-	db, err := textdb.Open("", nil)
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	conn, err := db.Connect()
+	conn, err := textdb.Connect("", nil)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	return host{t, conn}

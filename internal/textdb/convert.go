@@ -14,14 +14,7 @@ import (
 // means. So finished rows pass through a scratch database, which casts them.
 var (
 	scratchLock sync.Mutex
-	scratch     = sync.OnceValues(func() (*Conn, error) {
-		db, err := Open("", map[string]string{"threads": "1"})
-		if err != nil {
-			return nil, err
-		}
-		defer db.Close()
-		return db.Connect()
-	})
+	scratch     = sync.OnceValues(func() (*Conn, error) { return Connect("", map[string]string{"threads": "1"}) })
 )
 
 var conversions = [...]string{Text: "COLUMNS(*)::VARCHAR", JSON: "to_json(COLUMNS(*))::VARCHAR"}

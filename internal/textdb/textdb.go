@@ -66,6 +66,16 @@ func (db *DB) Connect() (*Conn, error) {
 	return &conn, nil
 }
 
+// Connect opens a database, as Open does, for one connection. It closes with that connection.
+func Connect(path string, settings map[string]string) (*Conn, error) {
+	db, err := Open(path, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	return db.Connect()
+}
+
 // Close closes the connection.
 func (c *Conn) Close() { duckdb.Disconnect(&c.handle) }
 

@@ -10,10 +10,7 @@ import (
 
 func connect(t *testing.T) *Conn {
 	t.Helper()
-	db, err := Open("", nil)
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	conn, err := db.Connect()
+	conn, err := Connect("", nil)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	return conn

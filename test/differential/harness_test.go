@@ -14,10 +14,7 @@ import (
 func connect(t testing.TB) *textdb.Conn {
 	t.Helper()
 	require.NoError(t, extension.Register())
-	db, err := textdb.Open("", nil)
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	conn, err := db.Connect()
+	conn, err := textdb.Connect("", nil)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver; SET memory_limit = '4GB'"))

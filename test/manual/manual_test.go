@@ -15,10 +15,7 @@ import (
 func connect(t *testing.T) *textdb.Conn {
 	require.NoError(t, extension.Register())
 	t.Chdir(t.TempDir())
-	db, err := textdb.Open("", map[string]string{"autoinstall_known_extensions": "false"})
-	require.NoError(t, err)
-	t.Cleanup(db.Close)
-	conn, err := db.Connect()
+	conn, err := textdb.Connect("", map[string]string{"autoinstall_known_extensions": "false"})
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	return conn
