@@ -45,7 +45,7 @@ func (d *decoder) read(col int, lanes [][]int32, n int) {
 		d.batch.Columns[col] = v.domain.decode(lane, v.nullable, out)
 		return
 	}
-	values, rows := d.inputs[o.input].Columns[o.column], o.relation.origins.follow(lane, d.rows)
+	values, rows := d.inputs[o.input].Columns[o.column], o.origins.follow(lane, d.rows)
 	if o.relation.role == Optional {
 		d.batch.Columns[col] = out.GatherOuter(values, rows)
 	} else {

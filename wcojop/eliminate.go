@@ -8,10 +8,18 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
-// eliminate sums away the acyclic fringe of the join, in time linear in its inputs. A variable goes
-// when one relation holds all variables of the others that have it: those are summed by key and
-// looked up from its rows. What is left is the cycles and the paths between wanted variables.
+// eliminate removes the variables that need no trie, in time linear in the inputs. What is left is
+// the cycles and the many-to-many paths between wanted variables.
 func (j *join) eliminate() {
+	j.absorbFringe()
+	for j.followKey() {
+		j.absorbFringe()
+	}
+}
+
+// absorbFringe sums away the acyclic fringe of the join. A variable goes when one relation holds all
+// variables of the others that have it: those are summed by key and looked up from its rows.
+func (j *join) absorbFringe() {
 	for again := true; again; {
 		again = false
 		for v := range j.variables {
@@ -84,8 +92,9 @@ func (j *join) absorb(host, guest *relation) {
 		table.Free()
 	}
 	matches, measures := j.summarise(guest, guestSlots, count)
+	host.reweigh()
 	for _, m := range measures {
-		m.slots = hostSlots
+		m.slots, m.weighsAlone = hostSlots, before == nil && guest.role == Inner
 		host.measures = append(host.measures, m)
 	}
 	host.weights = mem.Raw[int64](run.Arena, host.rows, idsPurpose)

@@ -63,7 +63,9 @@ func (j *join) newGrouper(merging, byFirstVariable bool) *grouper {
 		g.examples[o.lane] = mem.Make[int32](arena, 1, groupsPurpose)
 		if byFirstVariable && o.variable == j.plan.steps[0].variable {
 			g.local = &localGroups{lane: o.lane, id: keys.Absent}
-		} else if merging && !slices.ContainsFunc(g.keyed, func(k output) bool { return k.lane == o.lane && (k.relation == nil || k.place == o.place) }) {
+		} else if merging && !slices.ContainsFunc(g.keyed, func(k output) bool {
+			return k.lane == o.lane && (k.relation == nil || k.atom == o.atom && k.place == o.place)
+		}) {
 			g.keyed, g.words = append(g.keyed, o), append(g.words, column.Vector{Words: batchOf[int64](arena)})
 		}
 	}
@@ -161,7 +163,7 @@ func (g *grouper) idsOf(o output, lane []int32) []int32 {
 		return lane
 	}
 	ids, null := g.ids[o.place], g.domains[o.place].null()
-	for i, row := range o.relation.origins.follow(lane, g.rows) {
+	for i, row := range o.origins.follow(lane, g.rows) {
 		if g.rows[i] = null; row != column.NoRow {
 			g.rows[i] = ids[row]
 		}

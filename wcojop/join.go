@@ -27,6 +27,7 @@ type join struct {
 	hasNulls map[place]bool
 	domains  map[place]*domain
 	degrees  map[degreesKey]*degrees
+	unique   map[columnID]bool
 
 	plan *plan
 }
@@ -37,7 +38,9 @@ type output struct {
 	variable int
 	atom     int
 	relation *relation
-	lane     int
+	// origins lead from the rows of the relation to those of the input.
+	origins rowMap
+	lane    int
 }
 
 // prepare does all that comes before the first variable is bound.
@@ -73,7 +76,7 @@ func (j *join) encode(dictionary *keys.Dictionary, ownsInputs bool) {
 			stillRead[j.placeOf(a.Argument)] = true
 		}
 	}
-	j.ids, j.hasNulls, j.degrees = map[place][]int32{}, map[place]bool{}, map[degreesKey]*degrees{}
+	j.ids, j.hasNulls, j.degrees, j.unique = map[place][]int32{}, map[place]bool{}, map[degreesKey]*degrees{}, map[columnID]bool{}
 	for input, table := range j.inputs {
 		for col := range table.Columns {
 			d := j.domains[place{input, col}]

@@ -69,3 +69,13 @@ func ascend(to []int32, first int32, n int) {
 		*(*[4]int32)(to[at:]) = [4]int32{first, first + 1, first + 2, first + 3}
 	}
 }
+
+// keepIf narrows rows, in place, to those that pass a test.
+func keepIf(rows []int32, passes func(row int32) bool) []int32 {
+	kept := 0
+	for _, row := range rows {
+		rows[kept] = row
+		kept += int(column.BoolWord(passes(row)))
+	}
+	return rows[:kept]
+}

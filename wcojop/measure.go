@@ -17,6 +17,8 @@ type measure struct {
 	states agg.States
 	// covered is the weight that each state accounts for. A row of greater weight repeats it.
 	covered []int64
+	// weighsAlone says that the weight of each row of the relation is just what its state covers.
+	weighsAlone bool
 }
 
 // A folder adds the measure of weighted rows to states. It serves one goroutine.
@@ -71,4 +73,17 @@ func (f *folder) fold(into agg.States, slots, rows []int32, weights []int64) {
 	f.singles.Resize(n)
 	f.singles.Update(f.counting[:n], f.arguments[:])
 	into.Merge(targets, f.singles, f.counting[:n], repeats)
+}
+
+// foldOnce is fold for rows that repeat no state, which saves looking up what each covers.
+func (f *folder) foldOnce(into agg.States, slots, rows []int32, weights []int64) {
+	n, heaviest := 0, int64(0)
+	for i, source := range f.slots.follow(rows, f.sources) {
+		f.targets[n], f.sources[n], heaviest = slots[i], source, max(heaviest, weights[i])
+		n += int(min(weights[i], 1))
+	}
+	if !f.function.Idempotent {
+		checkCount(heaviest)
+	}
+	into.Merge(f.targets[:n], f.states, f.sources[:n], nil)
 }

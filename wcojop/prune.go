@@ -3,6 +3,8 @@ package wcojop
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/column"
+
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
@@ -17,6 +19,7 @@ const (
 // prune drops the rows with an id that some other relation lacks, where a sample shows that they are
 // many. A filter on one table so spreads to the rest before their tries are built.
 func (j *join) prune() {
+	j.pruneByAttributes()
 	for round := 0; ; round++ {
 		j.countDegrees()
 		if round == pruneRounds || !j.pruneOnce() {
@@ -98,46 +101,52 @@ func (s sieve) passes(col int, id int32) bool {
 
 // share estimates the share of the rows that pass.
 func (s sieve) share() float64 {
-	const tested = 64
-	passed, rows := 0, len(s.columns[0])
-	for i := range tested {
-		row, col := (2*i+1)*rows/(2*tested), 0
-		for col < len(s.columns) && s.passes(col, s.columns[col][row]) {
-			col++
+	return shareOf(len(s.columns[0]), func(row int32) bool {
+		for col, ids := range s.columns {
+			if !s.passes(col, ids[row]) {
+				return false
+			}
 		}
-		passed += col / len(s.columns)
+		return true
+	})
+}
+
+// shareOf tests evenly spaced rows, of at least one.
+func shareOf(rows int, passes func(row int32) bool) float64 {
+	const tested = 64
+	var passed int64
+	for i := range tested {
+		passed += column.BoolWord(passes(int32((2*i + 1) * rows / (2 * tested))))
 	}
 	return float64(passed) / tested
 }
 
 func (j *join) sift(family []*relation, holders [][]*degrees) {
 	s, first := newSieve(family, holders), family[0]
-	passing := make([][]int32, len(s.columns))
+	passing := make([][]bool, len(s.columns))
 	for col := range passing {
-		passing[col] = mem.Make[int32](j.run.Arena, j.variables[first.variables[col]].domain.size, idsPurpose)
+		passing[col] = mem.Make[bool](j.run.Arena, j.variables[first.variables[col]].domain.size, idsPurpose)
 		defer mem.Free(j.run.Arena, passing[col])
 		j.run.Ranges(len(passing[col]), func(_, from, to int) {
 			for id := from; id < to; id++ {
-				if s.passes(col, int32(id)) {
-					passing[col][id] = 1
-				}
+				passing[col][id] = s.passes(col, int32(id))
 			}
 		})
 	}
 	kept := newSelection(j.run.Select(first.rows, idsPurpose, func(_, from int, room []int32) int {
 		countFrom(room, from)
 		for col, ids := range s.columns {
-			n, passes := 0, passing[col]
-			for _, row := range room {
-				room[n] = row
-				n += int(passes[ids[row]])
-			}
-			room = room[:n]
+			passes := passing[col]
+			room = keepIf(room, func(row int32) bool { return passes[ids[row]] })
 		}
 		return len(room)
 	}))
 	for _, r := range family {
-		j.note("%s is pruned from %d rows to %d", r.name, r.rows, len(kept.rows))
-		r.narrow(j.run, kept)
+		j.pruneTo(r, kept)
 	}
+}
+
+func (j *join) pruneTo(r *relation, kept *selection) {
+	j.note("%s is pruned from %d rows to %d", r.name, r.rows, len(kept.rows))
+	r.narrow(j.run, kept)
 }

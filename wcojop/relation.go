@@ -16,9 +16,8 @@ type relation struct {
 	rows      int
 	// weights is nil while every row counts once.
 	weights []int64
-	// payload lists the columns of the input that are read for outputs, at the rows in origins.
-	payload  []place
-	origins  rowMap
+	// payload lists what is read from its rows.
+	payload  []*output
 	measures []measure
 }
 
@@ -34,16 +33,23 @@ func (r *relation) columnOf(variable int) []int32 {
 	return r.columns[slices.Index(r.variables, variable)]
 }
 
+// reweigh is called when the weights gain a factor.
+func (r *relation) reweigh() {
+	for i := range r.measures {
+		r.measures[i].weighsAlone = false
+	}
+}
+
 func (r *relation) drop(variable int) {
 	at := slices.Index(r.variables, variable)
 	r.variables, r.columns = slices.Delete(r.variables, at, at+1), slices.Delete(r.columns, at, at+1)
 }
 
-func (m rowMap) at(run *work.Run, rows []int32) rowMap {
+func (m rowMap) of(row int) int {
 	if m == nil {
-		return rows
+		return row
 	}
-	return work.Gather(run, m, rows, idsPurpose)
+	return int(m[row])
 }
 
 // follow returns where rows lead, in room unless that is rows itself. NoRow stays NoRow.
@@ -67,25 +73,32 @@ type selection struct {
 
 func newSelection(rows []int32) *selection { return &selection{rows, map[columnID][]int32{}} }
 
+// gather returns the selected rows of a column of ids, or of a rowMap.
+func (s *selection) gather(run *work.Run, values []int32) []int32 {
+	if values == nil {
+		return s.rows
+	}
+	if s.gathered[identify(values)] == nil {
+		s.gathered[identify(values)] = work.Gather(run, values, s.rows, idsPurpose)
+	}
+	return s.gathered[identify(values)]
+}
+
 // narrow keeps only the selected rows.
 func (r *relation) narrow(run *work.Run, s *selection) {
-	rows := s.rows
 	for i, ids := range r.columns {
-		if s.gathered[identify(ids)] == nil {
-			s.gathered[identify(ids)] = work.Gather(run, ids, rows, idsPurpose)
-		}
-		r.columns[i] = s.gathered[identify(ids)]
+		r.columns[i] = s.gather(run, ids)
 	}
 	if r.weights != nil {
-		r.weights = work.Gather(run, r.weights, rows, idsPurpose)
+		r.weights = work.Gather(run, r.weights, s.rows, idsPurpose)
 	}
-	if len(r.payload) > 0 {
-		r.origins = r.origins.at(run, rows)
+	for _, o := range r.payload {
+		o.origins = s.gather(run, o.origins)
 	}
 	for i := range r.measures {
-		r.measures[i].slots = r.measures[i].slots.at(run, rows)
+		r.measures[i].slots = s.gather(run, r.measures[i].slots)
 	}
-	r.rows = len(rows)
+	r.rows = len(s.rows)
 }
 
 func (j *join) newRelation(index int) *relation {
@@ -98,7 +111,7 @@ func (j *join) newRelation(index int) *relation {
 	}
 	for i, o := range j.reads {
 		if o.atom == index && o.variable == noVariable {
-			j.reads[i].relation, r.payload = r, append(r.payload, o.place)
+			j.reads[i].relation, r.payload = r, append(r.payload, &j.reads[i])
 		}
 	}
 	for i, a := range j.query.Aggregates {

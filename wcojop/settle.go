@@ -5,7 +5,6 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
 // settleRelations readies what elimination left for the tries: no row of weight 0, no two weighted
@@ -19,11 +18,11 @@ func (j *join) settleRelations() {
 			}
 			r.weights, r.rows = []int64{weight}, 1
 		}
-		if r.weights != nil && (r.listed() || len(r.variables) > 1) {
-			j.dropWeightless(r)
-		}
 		if j.worthCondensing(r) {
 			j.condense(r)
+		}
+		if r.listed() || len(r.variables) > 1 {
+			j.dropWeightless(r)
 		}
 	}
 	if !slices.ContainsFunc(j.relations, func(r *relation) bool { return len(r.variables) == 0 }) {
@@ -55,34 +54,39 @@ func (j *join) worthCondensing(r *relation) bool {
 	if !r.listed() {
 		return r.weights != nil && len(r.variables) > 1
 	}
+	return j.query.Form != Rows && j.hasFewCombinations(r)
+}
+
+// hasFewCombinations reports whether the variables and outputs can agree in far fewer ways than
+// there are rows.
+func (j *join) hasFewCombinations(r *relation) bool {
 	combinations := 1.0
 	for _, v := range r.variables {
 		combinations *= float64(j.variables[v].domain.size)
 	}
-	for _, p := range r.payload {
-		if j.ids[p] == nil || !j.typeAt(p).Exact() {
+	for _, o := range r.payload {
+		if j.ids[o.place] == nil || !j.typeAt(o.place).Exact() {
 			return false
 		}
-		combinations *= float64(j.domains[p].size)
+		combinations *= float64(j.domains[o.place].size)
 	}
-	return j.query.Form != Rows && 2*combinations < float64(r.rows)
+	return 2*combinations < float64(r.rows)
 }
 
-// condense merges the rows that agree in all variables and outputs.
+// condense merges the rows that agree in all variables and outputs. It may leave rows of weight 0.
 func (j *join) condense(r *relation) {
-	columns := slices.Clone(r.columns)
-	for _, p := range r.payload {
-		ids := j.ids[p]
-		if r.origins != nil {
-			ids = work.Gather(j.run, ids, r.origins, idsPurpose)
-		}
-		columns = append(columns, ids)
+	var slots []int32
+	var count int
+	if j.hasFewCombinations(r) {
+		slots, count = j.combinations(r)
+	} else {
+		j.dropWeightless(r)
+		table := keys.NewTable(j.run, len(r.columns), idsPurpose)
+		slots, count = j.number(table, r.columns, r.rows), table.Len()
+		table.Free()
 	}
-	table := keys.NewTable(j.run, len(columns), idsPurpose)
-	defer table.Free()
-	slots := j.number(table, columns, r.rows)
-	weights, measures := j.summarise(r, slots, table.Len())
-	examples := mem.Make[int32](j.run.Arena, table.Len(), idsPurpose)
+	weights, measures := j.summarise(r, slots, count)
+	examples := mem.Make[int32](j.run.Arena, count, idsPurpose)
 	for row, slot := range slots {
 		examples[slot] = int32(row)
 	}
@@ -90,4 +94,24 @@ func (j *join) condense(r *relation) {
 	r.weights, r.measures = nil, nil
 	r.narrow(j.run, newSelection(examples))
 	r.weights, r.measures = weights, measures
+}
+
+// combinations numbers each row by reading the ids of its variables and outputs as digits.
+func (j *join) combinations(r *relation) (slots []int32, count int) {
+	slots, count = mem.Make[int32](j.run.Arena, r.rows, idsPurpose), 1
+	addDigit := func(ids []int32, origins rowMap, base int) {
+		j.run.Ranges(r.rows, func(_, from, to int) {
+			for row := from; row < to; row++ {
+				slots[row] = slots[row]*int32(base) + ids[origins.of(row)]
+			}
+		})
+		count *= base
+	}
+	for i, v := range r.variables {
+		addDigit(r.columns[i], nil, j.variables[v].domain.size)
+	}
+	for _, o := range r.payload {
+		addDigit(j.ids[o.place], o.origins, j.domains[o.place].size)
+	}
+	return slots, count
 }

@@ -3,6 +3,8 @@ package wcojop
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/agg"
+
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -13,30 +15,61 @@ import (
 
 // summarise adds up the weights and measures of a relation's rows by their slots.
 func (j *join) summarise(r *relation, slots []int32, count int) (weights []int64, measures []measure) {
-	weights = j.sumWeights(r.weights, slots, count)
+	weights, parts := j.sumWeights(r.weights, slots, count), j.partsFor(len(slots), count)
+	states := make([]agg.States, len(r.measures)*parts)
+	j.run.Each(len(states), func(_, task int) {
+		part := task % parts
+		states[task] = j.sumMeasure(&r.measures[task/parts], r.weights, slots[:len(slots)*(part+1)/parts], len(slots)*part/parts, count)
+	})
 	measures = make([]measure, len(r.measures))
 	j.run.Each(len(measures), func(_, i int) {
-		m := &r.measures[i]
-		states, f, rows := m.function.NewStates(j.run.Arena), newFolder(j.run.Arena, m), batchOf[int32](j.run.Arena)
-		states.Resize(count)
-		for from := 0; from < r.rows; from += column.BatchRows {
-			j.run.Check()
-			to := min(from+column.BatchRows, r.rows)
-			countFrom(rows[:to-from], from)
-			var rowWeights []int64
-			if r.weights != nil {
-				rowWeights = r.weights[from:to]
-			}
-			f.fold(states, slots[from:to], rows[:to-from], rowWeights)
+		sum := states[i*parts]
+		for _, part := range states[i*parts+1:][:parts-1] {
+			j.inBatches(0, count, func(slots []int32) { sum.Merge(slots, part, slots, nil) })
+			part.Free()
 		}
-		measures[i] = measure{aggregate: m.aggregate, function: m.function, states: states, covered: weights}
+		measures[i] = measure{aggregate: r.measures[i].aggregate, function: r.measures[i].function, states: sum, covered: weights}
 	})
 	return weights, measures
 }
 
-// sumWeights returns the sum for each slot. Threads sum apart where merging is the smaller job.
+// partsFor returns how many threads should sum apart, which they do while merging is the smaller job.
+func (j *join) partsFor(rows, slots int) int {
+	return max(min(j.run.Threads, rows/max(4*slots, work.MorselRows)), 1)
+}
+
+// sumMeasure returns the state of each of count slots, over the rows from first on.
+func (j *join) sumMeasure(m *measure, weights []int64, slots []int32, first, count int) agg.States {
+	states, f := m.function.NewStates(j.run.Arena), newFolder(j.run.Arena, m)
+	states.Resize(count)
+	j.inBatches(first, len(slots), func(rows []int32) {
+		switch from := rows[0]; {
+		case weights == nil:
+			f.fold(states, slots[from:], rows, nil)
+		case m.weighsAlone:
+			f.foldOnce(states, slots[from:], rows, weights[from:])
+		default:
+			f.fold(states, slots[from:], rows, weights[from:])
+		}
+	})
+	return states
+}
+
+// inBatches calls f with the numbers from up to to, a batch at a time.
+func (j *join) inBatches(from, to int, f func(numbers []int32)) {
+	numbers := batchOf[int32](j.run.Arena)
+	defer mem.Free(j.run.Arena, numbers)
+	for ; from < to; from += column.BatchRows {
+		j.run.Check()
+		batch := numbers[:min(column.BatchRows, to-from)]
+		countFrom(batch, from)
+		f(batch)
+	}
+}
+
+// sumWeights returns the sum for each slot.
 func (j *join) sumWeights(weights []int64, slots []int32, count int) []int64 {
-	parts := make([][]int64, max(min(j.run.Threads, len(slots)/max(4*count, work.MorselRows)), 1))
+	parts := make([][]int64, j.partsFor(len(slots), count))
 	j.run.Each(len(parts), func(_, part int) {
 		sums, end := mem.Make[int64](j.run.Arena, count, idsPurpose), len(slots)*(part+1)/len(parts)
 		for from := len(slots) * part / len(parts); from < end; from += work.MorselRows {

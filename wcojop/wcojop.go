@@ -7,7 +7,8 @@
 //	filter.go      conditions within one atom filter its rows
 //	composite.go   the columns of a composite key become one variable
 //	eliminate.go   the acyclic fringe is summed by key, in linear time
-//	prune.go       rows whose ids another relation lacks are dropped, where they are many
+//	key.go         a join by a key becomes a lookup
+//	prune.go       rows whose ids another relation lacks are dropped, where they are many (attribute.go)
 //	order.go       the remaining variables are ordered into a tree, from the degrees of the data
 //	compile.go     the tree becomes steps, which share tries and partial intersections
 //	walker.go      threads list the variables that the result needs (list.go) and count the others (count.go)
