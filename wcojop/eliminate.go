@@ -12,6 +12,7 @@ import (
 // the cycles and the many-to-many paths between wanted variables.
 func (j *join) eliminate() {
 	j.absorbFringe()
+	j.finishFactored()
 	for j.followKey() {
 		j.absorbFringe()
 	}
@@ -92,6 +93,7 @@ func (j *join) absorb(host, guest *relation) {
 		table.Free()
 	}
 	matches, measures := j.summarise(guest, guestSlots, count)
+	j.absorbShares(host, guest, hostSlots, guestSlots, matches)
 	host.reweigh()
 	for _, m := range measures {
 		m.slots, m.weighsAlone = hostSlots, before == nil && guest.role == Inner

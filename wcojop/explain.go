@@ -79,6 +79,9 @@ func (q *Query) describeResult() string {
 		kind := [...]string{Rows: "rows", Partial: "partial groups", Groups: "groups"}[q.Form]
 		parts = append(parts, fmt.Sprintf("%s of %s", kind, english.Plural(len(q.Outputs), "column", "")))
 	}
+	if len(q.Apart) > 0 {
+		parts[0] += fmt.Sprintf(" in %d turns", len(q.Apart))
+	}
 	for _, a := range q.Aggregates {
 		switch {
 		case a.Function == nil:

@@ -46,6 +46,7 @@ type output struct {
 // prepare does all that comes before the first variable is bound.
 func (j *join) prepare(dictionary *keys.Dictionary, ownsInputs bool) {
 	j.postponeComparisons(dictionary)
+	j.factorAggregates()
 	j.declareVariables()
 	j.encode(dictionary, ownsInputs)
 	j.filterAtoms()

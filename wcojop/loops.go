@@ -20,7 +20,7 @@ func countFrom(values []int32, first int) {
 }
 
 // pick sets to[i] to from[indexes[i]]. To may be from if the indexes ascend.
-func pick[T int32 | int64](to, from []T, indexes []int32) []T {
+func pick[T int32 | int64 | share](to, from []T, indexes []int32) []T {
 	to = to[:len(indexes)]
 	for i, index := range indexes {
 		to[i] = from[index]

@@ -21,6 +21,10 @@ type Query struct {
 	Form       Form
 	Outputs    []Output
 	Aggregates []Aggregate
+	// Apart lists outputs of the form Groups whose combinations are not wanted. The join is grouped
+	// by each of them in turn, together with the other outputs, while the rest of them are NULL. So
+	// are the aggregates, after the first turn.
+	Apart []int
 
 	Algorithm Algorithm
 	// Order lists the variables to bind first; the planner places the rest.
@@ -100,12 +104,16 @@ type Aggregate struct {
 	// Function is nil for count(*), which is a BIGINT. Otherwise it must be Mergeable.
 	Function *agg.Function
 	// Argument is summed early, in time that follows the inputs. Computed takes its place if it is
-	// set, and needs the combinations of its operands listed.
+	// set, and needs the combinations of its operands listed unless it can be factored.
 	Argument Output
 	Computed *expr.Expr
+
+	factored *factoring // in place of Computed
 }
 
-func (a Aggregate) ofColumn() bool { return a.Function != nil && a.Computed == nil }
+func (a Aggregate) ofColumn() bool {
+	return a.Function != nil && a.Computed == nil && a.factored == nil
+}
 
 // Algorithm is the kind of index that the join runs on.
 type Algorithm uint8

@@ -19,18 +19,29 @@ type relation struct {
 	// payload lists what is read from its rows.
 	payload  []*output
 	measures []measure
+	// shares holds, by aggregate, what each row contributes to those that are factored.
+	shares map[int][]share
 }
 
 // A rowMap leads from the rows of a relation to other numbers. If it is nil, to themselves.
 type rowMap []int32
 
 // listed reports whether the result needs the relation's rows one by one, not just their number.
-func (r *relation) listed() bool { return len(r.payload) > 0 || len(r.measures) > 0 }
+func (r *relation) listed() bool {
+	return len(r.payload) > 0 || len(r.measures) > 0 || len(r.shares) > 0
+}
 
 func (r *relation) holds(variable int) bool { return slices.Contains(r.variables, variable) }
 
 func (r *relation) columnOf(variable int) []int32 {
 	return r.columns[slices.Index(r.variables, variable)]
+}
+
+func (r *relation) weightOf(row int) int64 {
+	if r.weights == nil {
+		return 1
+	}
+	return r.weights[row]
 }
 
 // reweigh is called when the weights gain a factor.
@@ -98,12 +109,15 @@ func (r *relation) narrow(run *work.Run, s *selection) {
 	for i := range r.measures {
 		r.measures[i].slots = s.gather(run, r.measures[i].slots)
 	}
+	for aggregate, shares := range r.shares {
+		r.shares[aggregate] = gatherShares(run, shares, s.rows)
+	}
 	r.rows = len(s.rows)
 }
 
 func (j *join) newRelation(index int) *relation {
 	atom := j.atoms[index]
-	r := &relation{name: atom.Name, role: atom.Role, rows: j.inputs[atom.Input].Rows}
+	r := &relation{name: atom.Name, role: atom.Role, rows: j.inputs[atom.Input].Rows, shares: map[int][]share{}}
 	for _, term := range atom.Terms {
 		if !r.holds(term.Variable) {
 			r.variables, r.columns = append(r.variables, term.Variable), append(r.columns, j.ids[place{atom.Input, term.Column}])
@@ -115,6 +129,9 @@ func (j *join) newRelation(index int) *relation {
 		}
 	}
 	for i, a := range j.query.Aggregates {
+		if a.factored != nil && a.factored.reads(index) {
+			r.shares[i] = a.factored.shares[index]
+		}
 		if a.ofColumn() && a.Argument.Atom == index {
 			r.measures = append(r.measures, measure{
 				aggregate: i, function: a.Function, values: j.inputs[atom.Input].Columns[a.Argument.Column],

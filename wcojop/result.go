@@ -2,6 +2,7 @@ package wcojop
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +37,8 @@ type result struct {
 
 	tasks           []task
 	started, ended  atomic.Int64
-	merged          *grouper      // set by the background work of atTheEnd
+	merge           sync.Once     // starts the background work of atTheEnd
+	merged          *grouper      // set by that work
 	mergeDone       chan struct{} // closed then
 	mergeErr        error
 	nextMergedGroup atomic.Int64
@@ -60,9 +62,6 @@ func (j *join) newResult() *result {
 	}
 	// The parts of a split binding must not each hand out the same group.
 	r.tasks = j.cutTasks(j.query.Form != Groups || r.grouping == atTheEnd || !r.merging && j.plan.steps[0].next != nil)
-	if r.grouping == atTheEnd {
-		r.groupAll()
-	}
 	return r
 }
 
@@ -108,6 +107,7 @@ type lazyReader struct {
 func (l *lazyReader) Next() (batch *column.Batch, err error) {
 	err = fault.Catch(func() {
 		if l.next == nil && l.result.grouping == atTheEnd {
+			l.result.merge.Do(l.result.groupAll)
 			d := l.result.newDecoder(l.result.outputs)
 			l.next = func() *column.Batch { return l.result.nextMerged(d) }
 		} else if l.next == nil {

@@ -3,6 +3,7 @@
 // Columns that equalities connect form a variable. A run takes a Query through these stages:
 //
 //	postpone.go    comparisons that are cheaper to test on rows become residuals
+//	factor.go      aggregates that distribute over their expressions get a share from each atom
 //	domain.go      the values of each variable become dense ids
 //	filter.go      conditions within one atom filter its rows
 //	composite.go   the columns of a composite key become one variable
@@ -16,6 +17,8 @@
 //	group.go       rows with the same outputs are added up
 //	decode.go      ids and rows become values
 //	result.go      the host's threads take tasks (task.go) through the last four stages (reader.go)
+//
+// A query with several DISTINCT columns goes through the stages once for each (turns.go).
 //
 // The candidates of a variable are intersected in time that follows the shortest list (set.go), so
 // any order is worst-case optimal. The hash trie and the sorted trie differ only behind trie.Trie.
@@ -38,8 +41,13 @@ const (
 // Start implements operator.Plan.
 func (q *Query) Start(run *work.Run, inputs []*column.Table) (result operator.Result, err error) {
 	err = fault.Catch(func() {
+		dictionary := keys.NewDictionary(run.Arena)
+		if len(q.Apart) > 0 {
+			result = q.startTurns(run, inputs, dictionary)
+			return
+		}
 		j := &join{query: q, run: run, inputs: inputs}
-		j.prepare(keys.NewDictionary(run.Arena), true)
+		j.prepare(dictionary, true)
 		result = j.newResult()
 	})
 	return result, err

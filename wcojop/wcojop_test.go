@@ -358,3 +358,47 @@ func TestLongCyclesEqualNestedLoops(t *testing.T) {
 		}
 	}
 }
+
+// Where ids do not repeat, relations are looked up by their keys and prune each other.
+func TestJoinsByKeysEqualNestedLoops(t *testing.T) {
+	for seed := range uint64(1500) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		inputs, q := make([][][]int64, 2), randomQuery(t, random, 5)
+		for range 12 {
+			inputs[0] = append(inputs[0], []int64{random.Int64N(5), random.Int64N(5), random.Int64N(2)})
+		}
+		for _, key := range random.Perm(5)[:4] {
+			inputs[1] = append(inputs[1], []int64{int64(key), random.Int64N(3), []int64{0, 1, null}[random.IntN(3)]})
+		}
+		for i := range q.Atoms {
+			q.Atoms[i].Input = min(i, random.IntN(3), 1)
+		}
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { check(t, q, inputs, expected(q, inputs), 2) })
+	}
+}
+
+// Enough rows for the threads to sum apart.
+func TestMeasuresAreSummedInParts(t *testing.T) {
+	const vertices = 50
+	random := rand.New(rand.NewPCG(5, 5))
+	var rows [][]int64
+	var degrees, sums [vertices]int64
+	for range 3 * work.MorselRows {
+		row := []int64{random.Int64N(vertices), random.Int64N(vertices), random.Int64N(9)}
+		rows, degrees[row[0]], sums[row[0]] = append(rows, row), degrees[row[0]]+1, sums[row[0]]+row[2]
+	}
+	want := make([][]int64, vertices)
+	for v := range want {
+		want[v] = []int64{int64(v), 0, 0, 0}
+	}
+	for _, row := range rows {
+		group := want[row[0]]
+		group[1], group[2], group[3] = group[1]+degrees[row[1]], group[2]+row[2]*degrees[row[1]], group[3]+sums[row[1]]
+	}
+	q := edges([2]int{0, 1}, [2]int{1, 2})
+	q.Outputs = []wcojop.Output{{Atom: 0, Column: 0}}
+	for atom := range 2 {
+		q.Aggregates = append(q.Aggregates, wcojop.Aggregate{Function: bind(t, "sum"), Argument: wcojop.Output{Atom: atom, Column: 2}})
+	}
+	check(t, q, [][][]int64{rows}, want, 3)
+}

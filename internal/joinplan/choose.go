@@ -6,7 +6,6 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/estimate"
-	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
 // The operator wins where a binary plan builds more rows than it needs: in a cycle, and under an
@@ -45,25 +44,6 @@ func (g *graph) checkShape(lists bool) {
 	case lists && !g.cyclic():
 		refuse(listsAcyclic)
 	}
-}
-
-// lists reports whether the operator would return about a row for each row of the join.
-func (j *join) lists() bool {
-	return j.form == wcojop.Rows || j.form == wcojop.Partial && all(j.factors(), func(r *relation) bool {
-		return slices.ContainsFunc(j.outputs, func(f field) bool { return f.relation == r })
-	})
-}
-
-// mayList guesses what join.lists will say: an aggregate over all the tables at once needs each row.
-func (b *block) mayList() bool {
-	lists := !summarizes(b.node)
-	walkResults(b.node, func(n *ast.Node) bool {
-		if isAggregate(n) && len(b.relationsOf(b.scope.resolve(n.With("filter", nil)))) == len(b.factors()) {
-			lists = true
-		}
-		return !lists
-	})
-	return lists
 }
 
 // justify returns why auto gives a sketched join to quiver, or raises why it does not.

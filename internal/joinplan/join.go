@@ -128,6 +128,9 @@ func (j *join) describeResult() {
 	for _, f := range j.outputs {
 		j.query.Outputs = append(j.query.Outputs, j.output(f.value()))
 	}
+	for _, f := range j.apart {
+		j.query.Apart = append(j.query.Apart, slices.Index(j.outputs, f))
+	}
 	if len(j.outputs)+len(j.aggregates) == 0 && j.form != wcojop.Rows {
 		j.push(rowCount)
 	}

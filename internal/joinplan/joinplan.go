@@ -3,7 +3,7 @@
 // It works on the parse tree, and takes each SELECT through these stages:
 //
 //	block.go      FROM and WHERE become relations and conditions (from, inline, where, membership, outer)
-//	choose.go     auto decides, from a sketch of the join and DuckDB's estimates (screen, shape, memory)
+//	choose.go     auto decides, from a sketch of the join and DuckDB's estimates (screen, shape, listing, memory)
 //	classify.go   DuckDB tells the types, casts and collations of the conditions (inquiry)
 //	graph.go      equalities become variables, and conditions on one table its filters
 //	reduce.go     the operator takes as much of the aggregation as it can (summary, aggregate, formula)

@@ -1,6 +1,7 @@
 package joinplan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
@@ -15,6 +16,8 @@ type reduction struct {
 	aggregates []pushed
 	// needed, unless nil, holds all in the upper SELECT that can read a column as it is in the join.
 	needed []*ast.Node
+	// apart are the columns of DISTINCT aggregates, if there are several, for wcojop.Query.Apart.
+	apart []field
 }
 
 // reduce chooses how much of the summary the operator computes.
@@ -44,8 +47,10 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 			partial.needed = append(partial.needed, s.scope.reference(e))
 		}
 	}
-	if g.complete() && s.hasOneDistinctColumn(partial.needed) {
-		partial.form = wcojop.Groups
+	if columns := s.distinctColumns(finishers); columns != nil && g.complete() {
+		if partial.form = wcojop.Groups; len(columns) > 1 {
+			partial.apart = columns
+		}
 		for _, c := range s.calls {
 			finishers[c.written] = finishers[c.written].With("distinct", nil)
 		}
@@ -54,26 +59,41 @@ func (s *summary) reduce(g *graph, upper *ast.Node) reduction {
 	return partial
 }
 
-// hasOneDistinctColumn reports whether all the DISTINCT aggregates are of one column, and nothing
-// else but the keys is needed. The operator can then group by that column too, and DISTINCT can go.
-func (s *summary) hasOneDistinctColumn(needed []*ast.Node) bool {
-	var column *entry
-	for _, c := range s.calls {
-		if !c.bound.Distinct {
-			continue
-		}
-		arguments := c.written.Arguments()
-		if len(arguments) != 1 || !c.asWritten(s.inquiry) || c.bound.Arguments[0].Kind != expr.Column {
-			return false
-		}
-		e := s.scope.plain(arguments[0])
-		if e == nil || !s.groupable(e) || column != nil && column != e {
-			return false
-		}
-		column = e
-	}
+// distinctColumns returns the columns of the DISTINCT aggregates, if nothing else but the keys is
+// needed to finish. The operator can then group by each of them too, and DISTINCT can go.
+func (s *summary) distinctColumns(finishers map[*ast.Node]*ast.Node) (columns []field) {
 	keys, ok := s.keys()
-	return ok && column != nil && all(s.reads(needed...), func(e *entry) bool { return e == column || slices.Contains(keys, e) })
+	rest, skipNulls := maps.Clone(finishers), true
+	for _, c := range filter(s.calls, func(c *call) bool { return c.bound.Distinct }) {
+		e := s.distinctColumn(c)
+		if e == nil {
+			return nil
+		}
+		enter(&columns, e.field)
+		rest[c.written], skipNulls = c.written.WithArguments(), skipNulls && slices.Contains(pushable, c.bound.Name)
+	}
+	// Of several columns, each is NULL in the groups of the others, and only its aggregates may read it.
+	isKey := func(f field) bool { return slices.ContainsFunc(keys, func(key *entry) bool { return key.field == f }) }
+	if !ok || len(columns) > 1 && (!skipNulls || slices.ContainsFunc(columns, isKey)) {
+		return nil
+	}
+	read := s.reads(append(slices.Collect(maps.Values(rest)), s.upper.Replace(rest).Get("select_list"))...)
+	if !all(read, func(e *entry) bool { return isKey(e.field) || slices.Equal(columns, []field{e.field}) }) {
+		return nil
+	}
+	return columns
+}
+
+// distinctColumn returns the column that a call takes as it is, if the operator can group by it.
+func (s *summary) distinctColumn(c *call) *entry {
+	arguments := c.written.Arguments()
+	if len(arguments) != 1 || !c.asWritten(s.inquiry) || c.bound.Arguments[0].Kind != expr.Column {
+		return nil
+	}
+	if e := s.scope.plain(arguments[0]); e != nil && s.groupable(e) {
+		return e
+	}
+	return nil
 }
 
 // reduceFully leaves DuckDB no grouping to do, which is possible if the keys are columns that the

@@ -130,6 +130,7 @@ func (q *joinQuery) drawSelect() string {
 	aggregates := q.list("aggregate", 1, "count(*)", "count(*)", "count(@.#)", "count(@.p)", "sum(@.w)", "sum(@.d)", "avg(@.w)", "avg(@.d)",
 		"min(@.s)", "max(@.w)", "sum(@.w::DOUBLE)", "sum(@.w * 2)", "sum(@.w * @.w)", "count(DISTINCT @.#)", "sum(DISTINCT @.w)", "count(1)",
 		"count(*) FILTER (@.w > 0)", "sum(@.w) FILTER (@.w < 2)", "bool_or(@.w = 1)", "sum(coalesce(@.w, 7))", "max(@.w + @.w)",
+		"sum(@.w - @.w + @.w)", "sum(@.d * @.w * @.w)", "min(@.w - @.w)", "count(DISTINCT @.w)", "count(DISTINCT @.s)",
 		"count(@.w + @.w)", "avg(@.w - @.d)", "count(DISTINCT @.w) FILTER (@.w > 0)", "min(@.d) FILTER (@.s > @.s)", "round(sum(@.d), 1) + count(*)", "median(@.w)", "geomean(@.w + 1)", "list(@.w ORDER BY ^.w)")
 	query := "SELECT " + strings.Join(append(keys, aggregates...), ", ") + " %s"
 	if len(keys) > 0 {
