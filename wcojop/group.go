@@ -101,8 +101,7 @@ func (g *grouper) add(t *tuples) {
 		if f.values = f.evaluator.Eval(operands); t.weighted && !f.function.Idempotent {
 			f.fold(g.states[f.aggregate], slots, f.counting[:t.n], t.knownWeights())
 		} else {
-			f.arguments[0] = f.values
-			g.states[f.aggregate].Update(slots, f.arguments[:])
+			f.update(g.states[f.aggregate], slots, f.values)
 		}
 	}
 }

@@ -64,15 +64,20 @@ func (f *folder) fold(into agg.States, slots, rows []int32, weights []int64) {
 		into.Merge(targets, f.states, sources, repeats)
 		return
 	}
-	f.arguments[0] = f.buffer.Gather(f.values, sources)
+	values := f.buffer.Gather(f.values, sources)
 	if once {
-		into.Update(targets, f.arguments[:])
+		f.update(into, targets, values)
 		return
 	}
 	f.singles.Resize(0)
 	f.singles.Resize(n)
-	f.singles.Update(f.counting[:n], f.arguments[:])
+	f.update(f.singles, f.counting[:n], values)
 	into.Merge(targets, f.singles, f.counting[:n], repeats)
+}
+
+func (f *folder) update(into agg.States, slots []int32, values column.Vector) {
+	f.arguments[0] = values
+	into.Update(slots, f.arguments[:])
 }
 
 // foldOnce is fold for rows that repeat no state, which saves looking up what each covers.

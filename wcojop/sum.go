@@ -44,8 +44,8 @@ func (j *join) sumMeasure(m *measure, weights []int64, slots []int32, first, cou
 	states.Resize(count)
 	j.inBatches(first, len(slots), func(rows []int32) {
 		switch from := rows[0]; {
-		case weights == nil:
-			f.fold(states, slots[from:], rows, nil)
+		case weights == nil: // so nothing was absorbed, and the measure has plain values
+			f.update(states, slots[from:][:len(rows)], f.buffer.Gather(m.values, m.slots.follow(rows, f.sources)))
 		case m.weighsAlone:
 			f.foldOnce(states, slots[from:], rows, weights[from:])
 		default:
