@@ -178,13 +178,13 @@ func (j *join) gathersShares(q *Query) bool {
 }
 
 // computeShares evaluates the factors on all rows of their inputs. It reports false if some row
-// fails or might overflow: only listing can tell whether that row joins.
+// fails or might overflow, as only listing can tell whether that row joins, or if memory runs out.
 func (j *join) computeShares(f *factoring, e *expr.Expr) bool {
 	bound := math.Inf(1)
 	err := fault.Catch(func() {
 		bound = j.query.walkFactors(f.semiring, factor{Expr: e}, func(part factor) float64 { return j.addFactor(f, part) })
 	})
-	if class := fault.ClassOf(err); class != fault.InvalidInput && class != fault.OutOfRange && class != fault.Conversion {
+	if class := fault.ClassOf(err); class == fault.Interrupt || class == fault.Bug {
 		fault.Check(err)
 	}
 	return !math.IsInf(bound, 1)
@@ -193,31 +193,35 @@ func (j *join) computeShares(f *factoring, e *expr.Expr) bool {
 // addFactor multiplies the shares of an atom by a factor, and returns its greatest magnitude.
 func (j *join) addFactor(f *factoring, part factor) float64 {
 	arena, input := j.run.Arena, j.inputs[j.query.Atoms[part.atom].Input]
-	shares, first := f.shares[part.atom], f.shares[part.atom] == nil
-	if first {
-		shares = mem.Raw[share](arena, input.Rows, sharesPurpose)
-		f.shares[part.atom] = shares
+	if f.shares[part.atom] == nil {
+		f.shares[part.atom] = mem.Raw[share](arena, input.Rows, sharesPurpose)
+		j.fillNeutral(f.shares[part.atom], f.semiring, func(int) int64 { return 1 })
 	}
-	heap := column.NewHeap(arena, sharesPurpose)
-	defer heap.Free()
-	evaluator := expr.NewEvaluator(part.Remap(func(operand int) int { return j.query.Operands[operand].Column }), arena, heap)
-	var batch column.Batch
-	greatest := 1.0 // as the factors are combined in another order, a small one must not excuse the others
-	for from := 0; from < input.Rows; from += column.BatchRows {
-		j.run.Check()
-		heap.Reset()
-		input.View(&batch, from, min(from+column.BatchRows, input.Rows))
-		values := evaluator.Eval(&batch)
-		for i, word := range values.Words[:batch.Rows] {
-			var own share
-			if !values.IsNull(i) {
-				own = f.shareOf(part, word)
-			}
-			if greatest = max(greatest, f.magnitude(own)); !first {
-				own = f.times(shares[from+i], own)
-			}
-			shares[from+i] = own
+	shares, overInput := f.shares[part.atom], part.Remap(func(operand int) int { return j.query.Operands[operand].Column })
+	greatest := make([]float64, j.partsFor(input.Rows, 0))
+	j.run.Each(len(greatest), func(_, task int) {
+		heap, batch := column.NewHeap(arena, sharesPurpose), new(column.Batch)
+		defer heap.Free()
+		evaluator := expr.NewEvaluator(overInput, arena, heap)
+		j.inBatches(input.Rows*task/len(greatest), input.Rows*(task+1)/len(greatest), func(rows []int32) {
+			from := int(rows[0])
+			heap.Reset()
+			input.View(batch, from, from+len(rows))
+			greatest[task] = max(greatest[task], f.multiply(shares[from:][:len(rows)], part, evaluator.Eval(batch)))
+		})
+	})
+	// The factors are combined in another order than written, so a small one must not excuse the others.
+	return max(slices.Max(greatest), 1)
+}
+
+// multiply gives each share one value of a factor, and returns their greatest magnitude.
+func (s semiring) multiply(shares []share, part factor, values column.Vector) (greatest float64) {
+	for i := range shares {
+		var own share
+		if !values.IsNull(i) {
+			own = s.shareOf(part, values.Words[i])
 		}
+		shares[i], greatest = s.times(shares[i], own), max(greatest, s.magnitude(own))
 	}
 	return greatest
 }
