@@ -44,15 +44,7 @@ func (o *orderer) estimate(v, parent int, visits float64, onlyCounted bool) esti
 		e.bias = bias{first: leading}
 		e.candidates = min(e.distinct, share*math.Sqrt(shortest*float64(leading.distinct))*o.fanout(e.bias, smallest).present)
 	}
-	if slices.Contains(o.given, v) {
-		e.candidates = min(e.candidates, 1)
-	}
-	for _, c := range o.comparisons {
-		if c.Operator != NotEqual && (c.Left == v && o.bound[c.Right].depth > 0 || c.Right == v && o.bound[c.Left].depth > 0) {
-			e.candidates /= 2
-		}
-	}
-	e.cost = visitCost
+	e.candidates, e.cost = o.afterConditions(v, e.candidates), visitCost
 	if lists > 1 || len(o.holders[v]) > lists {
 		e.cost += min(scanCost*newest, searchCost*shortest)
 	}
@@ -61,6 +53,19 @@ func (o *orderer) estimate(v, parent int, visits float64, onlyCounted bool) esti
 	}
 	e.cost *= visits
 	return e
+}
+
+// afterConditions estimates how many candidates a given value and the bounds of a variable leave.
+func (o *orderer) afterConditions(v int, candidates float64) float64 {
+	if slices.Contains(o.given, v) {
+		candidates = min(candidates, 1)
+	}
+	for _, c := range o.comparisons {
+		if c.Operator != NotEqual && (c.Left == v && o.bound[c.Right].depth > 0 || c.Right == v && o.bound[c.Left].depth > 0) {
+			candidates /= 2
+		}
+	}
+	return candidates
 }
 
 // listLength estimates how many ids a relation offers, given its variables that are bound. It also

@@ -21,7 +21,7 @@ func (f *frame) refine() {
 	f.reserve(room, len(c.ids))
 	f.walker.fuel -= len(c.ids)
 	if f.parts > 1 {
-		f.keepIf(func(id int32) bool { return id%f.parts == f.part })
+		f.keepIDs(func(id int32) bool { return id%f.parts == f.part })
 	}
 	for _, m := range f.excluded {
 		c.keep(f.walker.sets[m.number].current().where(c.ids, false, f.indexes), room)
@@ -71,7 +71,7 @@ func (f *frame) bound(offer *candidates) {
 		f.candidates.set(offer, 0, len(offer.ids))
 		f.reserve(&f.room, len(offer.ids))
 		f.walker.fuel -= len(offer.ids)
-		f.keepIf(func(id int32) bool { return uint32(id-low) < uint32(max(high-low, 0)) })
+		f.keepIDs(func(id int32) bool { return uint32(id-low) < uint32(max(high-low, 0)) })
 		return
 	}
 	from, to := 0, len(offer.ids)
@@ -84,7 +84,7 @@ func (f *frame) bound(offer *candidates) {
 	f.candidates.set(offer, from, to)
 }
 
-func (f *frame) keepIf(wanted func(id int32) bool) {
+func (f *frame) keepIDs(wanted func(id int32) bool) {
 	kept := 0
 	for i, id := range f.candidates.ids {
 		if f.indexes[kept] = int32(i); wanted(id) {

@@ -1,22 +1,14 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
 	"github.com/quiver-duckdb/quiver/internal/textdb"
 )
 
-// terminalRows is how much of a result a terminal shows unless asked for more.
-const terminalRows = 40
-
 func newRunCommand() *cobra.Command {
 	var in input
-	var format string
-	var maxRows int
+	var out output
 	command := &cobra.Command{
 		Use:   "quiver [database]",
 		Short: "Run SQL on DuckDB with quiver built in",
@@ -27,25 +19,11 @@ The SQL comes from -c, -f or standard input. Without a database file, tables liv
   quiver graph.duckdb -f rings.sql --format csv > rings.csv`,
 	}
 	in.addFlags(command)
-	command.Flags().StringVar(&format, "format", "table", "print results as table, csv or json")
-	command.Flags().IntVar(&maxRows, "max-rows", 0, "show at most `N` rows of a table; 0 is all (default 40 on a terminal)")
+	out.addFlags(command)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
-		out := command.OutOrStdout()
-		switch {
-		case maxRows < 0:
-			return errors.New("--max-rows cannot be negative")
-		case !command.Flags().Changed("max-rows") && isTerminal(out):
-			maxRows = terminalRows
-		case maxRows == 0:
-			maxRows = textdb.AllRows
-		}
-		show, known := map[string]func(*textdb.Result) error{
-			"table": func(result *textdb.Result) error { return render.Table(out, result, maxRows) },
-			"csv":   func(result *textdb.Result) error { return render.CSV(out, result) },
-			"json":  func(result *textdb.Result) error { return render.JSON(out, result) },
-		}[format]
-		if !known {
-			return fmt.Errorf("--format is table, csv or json, not %q", format)
+		show, err := out.printer(command)
+		if err != nil {
+			return err
 		}
 		s, scripts, err := in.open(command, arguments)
 		if err != nil {
