@@ -48,9 +48,13 @@ func (inv *invocation) newAgenda(g *groups) *agenda {
 		sign = -1
 	}
 	return &agenda{
-		inv: inv, values: &g.rows.Columns[a.position], valueType: a.Function.Result, sign: sign,
-		noBar: true, heap: inv.newHeap(), quota: 1,
+		inv: inv, values: &g.rows.Columns[a.position], valueType: a.Function.Result, sign: sign, heap: inv.newHeap(),
 	}
+}
+
+// reset readies an agenda on which no key waits for a recursion that starts.
+func (a *agenda) reset() {
+	a.started, a.abandoned, a.noBar, a.quota, a.passed = false, false, true, 1, 0
 }
 
 // holdsBack reports whether the keys of a commit that touched so many are to go through sift.

@@ -58,9 +58,13 @@ func (inv *invocation) streams(n algebra.Node, wanted algebra.Set) []stream {
 	case *algebra.Project:
 		return project(below(n.Input), n.Definitions)
 	case *algebra.Join:
-		return then(below(n.Left), inv.joinStep(n, wanted))
+		left, compile := below(n.Left), func() step { return inv.joinStep(n, wanted) }
+		if len(algebra.Changing(n.Right)) > 0 {
+			return then(left, compile())
+		}
+		return then(left, inv.invariantStep(n, compile))
 	case *algebra.Multiway:
-		return then(below(n.Input), inv.multiwayStep(n, wanted))
+		return then(below(n.Input), inv.invariantStep(n, func() step { return inv.multiwayStep(n, wanted) }))
 	case *algebra.Unnest:
 		return then(below(n.Input), unnestStep(n, wanted.Within(n.Input.Outputs())))
 	case *algebra.Union:

@@ -1,81 +1,167 @@
 package rcteop
 
 import (
-	"time"
+	"cmp"
+	"slices"
+	"sync"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 )
 
-// pieceRows is about how many rows one piece of a frontier should lead to: enough to share among
-// workers, and few enough to stay in the cache.
-const pieceRows = 1 << 16
+// pieceRows is about how many rows one piece of a frontier should lead to: few enough to stay in the cache.
+const pieceRows = 2 * column.BatchRows
 
-// level is a frontier, or a part of one, whose rows from done on have yet to go through the step.
+// descend finishes a divisible recursion depth first: a hand follows a piece of the frontier to its end
+// before it takes the next. That keeps a few pieces in memory, and not a whole epoch.
+func (f *fixpoint) descend(epoch int64, growth float64, reader *pipeline) {
+	shared := &pile{levels: []*level{{rows: f.frontier, epoch: epoch}}}
+	shared.changed.L = &shared.mutex
+	f.inv.withHands(reader, func(h *hand) { (&climber{hand: h, pile: shared, growth: growth}).run() })
+}
+
+// level is rows of one frontier, of which the first have been taken for the step of an epoch.
 type level struct {
 	rows  *store
-	done  int
 	epoch int64
+	taken int
+	// readers counts the pieces that are in the step.
+	readers int
 }
 
-// epochTotal sums the pieces of one epoch for the profile.
-type epochTotal struct {
-	rows int
-	time time.Duration
+// piece is some rows of a level.
+type piece struct {
+	*level
+	from, to int
 }
 
-// pieceSize returns how many rows of a frontier to take at once, given how many each has led to.
-func (f *fixpoint) pieceSize(growth float64) int {
-	if f.inv.choices.DepthFirst == Always {
+// pile is the levels that any hand may take from, the last first.
+type pile struct {
+	mutex   sync.Mutex
+	changed sync.Cond
+	levels  []*level
+	// working counts the hands that may still add levels. None does once over is set.
+	working int
+	over    bool
+}
+
+// climber is a hand that works on a pile.
+type climber struct {
+	*hand
+	pile *pile
+	// growth is the rows that each row of the last piece led to, before any filter.
+	growth float64
+	// parked are the levels that are too small to run well, by epoch. Later pieces add to them.
+	parked  []*level
+	spare   []*store
+	emitted column.Batch
+}
+
+func (c *climber) run() {
+	c.pile.join()
+	defer c.pile.end()
+	c.piece = new(column.Batch)
+	for p := c.exchange(piece{}, nil); p.level != nil; {
+		p = c.exchange(p, c.advance(p))
+	}
+}
+
+func (c *climber) pieceSize() int {
+	if c.inv.choices.DepthFirst == Always {
 		return 3
 	}
-	return int(pieceRows/max(growth, 1)) + 1
+	return int(pieceRows/max(c.growth, 1)) + 1
 }
 
-// descend finishes the recursion depth first: it follows a piece of the frontier to its end before
-// it takes the next. That keeps a few pieces in memory, and not a whole epoch. It serves a step that
-// treats each row on its own, when the order of the result is of no account.
-func (f *fixpoint) descend(first int64, growth float64, out audience) {
-	stack, spare := []level{{rows: f.frontier, epoch: first}}, []*store{f.next}
-	var totals []epochTotal
-	f.piece = new(column.Batch)
-	for len(stack) > 0 {
-		top := &stack[len(stack)-1]
-		epoch, size := top.epoch, min(f.pieceSize(growth), top.rows.Rows-top.done)
-		f.admit(epoch)
-		if len(spare) == 0 {
-			spare = append(spare, f.inv.newStore(f.Candidate, "the frontier"))
-		}
-		next, start := spare[len(spare)-1], time.Now()
-		spare = spare[:len(spare)-1]
-		next.reset()
+// advance runs the step on a piece, and returns the level that this made large enough to go on, or nil.
+func (c *climber) advance(p piece) *level {
+	c.admit(p.epoch)
+	at, found := slices.BinarySearchFunc(c.parked, p.epoch+1, func(l *level, epoch int64) int { return cmp.Compare(l.epoch, epoch) })
+	if !found {
+		c.parked = slices.Insert(c.parked, at, &level{rows: c.emptyStore(), epoch: p.epoch + 1})
+	}
+	next, w := c.parked[at], c.inv.worker(0)
+	earlier, joined := next.rows.Rows, w.counters[joinedRows]
 
-		top.rows.View(f.piece, top.done, top.done+size)
-		f.intake.into = next
-		f.clock++
-		f.step.run()
-		out.emit(&next.Batch)
-		f.inv.worker(0).counters[depthFirstPieces]++
+	p.rows.View(c.piece, p.from, p.to)
+	c.intake.into = next.rows
+	c.clock++
+	c.step.run()
+	next.rows.View(&c.emitted, earlier, next.rows.Rows)
+	c.emit(&c.emitted)
+	c.inv.logEpoch(p.epoch, c.emitted.Rows)
+	w.counters[depthFirstPieces]++
+	c.growth = float64(max(int(w.counters[joinedRows]-joined), c.emitted.Rows)) / float64(p.to-p.from)
 
-		if top.done += size; top.done == top.rows.Rows {
-			spare, stack = append(spare, top.rows), stack[:len(stack)-1]
-		}
-		if next.Rows == 0 {
-			spare = append(spare, next)
-		} else {
-			stack, growth = append(stack, level{rows: next, epoch: epoch + 1}), float64(next.Rows)/float64(size)
-		}
-		if f.inv.run.Profile != nil {
-			if int(epoch-first) == len(totals) {
-				totals = append(totals, epochTotal{})
-			}
-			totals[epoch-first].rows += next.Rows
-			totals[epoch-first].time += time.Since(start)
+	if next.rows.Rows > 0 && next.rows.Rows < c.pieceSize()/4 {
+		return nil
+	}
+	if c.parked = slices.Delete(c.parked, at, at+1); next.rows.Rows == 0 {
+		c.spare = append(c.spare, next.rows)
+		return nil
+	}
+	return next
+}
+
+func (c *climber) emptyStore() *store {
+	if len(c.spare) == 0 {
+		return c.inv.newStore(c.Candidate, frontierPurpose)
+	}
+	last := c.spare[len(c.spare)-1]
+	c.spare = c.spare[:len(c.spare)-1]
+	last.reset()
+	return last
+}
+
+// exchange gives back a piece and what it led to, and returns the next piece, or none at the end.
+func (c *climber) exchange(done piece, grown *level) piece {
+	p := c.pile
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if done.level != nil {
+		if done.readers--; done.readers == 0 && done.taken == done.rows.Rows {
+			c.spare = append(c.spare, done.rows)
 		}
 	}
-	log := &f.inv.epochs
-	log.started = time.Now()
-	for i, total := range totals {
-		log.started = log.started.Add(-total.time)
-		log.record(f.inv, first+int64(i), total.rows)
+	if grown != nil {
+		p.levels = append(p.levels, grown)
 	}
+	if len(p.levels) == 0 && len(c.parked) > 0 {
+		p.levels, c.parked = append(p.levels, c.parked[0]), slices.Delete(c.parked, 0, 1)
+	}
+	p.working--
+	for len(p.levels) == 0 && p.working > 0 && !p.over {
+		p.changed.Wait()
+	}
+	if p.working++; len(p.levels) == 0 || p.over {
+		return piece{}
+	}
+	return p.take(c.pieceSize())
+}
+
+// take returns about so many rows of the last level. The caller holds the mutex.
+func (p *pile) take(size int) piece {
+	top := p.levels[len(p.levels)-1]
+	taken := piece{top, top.taken, top.taken + size}
+	if taken.to+size/2 >= top.rows.Rows {
+		taken.to, p.levels = top.rows.Rows, p.levels[:len(p.levels)-1]
+	}
+	top.taken, top.readers = taken.to, top.readers+1
+	if len(p.levels) > 0 {
+		p.changed.Signal()
+	}
+	return taken
+}
+
+func (p *pile) join() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.working++
+}
+
+// end stops all hands, because one has found that no work is left, or has failed.
+func (p *pile) end() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.over = true
+	p.changed.Broadcast()
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
+const frontierPurpose = "the frontier"
+
 // fixpoint runs one recursion. The anchor and the step feed the same sink:
 //
 //	UNION ALL             rows ──────────────────────────▶ next
@@ -24,6 +26,10 @@ type fixpoint struct {
 	frontier, next *store
 	// piece is nil unless the step reads only these rows of the frontier.
 	piece *column.Batch
+	// pivot is the position of a column by which the recursion may be split, or None.
+	pivot int
+	// passed counts the rows of all frontiers.
+	passed int
 	// intake is the sink that fills next.
 	intake *collector
 	// clock moves whenever the frontier does, and restarts counts the times that the anchor has run.
@@ -44,8 +50,8 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		passed = r.Result
 	}
 	f := &fixpoint{
-		Recursion: r, inv: inv,
-		frontier: inv.newStore(passed, "the frontier"), next: inv.newStore(passed, "the frontier"),
+		Recursion: r, inv: inv, pivot: algebra.None,
+		frontier: inv.newStore(passed, frontierPurpose), next: inv.newStore(passed, frontierPurpose),
 	}
 	inv.fixpoints[r] = f
 	clocks := []*int64{&f.clock}
@@ -63,7 +69,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	case readsItself:
 		f.keepHistory()
 	}
-	anchor, step := inv.renamed(r.Anchor, r.Candidate), inv.renamed(r.Step, r.Candidate)
+	anchor, step := f.anchorStreams(), inv.renamed(r.Step, r.Candidate)
 	switch {
 	case r.Key != nil && r.All:
 		candidates := &relation{clocks: clocks, refill: func() *column.Batch { return &f.frontier.Batch }, ordered: !f.state.mergeable}
@@ -88,7 +94,7 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 	for _, p := range f.anchor {
 		p.inOrder = p.inOrder || f.state != nil && !f.state.mergeable
 	}
-	if scan, ok := r.Anchor.Node.(*algebra.Scan); ok && r == inv.plan.Root && inv.relations[scan.Source].readers == 1 {
+	if scan, ok := r.Anchor.Node.(*algebra.Scan); ok && r == inv.plan.Root && inv.seeds == nil && inv.relations[scan.Source].readers == 1 {
 		// A fed anchor is not worth sharing out, and under UNION ALL it is the first frontier as it stands.
 		f.anchor[0].inOrder = true
 		if table := inv.tables[scan.Source]; r.All && table != nil && slices.Equal(r.Anchor.Columns, scan.Outputs()) {
@@ -96,6 +102,20 @@ func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
 		}
 	}
 	return f
+}
+
+// anchorStreams stores the anchor of a recursion that may be split.
+func (f *fixpoint) anchorStreams() []stream {
+	inv := f.inv
+	if f.Recursion == inv.plan.Root && inv.parent == nil && !inv.plan.Divisible() {
+		if f.pivot = inv.plan.Pivot(); f.pivot != algebra.None {
+			inv.seeds = inv.materialize(f.Anchor.Node, f.Anchor.Columns)
+		}
+	}
+	if f.Recursion != inv.plan.Root || inv.seeds == nil {
+		return inv.renamed(f.Anchor, f.Candidate)
+	}
+	return []stream{{source: inv.seeds, columns: f.Candidate}}
 }
 
 func (f *fixpoint) keepHistory() {
@@ -111,11 +131,22 @@ func (f *fixpoint) soFar() *column.Batch {
 	return &f.history.Batch
 }
 
-// audience takes the rows of a recursion without a key, epoch by epoch.
+// audience takes the rows of a recursion as they are found.
 type audience interface {
 	// emit passes on rows, which must not change until they are released.
 	emit(rows *column.Batch)
 	release(rows *column.Batch)
+}
+
+// stream runs the recursion. Without a key it passes on the rows epoch by epoch, and with one at the end.
+func (f *fixpoint) stream(out audience) {
+	switch reader, ok := out.(*pipeline); {
+	case ok && f.pivot != algebra.None && f.split(reader):
+	case f.state == nil:
+		f.iterate(out)
+	default:
+		out.emit(f.complete())
+	}
 }
 
 // complete runs the recursion and returns its result.
@@ -140,13 +171,14 @@ func (f *fixpoint) complete() *column.Batch {
 func (f *fixpoint) iterate(out audience) {
 	f.restart()
 	f.epoch(0, f.anchor, out)
-	divisible := f.Recursion == f.inv.plan.Root && out != nil && f.inv.plan.Divisible()
+	reader, divisible := out.(*pipeline)
+	divisible = divisible && f.inv.plan.Divisible()
 	growth := 1.0
 	// Without a key, DuckDB runs the step once even after an empty anchor.
 	for number := int64(1); f.frontier.Rows > 0 || number == 1 && f.state == nil; number++ {
 		before := f.frontier.Rows
 		if divisible && f.inv.choices.DepthFirst.decide(float64(before)*growth > 2*pieceRows) {
-			f.descend(number, growth, out)
+			f.descend(number, growth, reader)
 			return
 		}
 		f.admit(number)
@@ -205,8 +237,8 @@ func (f *fixpoint) epoch(number int64, query pipelines, out audience) {
 	if f.history != nil {
 		f.history.Append(f.frontier.Batch)
 	}
-	if inv.run.Profile != nil && f.Recursion == inv.plan.Root {
-		inv.epochs.record(inv, number, f.frontier.Rows)
+	if f.passed += f.frontier.Rows; f.Recursion == inv.plan.Root {
+		inv.logEpoch(number, f.frontier.Rows)
 	}
 	if out != nil {
 		out.emit(&f.frontier.Batch)

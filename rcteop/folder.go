@@ -94,8 +94,9 @@ func (l *folderLane) inVain() bool {
 	return l.private != nil && l.private.rows.Rows > max(manyDeferred, l.known) && l.reduced < 2*l.private.rows.Rows
 }
 
-func (f *folder) fork() {
-	f.gate.fork()
+func (f *folder) fork(length waveLength) {
+	f.gate.fork(length)
+	f.wasWorthReducing = f.wasWorthReducing || length == longWave // a lane that finds it in vain stops
 	f.decide()
 }
 

@@ -163,18 +163,6 @@ func (x *groupedIndex) prepare() indexed {
 
 func (x *groupedIndex) build() {
 	rows, run, start := x.source.rows(), x.inv.run, time.Now()
-	tuples := make([]column.Vector, len(x.positions))
-	for i, t := range x.inv.plan.Types(x.keyColumns) {
-		v := rows.Columns[x.positions[i]]
-		if tuples[i] = v; !keys.Plain(t) {
-			words := mem.Raw[int64](run.Arena, rows.Rows, indexPurpose)
-			defer mem.Free(run.Arena, words)
-			run.Ranges(rows.Rows, func(_, from, to int) {
-				keys.NewEncoder(t, x.inv.dictionary).Encode(v.Slice(from, to), words[from:to])
-			})
-			tuples[i].Words = words
-		}
-	}
 	x.rows = &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
 	x.narrow = make([][]int32, len(rows.Columns))
 	positions := slices.Collect(maps.Keys(x.payloads))
@@ -186,15 +174,32 @@ func (x *groupedIndex) build() {
 			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
 		}
 	}
-	x.groups = keys.NewIndex(run, tuples, rows.Rows, indexPurpose, func(from int, places []int32) {
+	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, func(from int, places []int32) {
 		for _, position := range positions {
 			x.place(position, rows.Columns[position].Slice(from, from+len(places)), places)
 		}
 	})
-	x.unique = x.groups.Unique
+	x.unique = x.groups.Distinct == rows.Rows
 	x.inv.worker(0).counters[invariantBuilds]++
 	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
 	x.source.letGo()
+}
+
+// groupRows is keys.NewIndex for the columns at some positions, which have the given numbers.
+func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, place func(from int, places []int32)) *keys.Index {
+	tuples := make([]column.Vector, len(positions))
+	for i, t := range inv.plan.Types(numbers) {
+		v := rows.Columns[positions[i]]
+		if tuples[i] = v; !keys.Plain(t) {
+			words := mem.Raw[int64](inv.run.Arena, rows.Rows, indexPurpose)
+			defer mem.Free(inv.run.Arena, words)
+			inv.run.Ranges(rows.Rows, func(_, from, to int) {
+				keys.NewEncoder(t, inv.dictionary).Encode(v.Slice(from, to), words[from:to])
+			})
+			tuples[i].Words = words
+		}
+	}
+	return keys.NewIndex(inv.run, tuples, rows.Rows, indexPurpose, place)
 }
 
 // fitsInt32 reports whether a column can be kept in half the memory.

@@ -27,6 +27,12 @@ type invocation struct {
 	tables     map[algebra.Source]*column.Table
 	outlet     *outlet
 	epochs     epochLog
+
+	// parent is nil unless the invocation is that of a hand, which takes its invariants from there.
+	parent     *invocation
+	invariants map[algebra.Node]step
+	// seeds, unless nil, are the stored rows of the root's anchor.
+	seeds *relation
 }
 
 // worker is what one goroutine needs to run any pipeline.
@@ -43,12 +49,13 @@ type worker struct {
 func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 	inv := &invocation{
 		plan: p.Algebra, maxEpochs: p.MaxEpochs, run: run, dictionary: keys.NewDictionary(run.Arena),
-		workers:   make([]*worker, run.Threads),
-		relations: map[algebra.Source]*relation{algebra.OneRow{}: {stored: &column.Batch{Rows: 1}}},
-		fixpoints: map[*algebra.Recursion]*fixpoint{},
-		indexes:   map[indexName]*groupedIndex{},
-		tables:    map[algebra.Source]*column.Table{},
-		epochs:    epochLog{started: time.Now()},
+		workers:    make([]*worker, run.Threads),
+		relations:  map[algebra.Source]*relation{algebra.OneRow{}: {stored: &column.Batch{Rows: 1}}},
+		fixpoints:  map[*algebra.Recursion]*fixpoint{},
+		indexes:    map[indexName]*groupedIndex{},
+		tables:     map[algebra.Source]*column.Table{},
+		epochs:     epochLog{started: time.Now()},
+		invariants: map[algebra.Node]step{},
 	}
 	inv.plan = inv.plan.Refit(inv.fanOut(inputs))
 	if choices := forced.Load(); choices != nil {
@@ -113,7 +120,7 @@ type relation struct {
 	refill func() *column.Batch
 	clocks []*int64
 	stamp  int64
-	// stream, unless nil, passes the rows on epoch by epoch, for the only reader to call instead of rows.
+	// stream, unless nil, passes the rows on as they are found, for the only reader to call instead of rows.
 	stream func(audience)
 	// feeds, unless nil, are the streams that refill stores, and fed the columns that it takes of them.
 	feeds []stream
@@ -164,8 +171,8 @@ func (inv *invocation) relationOf(source algebra.Source) *relation {
 		case *algebra.Recursion:
 			f := inv.fixpointOf(source)
 			inv.relations[source] = inv.derive(&algebra.Scan{Source: source}, f.complete)
-			if source == inv.plan.Root && source.Key == nil {
-				inv.relations[source].stream = f.iterate
+			if source == inv.plan.Root {
+				inv.relations[source].stream = f.stream
 			}
 		}
 	}

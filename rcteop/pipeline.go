@@ -17,9 +17,17 @@ type stage interface{ push() }
 type sink interface {
 	open(w *worker) stage
 	// fork and join enclose a wave, in which several workers push at once.
-	fork()
+	fork(length waveLength)
 	join()
 }
+
+// waveLength tells a sink whether it can count on deciding again soon.
+type waveLength bool
+
+const (
+	shortWave waveLength = false
+	longWave  waveLength = true
+)
 
 // pipeline moves the rows of a relation through stages into a sink.
 type pipeline struct {
@@ -148,7 +156,7 @@ func (p *pipeline) wave(rows *column.Batch, from, to, workers int) {
 	morsel := (to-from)/(workers*morselsPerWave) + 1
 	var taken atomic.Int64
 	p.inv.worker(0).counters[parallelWaves]++
-	p.sink.fork()
+	p.sink.fork(shortWave)
 	p.inv.run.Each(workers, func(_, number int) {
 		// Each worker has a first morsel of its own, and competes for the others.
 		for start := from + number*morsel; start < to; start = from + (workers+int(taken.Add(1))-1)*morsel {
@@ -186,7 +194,7 @@ func (w *worker) handle(rows counter, n int) {
 	w.run.Check()
 	before := w.counters[rows]
 	if w.counters[rows] += int64(n); w.number == 0 && before/between != w.counters[rows]/between {
-		w.outlet.attend(w.counters[scannedRows] + w.counters[joinedRows])
+		w.outlet.attend(w.counters.handled())
 	}
 }
 
@@ -196,8 +204,8 @@ type gate struct {
 	mutex  sync.Mutex
 }
 
-func (g *gate) fork() { g.forked = true }
-func (g *gate) join() { g.forked = false }
+func (g *gate) fork(waveLength) { g.forked = true }
+func (g *gate) join()           { g.forked = false }
 
 // pass runs a stage under the gate.
 func (g *gate) pass(s stage) {

@@ -55,14 +55,13 @@ func (p *Plan) Start(run *work.Run, inputs []*column.Table) (operator.Result, er
 }
 
 func (inv *invocation) produce() {
-	var source algebra.Source = inv.plan.Root
-	if inv.plan.Summary != nil {
-		source = inv.plan.Summary
-	}
-	if result := inv.relationOf(source); result.stream != nil {
-		result.stream(inv.outlet)
-	} else {
-		inv.outlet.emit(result.rows())
+	switch root := inv.plan.Root; {
+	case inv.plan.Summary != nil:
+		inv.outlet.emit(inv.relationOf(inv.plan.Summary).rows())
+	case inv.plan.Pivot() != algebra.None:
+		inv.outlet.emit(inv.collect(&algebra.Scan{Source: root, Columns: root.Result}, root.Result).rows())
+	default:
+		inv.relationOf(root).stream(inv.outlet)
 	}
 }
 
@@ -94,6 +93,8 @@ type Choices struct {
 	BestFirst Choice
 	// DepthFirst follows a large frontier piece by piece, where a summary allows it.
 	DepthFirst Choice
+	// Split runs a recursion that has a pivot as many small ones.
+	Split Choice
 }
 
 var forced atomic.Pointer[Choices]

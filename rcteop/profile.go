@@ -2,6 +2,8 @@ package rcteop
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/work"
@@ -24,6 +26,7 @@ const (
 	preaggregatedRows
 	bestFirstPhases
 	depthFirstPieces
+	splitParts
 	counterCount
 )
 
@@ -40,6 +43,7 @@ var counterNames = [counterCount]string{
 	parallelWaves:     "parallel waves",
 	bestFirstPhases:   "best-first phases",
 	depthFirstPieces:  "depth-first pieces",
+	splitParts:        "independent parts",
 	screenedRows:      "screened rows",
 	preaggregatedRows: "pre-aggregated rows",
 }
@@ -47,12 +51,62 @@ var counterNames = [counterCount]string{
 // counters belong to one worker.
 type counters [counterCount]int64
 
+func (c *counters) add(other *counters) {
+	for i, count := range other {
+		c[i] += count
+	}
+}
+
+func (c *counters) handled() int64 { return c[scannedRows] + c[joinedRows] }
+
 // epochLog reports the first epochs one by one, and later ones in ever longer spans.
 type epochLog struct {
 	// The open span has the epochs from first up to end.
 	first, end  int64
 	rows, waves int64
 	started     time.Time
+	// shared says that several hands ran a part of it.
+	shared bool
+
+	// totals is nil unless the epochs are those of a hand, which come in pieces and out of order.
+	totals map[int64]epochTotal
+}
+
+type epochTotal struct {
+	rows int
+	time time.Duration
+}
+
+func (inv *invocation) logEpoch(epoch int64, rows int) {
+	switch l := &inv.epochs; {
+	case inv.run.Profile == nil:
+	case l.totals != nil:
+		now := time.Now()
+		l.totals[epoch] = l.totals[epoch].plus(epochTotal{rows, now.Sub(l.started)})
+		l.started = now
+	default:
+		l.record(inv, epoch, rows)
+	}
+}
+
+func (t epochTotal) plus(other epochTotal) epochTotal {
+	return epochTotal{t.rows + other.rows, t.time + other.time}
+}
+
+// merge records the epochs of hands that ran side by side.
+func (l *epochLog) merge(inv *invocation, hands []*epochLog) {
+	totals := map[int64]epochTotal{}
+	for _, hand := range hands {
+		for epoch, total := range hand.totals {
+			totals[epoch] = totals[epoch].plus(total)
+		}
+	}
+	l.started = time.Now()
+	for _, epoch := range slices.Sorted(maps.Keys(totals)) {
+		l.shared = len(hands) > 1
+		l.started = l.started.Add(-totals[epoch].time / time.Duration(len(hands)))
+		l.record(inv, epoch, totals[epoch].rows)
+	}
 }
 
 // spansPerDoubling keeps a million epochs to about 350 spans.
@@ -78,7 +132,7 @@ func (l *epochLog) close(inv *invocation) {
 	if l.end > l.first+1 {
 		m.Name = fmt.Sprintf("%d-%d", l.first, l.end-1)
 	}
-	if waves > l.waves {
+	if waves > l.waves || l.shared {
 		m.Detail = "parallel"
 	}
 	inv.run.Profile.Add(m)
@@ -92,13 +146,13 @@ func (inv *invocation) report() {
 	}
 	inv.epochs.close(inv)
 	inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: "epochs", Rows: max(inv.epochs.end-1, 0)})
-	for c, name := range counterNames {
-		total := int64(0)
-		for _, w := range inv.workers {
-			if w != nil {
-				total += w.counters[c]
-			}
+	var total counters
+	for _, w := range inv.workers {
+		if w != nil {
+			total.add(&w.counters)
 		}
-		inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: name, Rows: total})
+	}
+	for c, name := range counterNames {
+		inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: name, Rows: total[c]})
 	}
 }

@@ -188,7 +188,7 @@ func (inv *invocation) idleThreads() int {
 // moves the progress on: what is to come is unknown, so that is half way after about a second.
 func (o *outlet) attend(handled int64) {
 	const halfWay = 20_000_000
-	o.progress.Store(int32(1000 * handled / (handled + halfWay)))
+	o.progress.Store(max(o.progress.Load(), int32(1000*handled/(handled+halfWay))))
 	if o.starved.Load() {
 		o.flush()
 	}

@@ -50,6 +50,9 @@ func (s *keyedState) reset() {
 	if s.live = 0; s.groups.touched != nil {
 		s.groups.touched.settle(0)
 	}
+	if s.agenda != nil {
+		s.agenda.reset()
+	}
 }
 
 // dropAgenda reports whether keys were passed on out of turn. If so, it ends a round that an error

@@ -149,9 +149,9 @@ func (l *sieveLane) addNew() {
 	}
 }
 
-func (s *sieve) fork() {
-	s.gate.fork()
-	s.screening = s.inv.choices.Reduce.decide(s.offered > worthReducing*s.accepted)
+func (s *sieve) fork(length waveLength) {
+	s.gate.fork(length)
+	s.screening = length == shortWave && s.inv.choices.Reduce.decide(s.offered > worthReducing*s.accepted)
 	s.offered, s.accepted = s.offered/4, s.accepted/4
 }
 

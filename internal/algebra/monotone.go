@@ -127,21 +127,3 @@ func (m *monotony) bounds(condition *expr.Expr) bool {
 	}
 	return m.keepsOrder(condition.Args[better]) && m.ignores(condition.Args[1-better])
 }
-
-// Divisible reports whether the frontier may be cut into pieces that go on apart, in any order: each
-// of its rows leads to the same rows whatever the others are, and a summary hides the order.
-func (p *Plan) Divisible() bool {
-	return p.Root.All && p.Root.Key == nil && p.Summary != nil && !p.HeedsOrder() && rowByRow(p.Root.Step.Node, Frontier{p.Root})
-}
-
-func rowByRow(n Node, frontier Source) bool {
-	switch n := n.(type) {
-	case *Scan:
-		return n.Source == frontier
-	case *Join:
-		return len(Changing(n.Right)) == 0 && rowByRow(n.Left, frontier)
-	case *Filter, *Project, *Unnest, *Union:
-		return !slices.ContainsFunc(n.Children(), func(child *Node) bool { return !rowByRow(*child, frontier) })
-	}
-	return false
-}

@@ -209,23 +209,22 @@ func Changing(n Node) []Source {
 
 // HeedsOrder reports whether the result may depend on an order of rows that SQL leaves open.
 func (p *Plan) HeedsOrder() bool {
-	heeds := false
-	note := func(calls []Call) {
-		heeds = heeds || slices.ContainsFunc(calls, func(call Call) bool { return !call.Function.Mergeable })
-	}
-	for _, source := range p.Defined {
-		if r, ok := source.(*Recursion); ok && r.Key != nil {
-			note(r.Key.Payloads)
-		}
-	}
-	p.Walk(func(n Node) {
-		switch n := n.(type) {
-		case *Aggregate:
-			note(n.Calls)
-			heeds = heeds || !SetOf(n.Keys...).Covers(n.Carried)
-		case *Limit, *Window:
-			heeds = true
-		}
+	heeds := slices.ContainsFunc(p.Defined, func(source Source) bool {
+		r, ok := source.(*Recursion)
+		return ok && r.Key != nil && slices.ContainsFunc(r.Key.Payloads, Call.heedsOrder)
 	})
+	p.Walk(func(n Node) { heeds = heeds || heedsOrder(n) })
 	return heeds
 }
+
+func heedsOrder(n Node) bool {
+	switch n := n.(type) {
+	case *Aggregate:
+		return slices.ContainsFunc(n.Calls, Call.heedsOrder) || !SetOf(n.Keys...).Covers(n.Carried)
+	case *Limit, *Window:
+		return true
+	}
+	return false
+}
+
+func (c Call) heedsOrder() bool { return !c.Function.Mergeable }

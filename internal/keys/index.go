@@ -14,8 +14,8 @@ import (
 type Index struct {
 	// The places of group g are Starts[g] up to Starts[g+1]. A group may be empty.
 	Starts []int32
-	// Unique says that no group has two rows.
-	Unique bool
+	// Distinct counts the groups that are not empty.
+	Distinct int
 
 	grid  grid
 	table *Table // nil if a tuple's code on the grid is its group
@@ -114,17 +114,17 @@ func draw[T int32 | int64 | uint64](next []int32, words []T, low T, numbers []in
 	}
 }
 
-// accumulate turns the counts of all pieces into their first places, and sets Starts and Unique.
+// accumulate turns the counts of all pieces into their first places, and sets Starts and Distinct.
 func (x *Index) accumulate(counts []int32) {
-	groups, total, largest := len(x.Starts)-1, int32(0), int32(0)
+	groups, total, distinct := len(x.Starts)-1, int32(0), 0
 	for group := range groups {
 		start := total
 		for at := group; at < len(counts); at += groups {
 			counts[at], total = total, total+counts[at]
 		}
-		x.Starts[group+1], largest = total, max(largest, total-start)
+		x.Starts[group+1], distinct = total, distinct+int(uint32(start-total)>>31)
 	}
-	x.Unique = largest <= 1
+	x.Distinct = distinct
 }
 
 // ExtentOf returns the extent of a long vector.

@@ -146,7 +146,7 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 				placed[place] = int32(from + i)
 			}
 		})
-		require.Equal(t, len(want) == rows, index.Unique)
+		require.Equal(t, len(want), index.Distinct)
 		groups := make([]int32, 30)
 		probes, tuples := randomKeys(random, width, len(groups), spread)
 		index.Find(probes, groups, new(keys.Scratch))

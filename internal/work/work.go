@@ -17,6 +17,10 @@ type Run struct {
 	// Profile receives measurements. It is nil unless the user asked for them.
 	Profile *Profile
 
+	*life
+}
+
+type life struct {
 	stopped    atomic.Bool
 	stop       chan struct{}
 	background sync.WaitGroup
@@ -24,8 +28,11 @@ type Run struct {
 
 // NewRun returns a run that draws on budget. The caller must Close it.
 func NewRun(budget *mem.Budget, threads int) *Run {
-	return &Run{Arena: mem.NewArena(budget), Threads: max(threads, 1), stop: make(chan struct{})}
+	return &Run{Arena: mem.NewArena(budget), Threads: max(threads, 1), life: &life{stop: make(chan struct{})}}
 }
+
+// Alone returns the same run for a goroutine that is to start no others.
+func (r *Run) Alone() *Run { return &Run{Arena: r.Arena, Threads: 1, Profile: r.Profile, life: r.life} }
 
 // Check raises an Interrupt error once the run is closing. Long loops call it every millisecond or so.
 func (r *Run) Check() {
