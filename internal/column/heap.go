@@ -12,7 +12,7 @@ const (
 	MaxLength = 1<<32 - 1
 
 	firstBlockWords   = 128
-	largestBlockWords = 1 << 18
+	largestBlockWords = 1 << 20
 )
 
 // Heap makes boxes, and frees them all at once. It serves one goroutine at a time.
@@ -56,10 +56,10 @@ func (h *Heap) advance(words int) {
 		h.blocks = append(h.blocks, nil)
 	}
 	if block := h.blocks[h.next]; len(block) < words {
-		usual := min(firstBlockWords<<min(h.next, 16), largestBlockWords)
+		usual := min(max(h.Size()/16, firstBlockWords), largestBlockWords) // half as much again
 		h.blocks[h.next] = nil
 		mem.Free(h.arena, block)
-		block = mem.Make[int64](h.arena, max(words, usual), h.purpose)
+		block = mem.Raw[int64](h.arena, max(words, usual), h.purpose)
 		h.blocks[h.next] = block[:cap(block)]
 	}
 	h.room = h.blocks[h.next]

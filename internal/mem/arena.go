@@ -1,7 +1,6 @@
 package mem
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 	"unsafe"
@@ -12,10 +11,10 @@ import (
 const (
 	// hugePage is the unit of mapping. One fault then brings in what would take 512.
 	hugePage = 2 << 20
-	// Blocks up to largestSmall are powers of two cut from shared slabs; larger ones are mapped alone.
-	largestSmall = hugePage / 4
-	// smallestBlock keeps the blocks of different workers off each other's cache lines.
-	smallestBlock = 128
+	// Blocks up to largestSmall are cut from slabs; larger ones are mapped alone.
+	largestSmall = 2 * hugePage
+	// granule keeps the blocks of different workers off each other's cache lines.
+	granule = 128
 )
 
 // Arena owns the memory of one run of an operator. It is safe for concurrent use.
@@ -23,143 +22,105 @@ type Arena struct {
 	budget *Budget
 
 	mutex      sync.Mutex
-	slabs      [][]byte
-	uncut      []byte
-	spare      [bits.UintSize][][]byte // freed small blocks, by the logarithm of their size
+	slabs      []*slab
+	small      map[*byte]smallBlock
 	large      map[*byte][]byte
 	idle       [][]byte // freed large blocks, kept until any other memory is needed
 	used, peak int64
 }
 
+type smallBlock struct {
+	*slab
+	extent
+}
+
+func (b smallBlock) bytes() []byte { return b.memory[b.from:b.to:b.to] }
+
 // NewArena returns an empty arena that draws on budget.
 func NewArena(budget *Budget) *Arena {
-	return &Arena{budget: budget, large: map[*byte][]byte{}}
+	return &Arena{budget: budget, small: map[*byte]smallBlock{}, large: map[*byte][]byte{}}
 }
 
-// Make returns n zeroed elements, with a capacity that may be larger. T must hold no Go pointers.
-// Past the budget it raises an Out of Memory error that names purpose, such as "the keyed state".
-func Make[T any](a *Arena, n int, purpose string) []T {
-	if n == 0 {
-		return nil
-	}
-	return elements[T](a.allocate(n*sizeOf[T](), true, purpose))[:n]
-}
+func roundUp(bytes, unit int) int { return (bytes + unit - 1) &^ (unit - 1) }
 
-// Raw is Make for elements that the caller writes before it reads them, which saves the clearing.
-func Raw[T any](a *Arena, n int, purpose string) []T {
-	if n == 0 {
-		return nil
-	}
-	return elements[T](a.allocate(n*sizeOf[T](), false, purpose))[:n]
-}
-
-// Resize returns s with length n. Like append, it may move the elements and frees their old place.
-// Elements past the greatest length that s ever had are zero.
-func Resize[T any](a *Arena, s []T, n int, purpose string) []T {
-	if n <= cap(s) {
-		return s[:n]
-	}
-	return regrow(a, s, n, purpose)
-}
-
-// Append is the built-in append for a slice that is nil or comes from a.
-func Append[T any](a *Arena, s []T, purpose string, values ...T) []T {
-	end := len(s)
-	s = Resize(a, s, end+len(values), purpose)
-	copy(s[end:], values)
-	return s
-}
-
-// Free returns a slice that came from a, with its first element and capacity unchanged.
-func Free[T any](a *Arena, s []T) {
-	if cap(s) > 0 {
-		a.release(bytesOf(s))
-	}
-}
-
-func regrow[T any](a *Arena, s []T, n int, purpose string) []T {
-	old := bytesOf(s)
-	bytes := max(n*sizeOf[T](), len(old)+len(old)/4)
-	if canRemap && len(old) > largestSmall {
-		return elements[T](a.extend(old, bytes, purpose))[:n]
-	}
-	block := a.allocate(bytes, true, purpose)
-	copy(block, old)
-	Free(a, s)
-	return elements[T](block)[:n]
-}
-
-func sizeOf[T any]() int {
-	var element T
-	return int(unsafe.Sizeof(element))
-}
-
-func elements[T any](block []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(block))), len(block)/sizeOf[T]())
-}
-
-func bytesOf[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*sizeOf[T]())
-}
-
-func sizeClass(bytes int) int { return bits.Len(uint(max(bytes, smallestBlock) - 1)) }
-
-func wholePages(bytes int) int { return (bytes + hugePage - 1) &^ (hugePage - 1) }
-
-func (a *Arena) allocate(bytes int, zeroed bool, purpose string) []byte {
-	block, used := a.find(bytes, zeroed, purpose)
-	if used && zeroed {
-		clear(block)
-	}
+// allocate returns a block whose bytes are zero from the given offset on.
+func (a *Arena) allocate(bytes, zeroFrom int, purpose string) []byte {
+	block, dirty := a.find(bytes, zeroFrom < bytes, purpose)
+	clear(dirty[min(zeroFrom, len(dirty)):])
 	return block
 }
 
-// find returns a block, and whether it was used before.
-func (a *Arena) find(bytes int, zeroed bool, purpose string) (block []byte, used bool) {
+// find returns a block, and the start of it that was used before.
+func (a *Arena) find(bytes int, zeroed bool, purpose string) (block, dirty []byte) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if bytes > largestSmall {
-		bytes = wholePages(bytes)
-		// Fresh pages are zeroed by whichever thread first touches them, which beats clearing here.
-		at := slices.IndexFunc(a.idle, func(idle []byte) bool { return len(idle) >= bytes && len(idle) <= 2*bytes })
-		if used = at >= 0 && (!zeroed || bytes == hugePage); used {
-			block = a.idle[at]
-			a.idle = slices.Delete(a.idle, at, at+1)
-		} else {
-			block = a.mapBlock(bytes, purpose)
-		}
-		a.large[&block[0]] = block
-		return block, used
+	if bytes <= largestSmall {
+		return a.findSmall(roundUp(bytes, granule), purpose)
 	}
-	class := sizeClass(bytes)
-	if spare := a.spare[class]; len(spare) > 0 {
-		a.spare[class] = spare[:len(spare)-1]
-		return spare[len(spare)-1], true
+	bytes = roundUp(bytes, hugePage)
+	// Fresh pages are zeroed by whichever thread first touches them, which beats clearing here.
+	if at := slices.IndexFunc(a.idle, func(idle []byte) bool { return len(idle) >= bytes && len(idle) <= 2*bytes }); at >= 0 && !zeroed {
+		block, dirty = a.idle[at], a.idle[at]
+		a.idle = slices.Delete(a.idle, at, at+1)
+	} else {
+		block = a.mapBlock(bytes, bytes, purpose)
 	}
-	bytes = 1 << class
-	if len(a.uncut) < bytes {
-		a.uncut = a.mapBlock(hugePage, purpose)
-		a.slabs = append(a.slabs, a.uncut)
-	}
-	block, a.uncut = a.uncut[:bytes:bytes], a.uncut[bytes:]
-	return block, false
+	a.large[&block[0]] = block
+	return block, dirty
 }
 
-func (a *Arena) mapBlock(bytes int, purpose string) []byte {
-	a.charge(bytes, purpose)
+func (a *Arena) findSmall(bytes int, purpose string) (block, dirty []byte) {
+	at := slices.IndexFunc(a.slabs, func(s *slab) bool { return s.fit(bytes) >= 0 })
+	if at < 0 {
+		at, a.slabs = len(a.slabs), append(a.slabs, newSlab(a.mapBlock(slabBytes, 0, purpose)))
+	}
+	s := a.slabs[at]
+	gap := s.fit(bytes)
+	found := smallBlock{s, extent{s.gaps[gap].from, s.gaps[gap].from + bytes}}
+	dirty = a.take(s, gap, bytes, purpose)
+	a.small[&s.memory[found.from]] = found
+	return found.bytes(), dirty
+}
+
+// take is slab.take, after a charge for the pages that it is the first to reach.
+func (a *Arena) take(s *slab, gap, bytes int, purpose string) (dirty []byte) {
+	if fresh := roundUp(s.gaps[gap].from+bytes, hugePage) - roundUp(s.cut, hugePage); fresh > 0 {
+		a.charge(fresh, purpose)
+	}
+	return s.take(gap, bytes)
+}
+
+func (a *Arena) mapBlock(bytes, charged int, purpose string) []byte {
+	a.charge(charged, purpose)
 	block, err := mapPages(bytes)
-	a.checkSystem(err, bytes, purpose)
+	a.checkSystem(err, bytes, charged, purpose)
 	return block
 }
 
+// extend returns a block with zeros added, or nil if that takes a copy.
 func (a *Arena) extend(old []byte, bytes int, purpose string) []byte {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	old, bytes = a.large[&old[0]], wholePages(bytes)
-	a.charge(bytes-len(old), purpose)
-	block, err := remapPages(old, bytes)
-	a.checkSystem(err, bytes-len(old), purpose)
-	delete(a.large, unsafe.SliceData(old))
+	start := unsafe.SliceData(old)
+	if b, ok := a.small[start]; ok && bytes <= largestSmall {
+		more := roundUp(bytes, granule) - (b.to - b.from)
+		gap, touches := b.after(b.to)
+		if !touches || b.gaps[gap].to-b.to < more {
+			return nil
+		}
+		clear(a.take(b.slab, gap, more, purpose))
+		b.to += more
+		a.small[start] = b
+		return b.bytes()
+	}
+	if old = a.large[start]; old == nil || !canRemap {
+		return nil
+	}
+	more := roundUp(bytes, hugePage) - len(old)
+	a.charge(more, purpose)
+	block, err := remapPages(old, len(old)+more)
+	a.checkSystem(err, more, more, purpose)
+	delete(a.large, start)
 	a.large[&block[0]] = block
 	return block
 }
@@ -177,23 +138,24 @@ func (a *Arena) refund(bytes int) {
 	a.used -= int64(bytes)
 }
 
-func (a *Arena) checkSystem(err error, bytes int, purpose string) {
+func (a *Arena) checkSystem(err error, asked, charged int, purpose string) {
 	if err != nil {
-		a.refund(bytes)
-		fault.Raise(fault.OutOfMemory, "the system refused quiver %s for %s: %v", size(int64(bytes)), purpose, err)
+		a.refund(charged)
+		fault.Raise(fault.OutOfMemory, "the system refused quiver %s for %s: %v", size(int64(asked)), purpose, err)
 	}
 }
 
 func (a *Arena) release(block []byte) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if len(block) > largestSmall {
-		a.idle = append(a.idle, a.large[&block[0]])
-		delete(a.large, unsafe.SliceData(block))
+	start := unsafe.SliceData(block)
+	if b, ok := a.small[start]; ok {
+		b.give(b.extent)
+		delete(a.small, start)
 		return
 	}
-	class := sizeClass(len(block))
-	a.spare[class] = append(a.spare[class], unsafe.Slice(&block[0], 1<<class))
+	a.idle = append(a.idle, a.large[start])
+	delete(a.large, start)
 }
 
 func (a *Arena) dropIdle() {
@@ -222,11 +184,12 @@ func (a *Arena) Close() {
 	for _, block := range a.large {
 		a.unmap(block)
 	}
-	for _, slab := range a.slabs {
-		a.unmap(slab)
+	for _, s := range a.slabs {
+		a.refund(roundUp(s.cut, hugePage))
+		unmapPages(s.memory)
 	}
 	a.dropIdle()
 	clear(a.large)
-	clear(a.spare[:])
-	a.slabs, a.uncut = nil, nil
+	clear(a.small)
+	a.slabs = nil
 }

@@ -1,10 +1,12 @@
 package mem_test
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -56,4 +58,31 @@ func TestArenasShareALimitAndSurviveIt(t *testing.T) {
 	// What was freed does not stand in the way of a block that it cannot serve.
 	mem.Free(second, mem.Make[byte](second, 10*mebibyte, "a test"))
 	require.Len(t, mem.Make[byte](second, 14*mebibyte, "a test"), 14*mebibyte)
+}
+
+func TestBlocksNeverOverlapAndFreedSpaceIsUsedAgain(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		arena := mem.NewArena(new(mem.Budget))
+		defer arena.Close()
+		blocks := make([][]byte, 12)
+		for range 60 {
+			i, length := rapid.IntRange(0, len(blocks)-1).Draw(t, "block"), rapid.IntRange(0, 100_000).Draw(t, "length")
+			kept := len(blocks[i])
+			require.Equal(t, kept, bytes.Count(blocks[i], []byte{byte(i + 1)}))
+			if length < kept {
+				mem.Free(arena, blocks[i])
+				blocks[i], kept = nil, 0
+			}
+			blocks[i] = mem.Resize(arena, blocks[i], length, "a test")
+			require.Equal(t, length-kept, bytes.Count(blocks[i], []byte{0}))
+			copy(blocks[i][kept:], bytes.Repeat([]byte{byte(i + 1)}, length))
+		}
+		for _, block := range blocks {
+			mem.Free(arena, block)
+		}
+		before, _ := arena.Usage()
+		mem.Make[byte](arena, int(before), "a test")
+		after, _ := arena.Usage()
+		require.Equal(t, before, after)
+	})
 }
