@@ -8,8 +8,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 )
 
-// pieceRows is about how many rows one piece of a frontier should lead to: few enough to stay in the cache.
-const pieceRows = 2 * column.BatchRows
+const (
+	// pieceRows is about how many rows one piece of a frontier should lead to: few enough to stay in the cache.
+	pieceRows = 2 * column.BatchRows
+	// So many bytes of strings or lists count as a row.
+	rowBytes = 24
+)
 
 // descend finishes a divisible recursion depth first: a hand follows a piece of the frontier to its end
 // before it takes the next. That keeps a few pieces in memory, and not a whole epoch.
@@ -80,7 +84,7 @@ func (c *climber) advance(p piece) *level {
 		c.parked = slices.Insert(c.parked, at, &level{rows: c.emptyStore(), epoch: p.epoch + 1})
 	}
 	next, w := c.parked[at], c.inv.worker(0)
-	earlier, joined := next.rows.Rows, w.counters[joinedRows]
+	earlier, boxed, joined := next.rows.Rows, next.rows.heaps[0].Size(), w.counters[joinedRows]
 
 	p.rows.View(c.piece, p.from, p.to)
 	c.intake.into = next.rows
@@ -90,7 +94,7 @@ func (c *climber) advance(p piece) *level {
 	c.emit(&c.emitted)
 	c.inv.logEpoch(p.epoch, c.emitted.Rows)
 	w.counters[depthFirstPieces]++
-	c.growth = float64(max(int(w.counters[joinedRows]-joined), c.emitted.Rows)) / float64(p.to-p.from)
+	c.growth = float64(max(int(w.counters[joinedRows]-joined), c.emitted.Rows, (next.rows.heaps[0].Size()-boxed)/rowBytes)) / float64(p.to-p.from)
 
 	if next.rows.Rows > 0 && next.rows.Rows < c.pieceSize()/4 {
 		return nil

@@ -45,16 +45,18 @@ func roundUp(bytes, unit int) int { return (bytes + unit - 1) &^ (unit - 1) }
 
 // allocate returns a block whose bytes are zero from the given offset on.
 func (a *Arena) allocate(bytes, zeroFrom int, purpose string) []byte {
-	block, dirty := a.find(bytes, zeroFrom < bytes, purpose)
+	// A block that has grown this far may well go on, and one that is mapped alone grows without a copy.
+	grown := 0 < zeroFrom && zeroFrom < bytes && bytes > hugePage/2
+	block, dirty := a.find(bytes, bytes > largestSmall || grown, zeroFrom < bytes, purpose)
 	clear(dirty[min(zeroFrom, len(dirty)):])
 	return block
 }
 
 // find returns a block, and the start of it that was used before.
-func (a *Arena) find(bytes int, zeroed bool, purpose string) (block, dirty []byte) {
+func (a *Arena) find(bytes int, alone, zeroed bool, purpose string) (block, dirty []byte) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if bytes <= largestSmall {
+	if !alone {
 		return a.findSmall(roundUp(bytes, granule), purpose)
 	}
 	bytes = roundUp(bytes, hugePage)
