@@ -1,6 +1,7 @@
 package agg
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -187,6 +188,14 @@ func (r *ranked) Update(slots []int32, arguments []column.Vector) {
 	stride := len(r.types)
 	values, ranks := &arguments[0], &arguments[stride-1]
 	states, nulls, by, floating := r.states, ranks.Nulls, &r.order, r.order.t.Floating()
+	if by.integers && len(nulls)+len(values.Nulls) == 0 && isOneRun(slots) {
+		best := int64(bestRank(ranks.Words[:len(slots)], by.flip) ^ by.flip)
+		if held := states[int(slots[0])*stride+stride-1]; !held.seen || by.prefers(best, held.word) {
+			first := slices.Index(ranks.Words, best)
+			r.choose(slots[0], cellOf(values, first), cellOf(ranks, first))
+		}
+		slots = nil
+	}
 	for i, rank := range ranks.Words[:len(slots)] {
 		held := &states[int(slots[i])*stride+stride-1]
 		// Most rows lose, and the common types can tell so without a call.

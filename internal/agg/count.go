@@ -13,6 +13,10 @@ type counts struct{ slotted[int64] }
 func (c *counts) Update(slots []int32, arguments []column.Vector) {
 	states := c.states
 	if len(arguments) == 0 || len(arguments[0].Nulls) == 0 {
+		if isOneRun(slots) {
+			states[slots[0]] += int64(len(slots))
+			return
+		}
 		for _, slot := range slots {
 			states[slot]++
 		}

@@ -59,6 +59,10 @@ func (e *extremes) Resize(slots int) {
 func (e *extremes) Update(slots []int32, arguments []column.Vector) {
 	states, flip, argument := e.states, e.flip, arguments[0]
 	words := argument.Words[:len(slots)]
+	if len(argument.Nulls) == 0 && isOneRun(slots) {
+		e.offer(slots[0], bestRank(words, flip))
+		return
+	}
 	if len(argument.Nulls) == 0 && raiseAll(states, slots, words, flip) {
 		return
 	}
@@ -67,6 +71,14 @@ func (e *extremes) Update(slots []int32, arguments []column.Vector) {
 			e.offer(slot, uint64(words[i])^flip)
 		}
 	}
+}
+
+// bestRank returns the greatest of the flipped words.
+func bestRank(words []int64, flip uint64) (best uint64) {
+	for _, word := range words {
+		best = max(best, uint64(word)^flip)
+	}
+	return best
 }
 
 // raiseAll reports whether it met no worst value, which it cannot record.

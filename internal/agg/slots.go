@@ -29,6 +29,10 @@ func (s *slotted[S]) Free() {
 	s.states, s.touched = nil, 0
 }
 
+// isOneRun reports whether there are several slots and all are the same. A state can then stay in
+// registers, where each update would otherwise wait for the store of the last.
+func isOneRun(slots []int32) bool { return len(slots) > 1 && column.Constant(slots) }
+
 // results builds what Final returns, with null flags only once a result is NULL.
 type results struct {
 	column.Vector

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -74,15 +73,6 @@ func (t *totals) Update(slots []int32, arguments []column.Vector) {
 func (t total) with(word, signs int64) total {
 	low, carry := bits.Add64(t.sum.Low, uint64(word), 0)
 	return total{wide.Int{Low: low, High: t.sum.High + word>>63&signs + int64(carry)}, t.rows + 1}
-}
-
-// isOneRun reports whether there are slots and all are the same. A state can then stay in
-// registers, where each update would otherwise wait for the store of the last.
-func isOneRun(slots []int32) bool {
-	if len(slots) < 2 || slots[0] != slots[len(slots)-1] {
-		return false
-	}
-	return slices.Equal(slots[1:], slots[:len(slots)-1])
 }
 
 func checked(sum wide.Int, fits bool) wide.Int {
@@ -162,6 +152,14 @@ func (t *floatTotals) Update(slots []int32, arguments []column.Vector) {
 	states, argument := t.states, arguments[0]
 	words := argument.Words[:len(slots)]
 	if len(argument.Nulls) == 0 && !t.product {
+		if isOneRun(slots) {
+			sum := states[slots[0]].value
+			for _, word := range words {
+				sum += column.FloatOf(word)
+			}
+			states[slots[0]] = floatTotal{sum, states[slots[0]].rows + int64(len(words))}
+			return
+		}
 		for i, word := range words {
 			state := &states[slots[i]]
 			*state = floatTotal{state.value + column.FloatOf(word), state.rows + 1}

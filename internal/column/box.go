@@ -8,7 +8,8 @@ import "unsafe"
 //	nested: | length | code | length words ... | null flags |   code is 1 if there are null flags
 //
 // A word holds the address of the header. Its lowest bit marks a box that lasts as long as the
-// run, with everything that it holds, and so never needs copying.
+// run, with everything that it holds, and so never needs copying. The next marks a box of the run's
+// dictionary, which has no other with the same content.
 type header struct {
 	length, code uint32
 }
@@ -16,6 +17,9 @@ type header struct {
 const (
 	headerBytes = int(unsafe.Sizeof(header{}))
 	lastingBit  = 1
+	internedBit = 2
+	// HeadBytes can be read after every header, even where they belong to no box.
+	HeadBytes = 16
 )
 
 // Heaps are not Go objects that could move or be collected, so their addresses can rest in words.
@@ -23,7 +27,7 @@ const (
 //
 //go:nocheckptr
 func headerOf(word int64) *header {
-	return (*header)(unsafe.Add(unsafe.Pointer(nil), word&^lastingBit))
+	return (*header)(unsafe.Add(unsafe.Pointer(nil), word&^(lastingBit|internedBit)))
 }
 
 func (h *header) content(offset int) unsafe.Pointer {
@@ -44,6 +48,26 @@ func Text(word int64) string {
 	h := headerOf(word)
 	return unsafe.String((*byte)(h.content(0)), h.length)
 }
+
+// Head returns the length of a box that is not nested, and its first HeadBytes with zeros for those
+// that it lacks. It has no branch, which short strings of mixed lengths would mispredict.
+//
+//go:norace
+//go:nocheckptr
+func Head(word int64) (length uint32, first, second uint64) {
+	h := headerOf(word)
+	head, masks := (*[2]uint64)(h.content(0)), &headMasks[min(h.length, HeadBytes)]
+	return h.length, head[0] & masks[0], head[1] & masks[1]
+}
+
+var headMasks = func() (masks [HeadBytes + 1][2]uint64) {
+	for length := range masks {
+		for i := range length {
+			(*[HeadBytes]byte)(unsafe.Pointer(&masks[length]))[i] = 0xff
+		}
+	}
+	return masks
+}()
 
 // Halves returns the two halves of a box of 16 bytes.
 func Halves(word int64) (low uint64, high int64) {
@@ -76,8 +100,14 @@ func ItemWords(word int64) []int64 {
 // HasNullFlags reports whether an item of a nested box may be NULL.
 func HasNullFlags(word int64) bool { return headerOf(word).code != 0 }
 
-// Code returns the number that the run's dictionary gave to a box that is not nested, or 0.
+// Interned reports whether a box is the dictionary's. Two such are equal only if their words are.
+func Interned(word int64) bool { return word&internedBit != 0 }
+
+// Code returns the number of an interned box.
 func Code(word int64) uint32 { return headerOf(word).code }
 
-// SetCode records the dictionary's number in a box that no other goroutine can see yet.
-func SetCode(word int64, code uint32) { headerOf(word).code = code }
+// Intern records the dictionary's number in a box that no other goroutine can see yet, and returns its word.
+func Intern(word int64, code uint32) int64 {
+	headerOf(word).code = code
+	return word | internedBit
+}

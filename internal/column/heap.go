@@ -41,9 +41,8 @@ func (h *Heap) box(length, bytes int, code uint32) int64 {
 		fault.Raise(fault.OutOfRange, "a string or list of length %d is past the limit of %d", length, MaxLength)
 	}
 	words := (headerBytes + bytes + 7) / 8
-	// One word stays free, so that the content of an empty box still points into the block.
-	if words >= len(h.room) {
-		h.advance(words + 1)
+	if words+HeadBytes/8 > len(h.room) {
+		h.advance(words + HeadBytes/8)
 	}
 	start := unsafe.Pointer(&h.room[0])
 	h.room = h.room[words:]

@@ -38,6 +38,16 @@ func AnySet(flags []bool) bool {
 	return len(flags) > 0 && bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(&flags[0])), len(flags)), 1) >= 0
 }
 
+// Constant reports whether there are values and all are the same, at the speed of comparing bytes.
+func Constant[T int32 | int64](values []T) bool {
+	if len(values) == 0 || values[0] != values[len(values)-1] {
+		return false
+	}
+	size := int(unsafe.Sizeof(values[0]))
+	all := unsafe.String((*byte)(unsafe.Pointer(&values[0])), size*len(values))
+	return all[size:] == all[:len(all)-size]
+}
+
 // Trimmed returns v without null flags if none is set, so that its readers take their fast paths.
 func Trimmed(v Vector) Vector {
 	if !AnySet(v.Nulls) {

@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"bytes"
 	"sync"
 	"sync/atomic"
 
@@ -53,83 +52,99 @@ func (d *Dictionary) Len() int { return int(d.count.Load()) }
 
 // Intern replaces boxes that are not nested by the dictionary's own, which have the same content,
 // last for the run, and encode at once. It skips NULLs.
-func (d *Dictionary) Intern(words []int64) {
-	const group = 64
-	var hashes, held [group]uint64
+func (d *Dictionary) Intern(words []int64) { d.replace(words, true) }
+
+// group is how many lookups are under way at once.
+const group = 64
+
+// replace is Intern. Unless it may add to the dictionary, it makes 0 of a box whose content is not there.
+func (d *Dictionary) replace(words []int64, add bool) {
 	for ; len(words) > 0; words = words[min(group, len(words)):] {
-		part := words[:min(group, len(words))]
-		// A lookup misses the cache twice, at the cell and at its box. Each loop overlaps one kind.
-		for i, word := range part {
-			if word != 0 && column.Code(word) == 0 {
-				hashes[i] = d.hash(column.Bytes(word))
-			}
-		}
-		clear(held[:len(part)])
-		for i, hash := range hashes[:len(part)] {
-			if cells := d.shards[hash%shardCount].cells.Load(); cells != nil {
-				held[i] = (*cells)[hash/shardCount&uint64(len(*cells)-1)].Load()
-			}
-		}
-		for i, cell := range held[:len(part)] {
-			if cell != 0 {
-				held[i] = uint64(column.Code(int64(cell & addressMask)))
-			}
-		}
-		for i, word := range part {
-			if word != 0 && column.Code(word) == 0 {
-				words[i] = d.find(hashes[i], column.Bytes(word), true)
-			}
-		}
+		d.replaceGroup(words[:min(group, len(words))], add)
 	}
 }
 
-func (d *Dictionary) hash(content []byte) uint64 { return xxh3.Hash(content) & d.hashMask }
-
-// box returns the dictionary's box with this content, or 0 if there is none and it must not add one.
-func (d *Dictionary) box(content []byte, add bool) int64 {
-	return d.find(d.hash(content), content, add)
+// A lookup misses the cache twice, at the cell and at its box. Each loop overlaps one kind.
+func (d *Dictionary) replaceGroup(words []int64, add bool) {
+	var hashes, guesses [group]uint64
+	var rows [group]uint8
+	n := 0
+	for i, word := range words {
+		if word != 0 && !column.Interned(word) {
+			rows[n], hashes[n] = uint8(i), d.hash(word)
+			n++
+		}
+	}
+	for i, hash := range hashes[:n] {
+		if held := d.shards[hash%shardCount].cells.Load(); held != nil {
+			cells, at := *held, hash/shardCount
+			guess, next := cells[at&uint64(len(cells)-1)].Load(), cells[(at+1)&uint64(len(cells)-1)].Load()
+			guesses[i] = guess ^ (guess^next)&-uint64(column.BoolWord((guess^hash)>>addressBits != 0))
+		}
+	}
+	for i, row := range rows[:n] {
+		found := int64(guesses[i] & addressMask)
+		if found == 0 || !sameContent(found, words[row]) {
+			found = d.find(hashes[i], words[row], add)
+		}
+		words[row] = found
+	}
 }
 
-func (d *Dictionary) find(hash uint64, content []byte, add bool) int64 {
+func (d *Dictionary) hash(word int64) uint64 {
+	length, first, second := column.Head(word)
+	if length > column.HeadBytes {
+		return xxh3.Hash(column.Bytes(word)) & d.hashMask
+	}
+	return fold(fold(first^0xA0761D6478BD642F, 0xE7037ED1A0B428DB)^second^uint64(length), 0x8EBC6AF09C88C6E3) & d.hashMask
+}
+
+func sameContent(a, b int64) bool {
+	length, first, second := column.Head(a)
+	otherLength, otherFirst, otherSecond := column.Head(b)
+	return uint64(length^otherLength)|(first^otherFirst)|(second^otherSecond) == 0 &&
+		(length <= column.HeadBytes || column.Text(a) == column.Text(b))
+}
+
+func (d *Dictionary) find(hash uint64, box int64, add bool) int64 {
 	s := &d.shards[hash%shardCount]
 	if cells := s.cells.Load(); cells != nil {
-		if _, word := seekContent(*cells, hash, content); word != 0 {
+		if _, word := seekContent(*cells, hash, box); word != 0 {
 			return word
 		}
 	}
 	if !add {
 		return 0
 	}
-	return d.add(s, hash, content)
+	return d.add(s, hash, box)
 }
 
-func seekContent(cells []atomic.Uint64, hash uint64, content []byte) (*atomic.Uint64, int64) {
+func seekContent(cells []atomic.Uint64, hash uint64, box int64) (*atomic.Uint64, int64) {
 	for at := hash / shardCount; ; at++ {
 		cell := &cells[at&uint64(len(cells)-1)]
 		held := cell.Load()
 		word := int64(held & addressMask)
-		if held == 0 || (held^hash)>>addressBits == 0 && bytes.Equal(column.Bytes(word), content) {
+		if held == 0 || (held^hash)>>addressBits == 0 && sameContent(word, box) {
 			return cell, word
 		}
 	}
 }
 
-func (d *Dictionary) add(s *shard, hash uint64, content []byte) int64 {
+func (d *Dictionary) add(s *shard, hash uint64, box int64) int64 {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if cells := s.cells.Load(); cells == nil || 2*s.count >= len(*cells) {
 		d.grow(s)
 	}
-	cell, word := seekContent(*s.cells.Load(), hash, content)
+	cell, word := seekContent(*s.cells.Load(), hash, box)
 	if word != 0 {
 		return word
 	}
-	word = s.heap.PutBytes(content)
 	code := d.count.Add(1)
 	if code > column.MaxRows {
 		fault.Raise(fault.OutOfRange, "more than %d distinct keys, which is quiver's limit", column.MaxRows)
 	}
-	column.SetCode(word, code)
+	word = column.Intern(s.heap.PutBytes(column.Bytes(box)), code)
 	s.count++
 	cell.Store(hash&^addressMask | uint64(word))
 	return word
@@ -150,8 +165,8 @@ func (d *Dictionary) grow(s *shard) {
 	cells := mem.Make[atomic.Uint64](d.arena, max(factor*len(old), 256), dictionaryPurpose)
 	for i := range old {
 		if held := old[i].Load(); held != 0 {
-			content := column.Bytes(int64(held & addressMask))
-			cell, _ := seekContent(cells, d.hash(content), content)
+			word := int64(held & addressMask)
+			cell, _ := seekContent(cells, d.hash(word), word)
 			cell.Store(held)
 		}
 	}

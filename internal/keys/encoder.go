@@ -13,6 +13,7 @@ type Encoder struct {
 	valueType  *column.Type
 	dictionary *Dictionary
 	canonical  []byte
+	heap       *column.Heap
 }
 
 // NewEncoder returns an encoder. The dictionary is used only for boxed types.
@@ -42,34 +43,40 @@ func (e *Encoder) encode(v column.Vector, room []int64, add bool) column.Vector 
 		}
 		return column.Vector{Words: room, Nulls: v.Nulls}
 	}
-	exact := e.valueType.Exact()
-	done := 0
-	if exact {
-		done = readCodes(v.Words, room)
-	}
-	for i := done; i < len(room); i++ {
-		word := v.Words[i]
-		switch {
-		case word == 0:
-		case !exact:
-			e.canonical = appendCanonical(e.canonical[:0], e.valueType, word)
-			word = e.dictionary.box(e.canonical, add)
-		case column.Code(word) == 0:
-			word = e.dictionary.box(column.Bytes(word), add)
+	for done := readCodes(v.Words, room); done < len(room); done += stride {
+		words := room[done:min(done+stride, len(room))]
+		if copy(words, v.Words[done:]); !e.valueType.Exact() {
+			e.canonize(words)
 		}
-		room[i] = 0
-		if word != 0 {
-			room[i] = int64(column.Code(word))
+		e.dictionary.replace(words, add)
+		for i, word := range words {
+			if word != 0 {
+				words[i] = int64(column.Code(word))
+			}
 		}
 	}
 	return column.Vector{Words: room, Nulls: v.Nulls}
+}
+
+// canonize replaces values by boxes whose bytes tell them apart, and which last until the next call.
+func (e *Encoder) canonize(words []int64) {
+	if e.heap == nil {
+		e.heap = column.NewHeap(e.dictionary.arena, dictionaryPurpose)
+	}
+	e.heap.Reset()
+	for i, word := range words {
+		if word != 0 {
+			e.canonical = appendCanonical(e.canonical[:0], e.valueType, word)
+			words[i] = e.heap.PutBytes(e.canonical)
+		}
+	}
 }
 
 // readCodes encodes words up to the first that is not interned, and returns how many it did.
 func readCodes(words, codes []int64) int {
 	codes = codes[:len(words)]
 	for i, word := range words {
-		if word == 0 || column.Code(word) == 0 {
+		if !column.Interned(word) {
 			return i
 		}
 		codes[i] = int64(column.Code(word))

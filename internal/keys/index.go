@@ -43,7 +43,7 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	next := mem.Make[int32](run.Arena, pieces*groups, purpose)
 	defer mem.Free(run.Arena, next)
 	// A single column of keys is read as it is, and any other is numbered a stride at a time.
-	words, low, _, isLine := x.grid.line(keys)
+	words, low, _, isLine := x.grid.line(keys, 0, rows)
 	sweep := func(placing bool) {
 		run.Each(pieces, func(_, piece int) {
 			var scratch Scratch
@@ -151,8 +151,8 @@ func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 
 // find is number for up to a stride of rows on a grid whose codes fit 31 bits.
 func (g *grid) find(keys []column.Vector, from int, found []int32, scratch *Scratch) {
-	if words, low, span, ok := g.line(keys); ok {
-		for i, word := range words[from:][:len(found)] {
+	if words, low, span, ok := g.line(keys, from, from+len(found)); ok {
+		for i, word := range words {
 			code := uint64(word - low)
 			if code >= span {
 				code = offGrid

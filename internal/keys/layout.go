@@ -29,6 +29,12 @@ func Multiplier() uint64 {
 	return 0x9E3779B97F4A7C15
 }
 
+// fold mixes a word by multiplying it, and joining the halves of the product.
+func fold(word, factor uint64) uint64 {
+	high, low := bits.Mul64(word, factor)
+	return high ^ low
+}
+
 // Extent is the range of the words of a column.
 type Extent struct {
 	Low, High int64
@@ -191,12 +197,24 @@ func (e Extent) numberWithCare(v column.Vector, codes []uint64) bool {
 	return inside
 }
 
-// line returns the words of keys and their extent, if they are one column without NULLs.
-func (g *grid) line(keys []column.Vector) (words []int64, low int64, span uint64, ok bool) {
-	if len(keys) != 1 || len(keys[0].Nulls) > 0 {
+// line returns some words of a column and their extent, if these alone tell the code of each row: no
+// key is NULL, and every other column has just the one value that the grid has for it.
+func (g *grid) line(keys []column.Vector, from, to int) (words []int64, low int64, span uint64, ok bool) {
+	long := max(slices.IndexFunc(g.extents, func(e Extent) bool { return e.places() > 1 }), 0)
+	for col, e := range g.extents {
+		if v := keys[col].Slice(from, to); len(v.Nulls) > 0 || col != long && (e.places() > 1 || e.Span() == 0) {
+			return nil, 0, 0, false
+		}
+	}
+	for col, e := range g.extents {
+		if others := keys[col].Words[from:to]; col != long && len(others) > 0 && (others[0] != e.Low || !column.Constant(others)) {
+			return nil, 0, 0, false
+		}
+	}
+	if len(keys) == 0 {
 		return nil, 0, 0, false
 	}
-	return keys[0].Words, g.extents[0].Low, g.extents[0].Span(), true
+	return keys[long].Words[from:to], g.extents[long].Low, g.extents[long].Span(), true
 }
 
 // spell replaces the rows of table by the tuples that have these codes, which it destroys.

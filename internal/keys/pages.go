@@ -28,6 +28,14 @@ func (t *Table) tryPages() bool {
 	return true
 }
 
+// pagedCells is the size of an array that would be no great waste beside the present pages.
+func (t *Table) pagedCells() int {
+	if t.scheme != paged {
+		return 0
+	}
+	return 2 * len(t.cells)
+}
+
 // locate replaces codes by the numbers of their cells. Asked to add pages, it fails if that takes too many.
 func (t *Table) locate(codes []uint64, add bool) bool {
 	pages := t.pages

@@ -99,8 +99,8 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	to := from + len(slots)
 	slots = slots[:min(len(slots), stride)]
 	done := 0
-	if words, low, span, ok := t.grid.line(keys); ok && t.scheme == direct {
-		done, added = t.insertLine(words[from:][:len(slots)], low, t.cells[:span], slots, fresh)
+	if words, low, span, ok := t.line(keys, from, from+len(slots)); ok {
+		done, added = t.insertLine(words, low, t.cells[:span], slots, fresh)
 		if t.store(keys, from, fresh[:added]); done == len(slots) {
 			return added
 		}
@@ -118,6 +118,14 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	more := t.insertExact(codes, slots, fresh, int32(t.Len()))
 	t.store(keys, from, fresh[:more])
 	return added + more
+}
+
+// line is that of the grid, if the codes index an array.
+func (t *Table) line(keys []column.Vector, from, to int) (words []int64, low int64, span uint64, ok bool) {
+	if t.scheme != direct {
+		return nil, 0, 0, false
+	}
+	return t.grid.line(keys, from, to)
 }
 
 // insertLine is insertExact for one column and an array. It stops at a word that has no cell.
@@ -141,7 +149,10 @@ func (t *Table) insertLine(words []int64, low int64, cells, slots, fresh []int32
 }
 
 func (t *Table) hasRoom(rows int) bool {
-	return t.scheme <= paged || 2*(t.Len()+rows) <= len(t.entries)
+	if t.scheme == paged { // pages that fill much of the grid are only a detour
+		return uint64(len(t.cells)) <= t.grid.size/2
+	}
+	return t.scheme == direct || 2*(t.Len()+rows) <= len(t.entries)
 }
 
 // code reports false if some tuple has no code under the present scheme.
@@ -160,8 +171,7 @@ func (t *Table) code(keys []column.Vector, from int, codes []uint64, toInsert bo
 		clear(codes)
 		for _, v := range keys {
 			for i, word := range v.Words[from:][:len(codes)] {
-				high, low := bits.Mul64(codes[i]^uint64(word)^0xA0761D6478BD642F, t.multiplier)
-				codes[i] = high ^ low
+				codes[i] = fold(codes[i]^uint64(word)^0xA0761D6478BD642F, t.multiplier)
 			}
 		}
 		return true
@@ -282,9 +292,9 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 		}
 		return
 	}
-	if words, low, span, ok := t.grid.line(keys); ok && t.scheme == direct {
+	if words, low, span, ok := t.line(keys, 0, len(slots)); ok {
 		cells := t.cells[:span]
-		for i, word := range words[:len(slots)] {
+		for i, word := range words {
 			slot := int32(Absent)
 			if code := uint64(word - low); code < uint64(len(cells)) {
 				slot = cells[code] - 1
@@ -355,7 +365,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 	earlier := t.grid
 	t.grid = t.gridFor(keys, from, to)
 	size := t.grid.size
-	dense := size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from)))
+	dense := size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from), t.pagedCells()))
 	if dense && t.scheme == direct && t.grid.extends(&earlier) {
 		t.cells = mem.Resize(t.run.Arena, t.cells, int(size), t.purpose)
 		return

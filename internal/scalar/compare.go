@@ -28,7 +28,7 @@ func equal(t *column.Type, a, b int64) bool {
 	case a == b || plain(t):
 		return a == b
 	case t.Layout == column.LayoutBytes || t.Layout == column.LayoutInt128:
-		return column.Text(a) == column.Text(b)
+		return !column.Interned(a&b) && column.Text(a) == column.Text(b)
 	case t.Nested() && !column.HasNullFlags(a) && !column.HasNullFlags(b):
 		x, y := column.ItemWords(a), column.ItemWords(b)
 		if len(x) != len(y) {

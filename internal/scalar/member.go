@@ -33,14 +33,9 @@ func indexOf(t *column.Type, list, value int64) int {
 	return -1
 }
 
-// indexOfText tells strings apart by their codes where the dictionary has numbered both.
 func indexOfText(items []int64, value int64) int {
-	text, code := column.Text(value), column.Code(value)
 	for i, item := range items {
-		if other := column.Code(item); code != 0 && other != 0 && code != other {
-			continue
-		}
-		if column.Text(item) == text {
+		if item == value || !column.Interned(item&value) && column.Text(item) == column.Text(value) {
 			return i
 		}
 	}
