@@ -98,6 +98,15 @@ type Option struct {
 	Name, Description string
 	// Update is told of each new value, and raises a fault to refuse it.
 	Update func(context *Context, value string)
+	// Close, unless nil, is called when the database closes.
+	Close func()
+}
+
+// Release implements Releaser.
+func (o Option) Release() {
+	if o.Close != nil {
+		o.Close()
+	}
 }
 
 var (

@@ -31,6 +31,7 @@ func (db *database) defineSettings(loader *cabi.Loader) {
 		Name:        memoryLimitSetting,
 		Description: "The most memory that quiver's operators may use, such as '4GB'. By default half of memory_limit",
 		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(value, context.Setting)) },
+		Close:       db.shelf.close,
 	})
 }
 

@@ -17,8 +17,9 @@ import (
 //     and the first must not have run; then no other has changed the catalog or a variable;
 //   - what changes without a statement, which is settings and the columns of files, is asked again.
 type shelf struct {
-	mutex sync.Mutex
-	plans []*planning
+	mutex  sync.Mutex
+	plans  []*planning
+	closed bool
 }
 
 // shelfLife is how long a plan waits for its statement to be executed.
@@ -37,6 +38,10 @@ var setsState = regexp.MustCompile(`(?i)\bset\b`)
 func (s *shelf) put(p *planning) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.closed {
+		p.scope.Close()
+		return
+	}
 	s.plans = append(s.plans, p)
 	p.expiry = time.AfterFunc(shelfLife, func() {
 		if s.remove(func(other *planning) bool { return other == p }) != nil {
@@ -65,6 +70,16 @@ func (s *shelf) remove(matches func(*planning) bool) *planning {
 	p := s.plans[at]
 	s.plans = slices.Delete(s.plans, at, at+1)
 	return p
+}
+
+func (s *shelf) close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, p := range s.plans {
+		p.expiry.Stop()
+		p.scope.Close()
+	}
+	s.plans, s.closed = nil, true
 }
 
 // probed is a question that was bound in place, with the columns that it found.

@@ -43,7 +43,9 @@ func (inv *invocation) withHands(reader *pipeline, work func(h *hand)) {
 func (inv *invocation) alone(seeds *column.Batch) *invocation {
 	own := *inv
 	own.parent, own.run, own.workers = inv, inv.run.Alone(), make([]*worker, 1)
-	own.seeds, own.epochs = &relation{stored: seeds}, epochLog{started: time.Now(), totals: map[int64]epochTotal{}}
+	if own.seeds = (&relation{stored: seeds}); inv.run.Profile != nil {
+		own.epochs = epochLog{started: time.Now(), totals: map[int64]epochTotal{}}
+	}
 	own.relations, own.fixpoints = map[algebra.Source]*relation{}, map[*algebra.Recursion]*fixpoint{}
 	return &own
 }

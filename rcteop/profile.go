@@ -79,12 +79,11 @@ type epochTotal struct {
 
 func (inv *invocation) logEpoch(epoch int64, rows int) {
 	switch l := &inv.epochs; {
-	case inv.run.Profile == nil:
 	case l.totals != nil:
 		now := time.Now()
 		l.totals[epoch] = l.totals[epoch].plus(epochTotal{rows, now.Sub(l.started)})
 		l.started = now
-	default:
+	case inv.run.Profile != nil:
 		l.record(inv, epoch, rows)
 	}
 }

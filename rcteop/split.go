@@ -14,7 +14,9 @@ const (
 	leastSplitRows  = 64
 	valuesPerThread = 8
 	// A part should lead to about this many rows, so that its state stays in the cache.
-	partRows = 1 << 15
+	partRows = 1 << 14
+	// Full batches come before that: a deep and narrow recursion needs many seeds at once.
+	epochRows = column.BatchRows / 2
 )
 
 // split runs the recursion for a few values of its pivot at a time, each part on one hand. It does
@@ -62,9 +64,8 @@ func (h *hand) runPart() int {
 	if h.inv.choices.Split == Always {
 		return 1
 	}
-	// Full batches come before a small state: a deep and narrow recursion needs many seeds at once.
 	const mostGrowth = 4
-	batches := float64(h.handled()-handled) / float64((h.clock-epochs)*column.BatchRows)
+	batches := float64(h.handled()-handled) / float64((h.clock-epochs)*epochRows)
 	return int(float64(h.seeds.Rows) * min(max(partRows/float64(h.passed+1), 1/batches), mostGrowth))
 }
 

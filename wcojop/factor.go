@@ -10,7 +10,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/wide"
-	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
 // An aggregate of an expression over several atoms needs no listing if it distributes over the
@@ -157,7 +156,7 @@ func rangeOf(t *column.Type) (limit float64, signed bool) {
 // gathersShares reports whether elimination brings all shares of each aggregate into one relation.
 // That depends on no data, so it is tried on empty inputs.
 func (j *join) gathersShares(q *Query) bool {
-	trial := &join{query: q, run: &work.Run{Arena: j.run.Arena, Threads: 1}, given: j.given}
+	trial := &join{query: q, run: j.run.Alone(), given: j.given}
 	for _, input := range j.inputs {
 		trial.inputs = append(trial.inputs, column.NewTable(j.run.Arena, input.Types, sharesPurpose))
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/agg"
-
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"

@@ -20,7 +20,7 @@ func keyFields(e *expr.Expr) []*expr.Expr {
 	return e.Fields()
 }
 
-// splitKeys has an aggregate group by the fields of such structs.
+// splitKeys has an aggregate group by the fields of such structs, and by no column twice.
 func (p *Plan) splitKeys(a *Aggregate) {
 	var definitions []Definition
 	var keys []int
@@ -30,7 +30,9 @@ func (p *Plan) splitKeys(a *Aggregate) {
 			parts = append([]*expr.Expr{expr.NewPredicate(expr.IsNull, parts[0])}, fields...)
 		}
 		for _, part := range parts {
-			keys = append(keys, p.Define(&definitions, part))
+			if key := p.Define(&definitions, part); !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
 		}
 	}
 	a.Input, a.Keys = Extend(a.Input, definitions...), keys

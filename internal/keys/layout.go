@@ -249,16 +249,20 @@ func (g *grid) extends(earlier *grid) bool {
 	return first.Low == before.Low && first.High >= before.High && !before.HasNull && slices.Equal(g.extents[1:], earlier.extents[1:])
 }
 
-// slide moves the extents of a grid that numbers nothing yet, without changing their spans, and
-// reports whether they now hold the given rows. So a key that counts epochs never widens the grid.
+// slide moves the extents of a grid that numbers nothing yet to the given rows, and reports whether it
+// could without changing their spans. So a key that counts epochs, or moves on from part to part of
+// an input, never widens the grid. After a failure the extents are only fit to make a new grid.
 func (g *grid) slide(keys []column.Vector, from, to int) bool {
 	all := true
 	for col := range g.extents {
 		e, wanted := &g.extents[col], NoExtent
-		if wanted.Cover(keys[col].Slice(from, to)); !e.holds(wanted) && wanted.Span() > 0 && wanted.Span() <= e.Span() {
-			if width := e.High - e.Low; wanted.Low+width >= wanted.Low {
-				e.Low, e.High = wanted.Low, wanted.Low+width
-			}
+		wanted.Cover(keys[col].Slice(from, to))
+		switch width := e.High - e.Low; {
+		case e.holds(wanted) || wanted.Span() == 0:
+		case wanted.Span() <= e.Span() && wanted.Low+width >= wanted.Low:
+			e.Low, e.High = wanted.Low, wanted.Low+width
+		case wanted.Low > e.High:
+			e.Low, e.High, all = wanted.Low, wanted.High, false
 		}
 		all = all && e.holds(wanted)
 	}

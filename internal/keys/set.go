@@ -11,7 +11,7 @@ import (
 
 const (
 	// A bitmap is used while it has at most this many bits, or this many for each key.
-	freeBits   = 1 << 22
+	freeBits   = 1 << 23
 	bitsPerKey = 1 << 8
 	// Reset clears up to this many words for each key that it forgets.
 	clearedPerKey = 16
@@ -189,6 +189,11 @@ func (s *Set) Reset() {
 	case s.table != nil:
 		s.table.Reset()
 	case s.count == 0:
+	case s.bitmap == nil && Multiplier() != 0 && newGrid(s.extents).size-1 < uint64(bitsPerKey*s.count/2):
+		// The next tuples may well be as dense as these came to be.
+		allowed := bitsPerKey * s.count
+		s.Free()
+		s.smallBitmap = allowed
 	case len(s.bitmap)+len(s.hashed.tags) <= affordable:
 		clear(s.bitmap)
 		clear(s.hashed.tags)

@@ -108,7 +108,7 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	from, slots, fresh = from+done, slots[done:], fresh[added:]
 	codes := t.scratch.room(len(slots))
 	for usePages := true; !t.hasRoom(len(codes)) || !t.code(keys, from, codes, true); usePages = false {
-		if t.Len() > 0 || t.scheme != direct && t.scheme != packed || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
+		if t.Len() > 0 || t.scheme > packed || !usePages || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
 			t.rebuild(keys, from, to, usePages)
 		}
 	}

@@ -31,8 +31,8 @@ func NewRun(budget *mem.Budget, threads int) *Run {
 	return &Run{Arena: mem.NewArena(budget), Threads: max(threads, 1), life: &life{stop: make(chan struct{})}}
 }
 
-// Alone returns the same run for a goroutine that is to start no others.
-func (r *Run) Alone() *Run { return &Run{Arena: r.Arena, Threads: 1, Profile: r.Profile, life: r.life} }
+// Alone returns the same run for a goroutine that is to start no others, and to report nothing.
+func (r *Run) Alone() *Run { return &Run{Arena: r.Arena, Threads: 1, life: r.life} }
 
 // Check raises an Interrupt error once the run is closing. Long loops call it every millisecond or so.
 func (r *Run) Check() {

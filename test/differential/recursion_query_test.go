@@ -34,6 +34,9 @@ func (d *recursionDraw) sometimes(label string) bool {
 
 func drawRecursion(t *rapid.T, graph recursionGraph) string {
 	d := &recursionDraw{T: t, recursionGraph: graph}
+	if rapid.IntRange(0, 3).Draw(t, "sources") == 0 {
+		return d.fromManySources()
+	}
 	definition := rapid.SampledFrom([]func() string{d.converging, d.bounded, d.bounded}).Draw(t, "kind")()
 	result := "SELECT * REPLACE (" + d.key.normalOf("k") + " AS k) FROM "
 	return "WITH RECURSIVE " + definition + "\n" + d.one("outer query",
