@@ -149,6 +149,14 @@ func (s *String) Bytes() []byte {
 	return unsafe.Slice(at[byte](uintptr(binary.NativeEndian.Uint64(s.inline[4:]))), s.length)
 }
 
+// Short returns the length and the place of content that the string holds itself, or else nil.
+func (s *String) Short() (int, *[InlineLength]byte) {
+	if s.length > InlineLength {
+		return 0, nil
+	}
+	return int(s.length), &s.inline
+}
+
 // Set stores content, which must come from Allocate if it is longer than InlineLength.
 func (s *String) Set(content []byte) {
 	*s = String{length: uint32(len(content))}

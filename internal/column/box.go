@@ -18,7 +18,7 @@ const (
 	headerBytes = int(unsafe.Sizeof(header{}))
 	lastingBit  = 1
 	internedBit = 2
-	// HeadBytes can be read after every header, even where they belong to no box.
+	// HeadBytes can be read after every box that is not nested, and written after the newest of a heap.
 	HeadBytes = 16
 )
 
@@ -68,6 +68,21 @@ var headMasks = func() (masks [HeadBytes + 1][2]uint64) {
 	}
 	return masks
 }()
+
+// pour copies the bytes of a box to a place in the newest box of a heap, and returns their end. A short
+// string is moved as a whole head, which is cheaper than a call.
+//
+//go:norace
+//go:nocheckptr
+func pour(to unsafe.Pointer, word int64) unsafe.Pointer {
+	h := headerOf(word)
+	if h.length <= HeadBytes {
+		*(*[HeadBytes / 8]int64)(to) = *(*[HeadBytes / 8]int64)(h.content(0))
+	} else {
+		copy(unsafe.Slice((*byte)(to), h.length), unsafe.Slice((*byte)(h.content(0)), h.length))
+	}
+	return unsafe.Add(to, h.length)
+}
 
 // Halves returns the two halves of a box of 16 bytes.
 func Halves(word int64) (low uint64, high int64) {

@@ -37,16 +37,24 @@ func NewLastingHeap(arena *mem.Arena, purpose string) *Heap {
 }
 
 func (h *Heap) box(length, bytes int, code uint32) int64 {
+	words := (headerBytes + bytes + 7) / 8
+	if words+HeadBytes/8 > len(h.room) || length > MaxLength {
+		h.makeRoom(length, words)
+	}
+	return h.cut(words, header{uint32(length), code})
+}
+
+func (h *Heap) makeRoom(length, words int) {
 	if length > MaxLength {
 		fault.Raise(fault.OutOfRange, "a string or list of length %d is past the limit of %d", length, MaxLength)
 	}
-	words := (headerBytes + bytes + 7) / 8
-	if words+HeadBytes/8 > len(h.room) {
-		h.advance(words + HeadBytes/8)
-	}
+	h.advance(words + HeadBytes/8)
+}
+
+// cut returns a box of so many words, for which the caller has seen that there is room.
+func (h *Heap) cut(words int, head header) int64 {
 	start := unsafe.Pointer(&h.room[0])
-	h.room = h.room[words:]
-	*(*header)(start) = header{uint32(length), code}
+	h.room, *(*header)(start) = h.room[words:], head
 	return int64(uintptr(start)) | h.mark
 }
 
@@ -78,6 +86,13 @@ func (h *Heap) PutBytes(content []byte) int64 {
 	return word
 }
 
+// PutShort returns a box with the first bytes of head.
+func (h *Heap) PutShort(length int, head *[12]byte) int64 {
+	word := h.box(length, length, 0)
+	*(*[12]byte)(headerOf(word).content(0)) = *head
+	return word
+}
+
 // PutText returns a box with a copy of text.
 func (h *Heap) PutText(text string) int64 {
 	word, room := h.NewBytes(len(text))
@@ -106,113 +121,6 @@ func (h *Heap) NewItems(n int, withNulls bool) (int64, Vector) {
 	}
 	word := h.box(n, bytes, code)
 	return word, Items(word)
-}
-
-// PutRows fills out with a nested box for each row of some columns, which hold no NULL.
-func (h *Heap) PutRows(out []int64, columns []Vector) {
-	stride := 1 + len(columns)
-	words := stride * len(out)
-	if words >= len(h.room) {
-		h.advance(words + 1)
-	}
-	boxes := h.room[:words]
-	h.room = h.room[words:]
-	for row := range out {
-		start := unsafe.Pointer(&boxes[row*stride])
-		*(*header)(start) = header{length: uint32(len(columns))}
-		out[row] = int64(uintptr(start)) | h.mark
-	}
-	for i := range columns {
-		for row, word := range columns[i].Words[:len(out)] {
-			boxes[row*stride+1+i] = word
-		}
-	}
-}
-
-// shortList is the most items for which a loop beats a call of copy.
-const shortList = 16
-
-// PutJoined sets out[i] to a list of the items of firsts[i] and then of seconds[i]. It stops at a row
-// that is NULL, has null flags or is long, and returns how many rows it did.
-func (h *Heap) PutJoined(out, firsts, seconds []int64) int {
-	for i := range out {
-		if firsts[i] == 0 || seconds[i] == 0 || HasNullFlags(firsts[i]) || HasNullFlags(seconds[i]) {
-			return i
-		}
-		first, second := ItemWords(firsts[i]), ItemWords(seconds[i])
-		length := len(first) + len(second)
-		if length > shortList || length+1 >= len(h.room) {
-			return i
-		}
-		var items []int64
-		out[i], items = h.cut(length)
-		for at, item := range first { //nolint:staticcheck // see shortList
-			items[at] = item
-		}
-		for at, item := range second {
-			items[len(first)+at] = item
-		}
-	}
-	return len(out)
-}
-
-// cut returns a nested box without null flags, for which the caller has seen that there is room.
-func (h *Heap) cut(length int) (word int64, items []int64) {
-	room := h.room
-	h.room = room[1+length:]
-	start := unsafe.Pointer(&room[0])
-	*(*header)(start) = header{length: uint32(length)}
-	return int64(uintptr(start)) | h.mark, room[1 : 1+length]
-}
-
-// Keep returns a value that is not NULL in a form that lives as long as this heap's boxes do.
-func (h *Heap) Keep(t *Type, word int64) int64 {
-	switch {
-	case !t.Boxed() || Lasting(word):
-		return word
-	case !t.Nested():
-		return h.PutBytes(Bytes(word))
-	}
-	source := headerOf(word)
-	length := int(source.length)
-	bytes := (8 + int(source.code)) * length
-	kept := h.box(length, bytes, source.code)
-	copy(unsafe.Slice((*byte)(headerOf(kept).content(0)), bytes), unsafe.Slice((*byte)(source.content(0)), bytes))
-	items := ItemWords(kept)
-	if t.Layout != LayoutStruct {
-		h.KeepAll(t.Item(0), items)
-		return kept
-	}
-	for i, item := range items {
-		if field := t.Fields[i].Type; field.Boxed() && item != 0 {
-			items[i] = h.Keep(field, item)
-		}
-	}
-	return kept
-}
-
-// KeepAll applies Keep to words in place.
-func (h *Heap) KeepAll(t *Type, words []int64) {
-	if !t.Boxed() {
-		return
-	}
-	isList := t.Layout == LayoutList
-	for i, word := range words {
-		switch {
-		case word == 0 || Lasting(word):
-		case isList && !HasNullFlags(word) && len(ItemWords(word)) <= min(shortList, len(h.room)-2):
-			source, lasting := ItemWords(word), int64(lastingBit)
-			kept, items := h.cut(len(source))
-			for at, item := range source {
-				items[at], lasting = item, lasting&item
-			}
-			if words[i] = kept; lasting == 0 {
-				h.KeepAll(t.Item(0), items)
-			}
-		default:
-			words[i] = h.Keep(t, word)
-		}
-	}
 }
 
 // Size returns the bytes of the blocks in use.

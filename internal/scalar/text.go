@@ -89,28 +89,7 @@ func (c *Call) part(i int, text string) int64 {
 	return c.Heap.PutText(text)
 }
 
-// concatenate skips NULLs, by their word.
-func concatenate(c *Call) {
-	// The sizes come first, in loops whose cache misses overlap.
-	args, sizes := c.Args, c.Out
-	clear(sizes)
-	for arg := range args {
-		for i, word := range args[arg].Words[:len(sizes)] {
-			if word != 0 {
-				sizes[i] += int64(len(column.Bytes(word)))
-			}
-		}
-	}
-	for i, size := range sizes {
-		result, room := c.Heap.NewBytes(int(size))
-		for arg := range args {
-			if word := args[arg].Words[i]; word != 0 {
-				room = room[copy(room, column.Bytes(word)):]
-			}
-		}
-		c.Out[i] = result
-	}
-}
+func concatenate(c *Call) { c.Heap.PutTexts(c.Out, c.Args) }
 
 func concatenateWithSeparator(c *Call, i int) int64 {
 	if c.isNull(0, i) {

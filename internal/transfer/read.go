@@ -91,7 +91,12 @@ func (r *Reader) readFlat(view cabi.View, rows selection, words []int64, nulls [
 	switch r.typ.Layout {
 	case column.LayoutBytes:
 		values := cabi.Values[cabi.String](view)
-		eachValid(rows, words, nulls, func(row int) int64 { return heap.PutBytes(values[row].Bytes()) })
+		eachValid(rows, words, nulls, func(row int) int64 {
+			if length, content := values[row].Short(); content != nil {
+				return heap.PutShort(length, content)
+			}
+			return heap.PutBytes(values[row].Bytes())
+		})
 	case column.LayoutInt128, column.LayoutUint128, column.LayoutInterval:
 		values := cabi.Values[[2]uint64](view)
 		eachValid(rows, words, nulls, func(row int) int64 { return heap.PutHalves(values[row][0], int64(values[row][1])) })

@@ -1,0 +1,75 @@
+package column
+
+import "unsafe"
+
+// The functions here build a box for each row of a batch.
+
+// PutTexts sets out[i] to a box with the bytes of row i of all parts. It skips NULLs.
+func (h *Heap) PutTexts(out []int64, parts []Vector) {
+	// The sizes come first, in loops whose cache misses overlap.
+	clear(out)
+	for part := range parts {
+		for i, word := range parts[part].Words[:len(out)] {
+			if word != 0 {
+				out[i] += int64(headerOf(word).length)
+			}
+		}
+	}
+	for i, size := range out {
+		out[i] = h.box(int(size), int(size), 0)
+		end := headerOf(out[i]).content(0)
+		for part := range parts {
+			if word := parts[part].Words[i]; word != 0 {
+				end = pour(end, word)
+			}
+		}
+	}
+}
+
+// PutRows fills out with a nested box for each row of some columns, which hold no NULL.
+func (h *Heap) PutRows(out []int64, columns []Vector) {
+	stride := 1 + len(columns)
+	words := stride * len(out)
+	if words >= len(h.room) {
+		h.advance(words + 1)
+	}
+	boxes := h.room[:words]
+	h.room = h.room[words:]
+	for row := range out {
+		start := unsafe.Pointer(&boxes[row*stride])
+		*(*header)(start) = header{length: uint32(len(columns))}
+		out[row] = int64(uintptr(start)) | h.mark
+	}
+	for i := range columns {
+		for row, word := range columns[i].Words[:len(out)] {
+			boxes[row*stride+1+i] = word
+		}
+	}
+}
+
+// shortList is the most items for which a loop beats a call of copy.
+const shortList = 16
+
+// PutJoined sets out[i] to a list of the items of firsts[i] and then of seconds[i]. It stops at a row
+// that is NULL, has null flags or is long, and returns how many rows it did.
+func (h *Heap) PutJoined(out, firsts, seconds []int64) int {
+	for i := range out {
+		if firsts[i] == 0 || seconds[i] == 0 || HasNullFlags(firsts[i]) || HasNullFlags(seconds[i]) {
+			return i
+		}
+		first, second := ItemWords(firsts[i]), ItemWords(seconds[i])
+		length := len(first) + len(second)
+		if length > shortList || length+1 >= len(h.room) {
+			return i
+		}
+		out[i] = h.cut(1+length, header{length: uint32(length)})
+		items := ItemWords(out[i])
+		for at, item := range first { //nolint:staticcheck // see shortList
+			items[at] = item
+		}
+		for at, item := range second {
+			items[len(first)+at] = item
+		}
+	}
+	return len(out)
+}
