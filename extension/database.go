@@ -31,7 +31,7 @@ func (db *database) defineSettings(loader *cabi.Loader) {
 		Name:        memoryLimitSetting,
 		Description: "The most memory that quiver's operators may use, such as '4GB'. By default half of memory_limit",
 		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(value, context.Setting)) },
-		Close:       db.shelf.close,
+		Close:       db.close,
 	})
 }
 
@@ -76,6 +76,36 @@ func (db *database) acquire(token cabi.Value) *job {
 	}
 	j.holds++
 	return j
+}
+
+// sweep frees, without waiting for their timeout, the unclaimed jobs of statements that are over.
+func (db *database) sweep(over func(statement) bool) {
+	db.mutex.Lock()
+	var jobs []*job
+	for _, j := range db.jobs {
+		if over(j.statement) {
+			jobs = append(jobs, j)
+		}
+	}
+	db.mutex.Unlock()
+	for _, j := range jobs {
+		j.claim()
+	}
+}
+
+func (db *database) close() {
+	db.sweep(func(statement) bool { return true })
+	db.shelf.close()
+}
+
+// lock is acquire, and also locks the job until the caller is done.
+func (db *database) lock(token cabi.Value) (j *job, done func()) {
+	j = db.acquire(token)
+	j.mutex.Lock()
+	return j, func() {
+		j.mutex.Unlock()
+		j.Release()
+	}
 }
 
 func refuse() {

@@ -56,14 +56,15 @@ func (f *feed) Release() {
 }
 
 func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
-	j := db.acquire(binding.Value(0))
-	defer j.Release()
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
+	j, done := db.lock(binding.Value(0))
+	defer done()
 	op := element(j.operations, binding.Value(1))
 	expected, row := element(op.rowTypes, binding.Value(2)), transfer.Describe(binding.Context, binding.Type(3))
-	if row.Layout != column.LayoutStruct || expected != nil && !expected.Equal(row) {
+	if row.Layout != column.LayoutStruct {
 		refuse()
+	}
+	if expected != nil && !expected.Equal(row) {
+		fault.Raise(fault.Binder, "the columns of an input changed while the statement was being bound; run it again")
 	}
 	f := &feed{index: int(binding.Value(2).Integer())}
 	op.rowTypes[f.index] = row

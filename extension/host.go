@@ -19,7 +19,7 @@ var planner = rewrite.Plan
 func (j *job) runPlanner() {
 	last := &round{done: true}
 	last.err = fault.Catch(func() {
-		if j.outcome == nil || !j.stillHolds() {
+		if j.outcome == nil || !j.keepsColumns() {
 			clear(j.settings)
 			j.probes, j.operations = nil, nil
 			j.outcome = new(j.plan(j.call))
@@ -64,8 +64,11 @@ func (j *job) plan(call binder.Call) binder.Outcome {
 		}
 		call.Mode = binder.Native
 	}
+	ofPatterns := len(j.probes)
 	outcome, err := planner(j, call)
-	fault.Check(err)
+	if fault.Check(err); outcome.Settled {
+		j.probes = j.probes[:ofPatterns]
+	}
 	if !outcome.Query.Contains(j.isScan) {
 		outcome.Query, j.operations = native, nil
 	}
@@ -126,10 +129,8 @@ func (j *job) Table(shape *binder.Shape) *ast.Node {
 }
 
 func (db *database) bindShape(binding cabi.TableBinding) cabi.Source {
-	j := db.acquire(binding.Value(0))
-	defer j.Release()
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
+	j, done := db.lock(binding.Value(0))
+	defer done()
 	for _, c := range element(j.tables, binding.Value(1)).Columns {
 		binding.AddColumn(c.Name, j.hostType(binding.Context, c))
 	}
@@ -146,10 +147,8 @@ func (j *job) hostType(context *cabi.Context, c binder.Column) cabi.Type {
 
 // bindProbe answers a question for a shape. Its last argument is the row of that query.
 func (db *database) bindProbe(binding cabi.Binding) cabi.Target {
-	j := db.acquire(binding.Value(0))
-	defer j.Release()
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
+	j, done := db.lock(binding.Value(0))
+	defer done()
 	question := j.currentQuestion(binding.Value(1))
 	j.shapeCount++
 	shape := &binder.Shape{ID: j.shapeCount}

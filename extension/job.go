@@ -10,8 +10,8 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/binder"
 )
 
-// claimTimeout is how long a new job waits for DuckDB to bind its first stage, which is the very
-// next thing that DuckDB does unless the statement fails.
+// claimTimeout is how long a new job waits for DuckDB to bind its first stage, or to run a plan from the
+// shelf. That is the next thing that DuckDB does, unless the statement fails or skips the call.
 var claimTimeout = 30 * time.Second
 
 // job is one call of a public function, from its binding until DuckDB drops the statement's plan.
@@ -20,8 +20,8 @@ type job struct {
 	db *database
 	// holds counts the bound calls and running callbacks that need the job. The database's mutex guards it.
 	holds int
-	// unclaimed gives up the first hold if no stage takes it over.
-	unclaimed *time.Timer
+	// unclaimed gives up the first hold unless the first stage, or else the run, takes it over.
+	unclaimed atomic.Pointer[time.Timer]
 
 	started time.Time
 	// starting lets one operation at a time prepare its result, so that together they keep to the threads.
@@ -49,7 +49,7 @@ type job struct {
 type planning struct {
 	request
 	token int64
-	// settings are those that the planner has read, and probes the questions that it has bound in place.
+	// settings are those that the planner has read, and probes the questions to ask again on the shelf.
 	settings map[string]string
 	probes   []probed
 	// outcome is nil until the plan is complete.
@@ -106,21 +106,21 @@ func (j *job) Release() {
 }
 
 func (j *job) awaitClaim() {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	j.unclaimed = time.AfterFunc(claimTimeout, j.hold().Release)
+	j.unclaimed.Store(time.AfterFunc(claimTimeout, j.hold().Release))
+}
+
+// claim gives up the hold of awaitClaim, if that is still there.
+func (j *job) claim() {
+	if timer := j.unclaimed.Load(); timer != nil && timer.Stop() {
+		j.Release()
+	}
 }
 
 // bindHold takes over the first hold, for the CTE that encloses all stages.
 func (db *database) bindHold(binding cabi.TableBinding) cabi.Source {
 	j := db.acquire(binding.Value(0))
 	defer j.Release()
-	j.mutex.Lock()
-	claimed := j.unclaimed != nil && j.unclaimed.Stop()
-	j.mutex.Unlock()
-	if claimed {
-		j.Release()
-	}
+	j.claim()
 	if j.running.Load() {
 		refuse()
 	}

@@ -134,6 +134,7 @@ func (in *instance) Release() {
 func (in *instance) current() *execution {
 	if in.pending == nil {
 		in.job.running.Store(true)
+		in.job.claim()
 		in.pending = &execution{run: work.NewRun(&in.job.db.budget, 1), inputs: make([]*input, len(in.Inputs))}
 		in.pending.run.Profile = in.profile
 	}

@@ -23,10 +23,8 @@ const (
 var errIncomplete = fault.New(fault.InvalidInput, "DuckDB did not complete an input before quiver needed it; use mode := 'native'")
 
 func (db *database) bindScan(binding cabi.TableBinding) cabi.Source {
-	j := db.acquire(binding.Value(0))
-	defer j.Release()
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
+	j, done := db.lock(binding.Value(0))
+	defer done()
 	op := element(j.operations, binding.Value(1))
 	binding.AddColumn(aliveColumn, binding.NewType(cabi.Boolean))
 	for i, c := range op.Columns {

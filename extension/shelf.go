@@ -4,8 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 )
 
@@ -16,10 +18,12 @@ import (
 //   - the statement must be the very next of its database, on the same connection and with the same text,
 //     and the first must not have run; then no other has changed the catalog or a variable;
 //   - what changes without a statement, which is settings and the columns of files, is asked again.
+//
+// A statement that was already under way can still commit another table. The feed then refuses its rows.
 type shelf struct {
 	mutex  sync.Mutex
 	plans  []*planning
-	closed bool
+	closed atomic.Bool
 }
 
 // shelfLife is how long a plan waits for its statement to be executed.
@@ -38,48 +42,47 @@ var setsState = regexp.MustCompile(`(?i)\bset\b`)
 func (s *shelf) put(p *planning) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.closed {
+	if s.closed.Load() {
 		p.scope.Close()
 		return
 	}
 	s.plans = append(s.plans, p)
-	p.expiry = time.AfterFunc(shelfLife, func() {
-		if s.remove(func(other *planning) bool { return other == p }) != nil {
-			p.scope.Close()
-		}
-	})
+	p.expiry = time.AfterFunc(shelfLife, func() { s.discard(func(other *planning) bool { return other == p }) })
 }
 
 // take returns the plan that the last statement made for the same request, or nil.
 func (s *shelf) take(r request) *planning {
 	r.statement.number--
-	p := s.remove(func(p *planning) bool { return p.request.equal(r) && !setsState.MatchString(r.statement.text) })
-	if p != nil {
-		p.expiry.Stop()
-	}
-	return p
-}
-
-func (s *shelf) remove(matches func(*planning) bool) *planning {
+	s.discard(func(p *planning) bool { return p.statement.number < r.statement.number })
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	at := slices.IndexFunc(s.plans, matches)
-	if at < 0 {
+	at := slices.IndexFunc(s.plans, func(p *planning) bool { return p.equal(r) })
+	if at < 0 || setsState.MatchString(r.statement.text) {
 		return nil
 	}
 	p := s.plans[at]
+	p.expiry.Stop()
+	p.statement.number++
 	s.plans = slices.Delete(s.plans, at, at+1)
 	return p
 }
 
-func (s *shelf) close() {
+func (s *shelf) discard(stale func(*planning) bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, p := range s.plans {
+	s.plans = slices.DeleteFunc(s.plans, func(p *planning) bool {
+		if !stale(p) {
+			return false
+		}
 		p.expiry.Stop()
 		p.scope.Close()
-	}
-	s.plans, s.closed = nil, true
+		return true
+	})
+}
+
+func (s *shelf) close() {
+	s.closed.Store(true)
+	s.discard(func(*planning) bool { return true })
 }
 
 // probed is a question that was bound in place, with the columns that it found.
@@ -88,13 +91,18 @@ type probed struct {
 	columns  []binder.Column
 }
 
-// stillHolds reports whether the settings and the columns behind a shelved plan are as they were.
-func (j *job) stillHolds() bool {
-	for name, value := range j.settings {
-		if j.context.Setting(name) != value {
+// keepsSettings reports whether the settings behind a plan are as they were.
+func (p *planning) keepsSettings(context *cabi.Context) bool {
+	for name, value := range p.settings {
+		if context.Setting(name) != value {
 			return false
 		}
 	}
+	return true
+}
+
+// keepsColumns reports whether the probes behind a shelved plan find what they did.
+func (j *job) keepsColumns() bool {
 	earlier := j.probes
 	questions := make([]binder.Question, len(earlier))
 	for i, probe := range earlier {

@@ -40,10 +40,26 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 
 // resume is start for a request whose plan is on the shelf. For any other it returns nothing.
 func (db *database) resume(context *cabi.Context, arguments []cabi.Vector) string {
-	if p := db.shelf.take(readRequest(&context.Scope, arguments)); p != nil {
+	r := readRequest(&context.Scope, arguments)
+	db.sweep(func(earlier statement) bool {
+		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
+	})
+	p := db.shelf.take(r)
+	switch {
+	case p == nil:
+		return ""
+	case !p.keepsSettings(context):
+		p.scope.Close()
+		return ""
+	case len(p.probes) > 0:
 		return db.begin(context, p)
 	}
-	return ""
+	j := db.newJob(p)
+	defer j.Release()
+	if len(j.operations) > 0 {
+		j.awaitClaim()
+	}
+	return ast.Statement((&round{outcome: *p.outcome}).conclude(context))
 }
 
 // begin makes a job, and returns its first stage.
@@ -159,10 +175,8 @@ func (j *job) currentQuestion(number cabi.Value) int {
 }
 
 func (db *database) question(context *cabi.Context, arguments []cabi.Vector) string {
-	j := db.acquire(arguments[0].Value(&context.Scope, 0))
-	defer j.Release()
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
+	j, done := db.lock(arguments[0].Value(&context.Scope, 0))
+	defer done()
 	i := j.currentQuestion(arguments[1].Value(&context.Scope, 0))
 	if question := j.round.questions[i]; question.Kind != binder.ShapeApart {
 		return ast.Statement(question.Query)

@@ -57,10 +57,14 @@ func Decode(text string) (root *Node, err error) {
 	return root, err
 }
 
+const blockLength = 64
+
 // decoder cuts its strings out of the input and allocates nodes in blocks: it runs in every call.
 type decoder struct {
-	rest  string
-	block []Node
+	rest      string
+	block     []Node
+	keyBlock  []string
+	itemBlock []*Node
 	// keys and items are stacks of the members of all objects and lists that are still open.
 	keys  []string
 	items []*Node
@@ -95,7 +99,7 @@ func (d *decoder) value(depth int) *Node {
 		fault.Raise(fault.InvalidInput, "the query is nested too deeply")
 	}
 	if len(d.block) == 0 {
-		d.block = make([]Node, 64)
+		d.block = make([]Node, blockLength)
 	}
 	n := &d.block[0]
 	d.block = d.block[1:]
@@ -134,8 +138,18 @@ func (d *decoder) members(n *Node, closer byte, depth int) {
 		item := d.value(depth + 1)
 		d.items = append(d.items, item)
 	}
-	n.keys, n.items = slices.Clone(d.keys[firstKey:]), slices.Clone(d.items[firstItem:])
+	n.keys, n.items = carve(&d.keyBlock, d.keys[firstKey:]), carve(&d.itemBlock, d.items[firstItem:])
 	d.keys, d.items = d.keys[:firstKey], d.items[:firstItem]
+}
+
+// carve returns a copy of elements in the free end of a block, which it replaces when it is full.
+func carve[T any](block *[]T, elements []T) []T {
+	if len(elements) > cap(*block)-len(*block) {
+		*block = make([]T, 0, max(len(elements), blockLength))
+	}
+	first := len(*block)
+	*block = append(*block, elements...)
+	return slices.Clip((*block)[first:])
 }
 
 // token keeps a number as it was written, be it beyond 64 bits or NaN.

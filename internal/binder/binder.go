@@ -134,4 +134,6 @@ type Outcome struct {
 	Notes []operator.Note
 	// Warnings name likely mistakes in the user's query.
 	Warnings []string
+	// Settled says that only a statement can make Query wrong, where otherwise a file that changes could.
+	Settled bool
 }

@@ -29,6 +29,7 @@ func Plan(host binder.Host, call binder.Call) (outcome binder.Outcome, err error
 		outcome, refusal = plan(s, call)
 		fault.Check(refusal)
 		outcome.Query = s.RestoreNames(outcome.Query)
+		outcome.Settled = s.InCatalog()
 	})
 	switch {
 	case err == nil || fault.ClassOf(err) != fault.NotImplemented:
@@ -43,7 +44,7 @@ func Plan(host binder.Host, call binder.Call) (outcome binder.Outcome, err error
 
 // native leaves the whole query to DuckDB, and keeps what a planner had to say of it.
 func native(call binder.Call, said binder.Outcome, reason string) binder.Outcome {
-	said.Query = call.Query
+	said.Query, said.Settled = call.Query, true
 	said.Notes = slices.Insert(said.Notes, 0, operator.Note{Text: "DuckDB runs the whole query: " + reason})
 	return said
 }

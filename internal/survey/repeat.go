@@ -79,6 +79,22 @@ func (s *Survey) leafRepeats(l *leaf) func() error {
 	return l.repeats
 }
 
+// InCatalog reports whether all leaves have turned out to be series, or tables and views that read no file.
+// DuckDB prints the plan of no other.
+func (s *Survey) InCatalog() bool {
+	return !slices.ContainsFunc(s.distinct, func(l *leaf) bool {
+		if name := ast.Fold(l.source.Get("function").Name()); name == "range" || name == "generate_series" {
+			return false
+		}
+		planned := slices.ContainsFunc(s.requests[:s.answered], func(r *request) bool { return r.answer.Plan != nil && r.question.Query == l.probe })
+		if !planned {
+			return true
+		}
+		_, isCTE := s.leafShape(l)
+		return isCTE
+	})
+}
+
 // planRepeats looks through a bound plan, in which views and macros are expanded, but not into the
 // CTEs that are stored.
 func (s *Survey) planRepeats(name string, query *ast.Node, stored []string) func() error {
