@@ -157,6 +157,7 @@ type groupedIndex struct {
 func (x *groupedIndex) prepare() indexed {
 	if x.groups == nil {
 		x.build()
+		x.built()
 	}
 	return x.indexed
 }
@@ -174,15 +175,39 @@ func (x *groupedIndex) build() {
 			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
 		}
 	}
-	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, func(from int, places []int32) {
+	place := func(from int, places []int32) {
 		for _, position := range positions {
 			x.place(position, rows.Columns[position].Slice(from, from+len(places)), places)
 		}
-	})
+	}
+	if len(positions) == 0 {
+		place = nil
+	}
+	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, place)
 	x.unique = x.groups.Distinct == rows.Rows
-	x.inv.worker(0).counters[invariantBuilds]++
 	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
+}
+
+func (x *groupedIndex) built() {
+	x.inv.worker(0).counters[invariantBuilds]++
 	x.source.letGo()
+}
+
+// buildSmallIndexes builds side by side the indexes of inputs that are too small to share among threads.
+func (inv *invocation) buildSmallIndexes() {
+	var small []*groupedIndex
+	rows := 0
+	for name, x := range inv.indexes {
+		if name.source.refill == nil && name.source.stored.Rows <= 2*work.MorselRows {
+			small, rows = append(small, x), rows+name.source.stored.Rows
+		}
+	}
+	if len(small) > 1 && rows > work.MorselRows/2 {
+		inv.run.Each(len(small), func(_, i int) { small[i].build() })
+		for _, x := range small {
+			x.built()
+		}
+	}
 }
 
 // groupRows is keys.NewIndex for the columns at some positions, which have the given numbers.

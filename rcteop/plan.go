@@ -55,13 +55,19 @@ func (p *Plan) Start(run *work.Run, inputs []*column.Table) (operator.Result, er
 }
 
 func (inv *invocation) produce() {
+	var result *relation
 	switch root := inv.plan.Root; {
 	case inv.plan.Summary != nil:
-		inv.outlet.emit(inv.relationOf(inv.plan.Summary).rows())
-	case inv.plan.Pivot() != algebra.None:
-		inv.outlet.emit(inv.collect(&algebra.Scan{Source: root, Columns: root.Result}, root.Result).rows())
+		result = inv.relationOf(inv.plan.Summary)
+	case inv.plan.Pivot() != algebra.None: // the parts need a pipeline to hand their rows to
+		result = inv.collect(&algebra.Scan{Source: root, Columns: root.Result}, root.Result)
 	default:
-		inv.relationOf(root).stream(inv.outlet)
+		result = inv.relationOf(root)
+	}
+	if inv.buildSmallIndexes(); result.stream != nil {
+		result.stream(inv.outlet)
+	} else {
+		inv.outlet.emit(result.rows())
 	}
 }
 

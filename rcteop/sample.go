@@ -14,7 +14,7 @@ import (
 func (inv *invocation) fanOut(inputs []*column.Table) algebra.FanOut {
 	return func(input int, positions []int) float64 {
 		table, fed := inputs[input], inv.plan.Inputs[input].Fed
-		if table.Rows < 2 || !fed.Covers(positions) {
+		if table.Rows < 2 || len(positions) == 0 || !fed.Covers(positions) {
 			return float64(table.Rows)
 		}
 		rows := sampleRows(table.Rows)

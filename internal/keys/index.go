@@ -22,7 +22,7 @@ type Index struct {
 }
 
 // NewIndex groups the first rows of keys, by counting. It does not keep the places: it passes them
-// to place, some consecutive rows at a time and from several goroutines.
+// to place, unless that is nil, some consecutive rows at a time and from several goroutines.
 func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, place func(from int, places []int32)) *Index {
 	extents := make([]Extent, len(keys))
 	for col, v := range keys {
@@ -42,36 +42,39 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	pieces := max(min(run.Threads, rows/work.MorselRows, rows/(groups+1)), 1)
 	next := mem.Make[int32](run.Arena, pieces*groups, purpose)
 	defer mem.Free(run.Arena, next)
-	// A single column of keys is read as it is, and any other is numbered a stride at a time.
-	words, low, _, isLine := x.grid.line(keys, 0, rows)
-	sweep := func(placing bool) {
+	number := x.numbering(keys, rows, slots)
+	sweep := func(take func(from int, places []int32)) {
 		run.Each(pieces, func(_, piece int) {
 			var scratch Scratch
-			own := next[piece*groups:][:groups]
 			for from, end := rows*piece/pieces, rows*(piece+1)/pieces; from < end; from += stride {
 				run.Check()
 				places := scratch.slotRoom(min(stride, end-from))
-				switch {
-				case x.table != nil:
-					draw(own, slots[from:], 0, places)
-				case isLine:
-					draw(own, words[from:], low, places)
-				default:
-					codes := scratch.room(len(places))
-					x.grid.number(keys, from, codes)
-					draw(own, codes, 0, places)
-				}
-				if placing {
-					place(from, places)
-				}
+				number(next[piece*groups:][:groups], from, places, &scratch)
+				take(from, places)
 			}
 		})
 	}
-	sweep(false)
+	sweep(func(int, []int32) {})
 	x.Starts = mem.Make[int32](run.Arena, groups+1, purpose)
-	x.accumulate(next)
-	sweep(true)
+	if x.accumulate(next); place != nil {
+		sweep(place)
+	}
 	return x
+}
+
+// numbering returns a function that gives the rows from from on the next numbers of their groups.
+func (x *Index) numbering(keys []column.Vector, rows int, slots []int32) func(next []int32, from int, numbers []int32, scratch *Scratch) {
+	if x.table != nil {
+		return func(next []int32, from int, numbers []int32, _ *Scratch) { draw(next, slots[from:], 0, numbers) }
+	}
+	if words, low, _, ok := x.grid.line(keys, 0, rows); ok {
+		return func(next []int32, from int, numbers []int32, _ *Scratch) { draw(next, words[from:], low, numbers) }
+	}
+	return func(next []int32, from int, numbers []int32, scratch *Scratch) {
+		codes := scratch.room(len(numbers))
+		x.grid.number(keys, from, codes)
+		draw(next, codes, 0, numbers)
+	}
 }
 
 // insertAll is Insert for many rows. It takes a piece at a time, since a rebuild looks at all the rows
