@@ -27,6 +27,7 @@ func (f *fixpoint) descend(epoch int64, growth float64, reader *pipeline) {
 type level struct {
 	rows  *store
 	epoch int64
+	maker *climber
 	taken int
 	// readers counts the pieces that are in the step.
 	readers int
@@ -38,7 +39,7 @@ type piece struct {
 	from, to int
 }
 
-// pile is the levels that any hand may take from, the last first.
+// pile is the levels that any hand may take from.
 type pile struct {
 	mutex   sync.Mutex
 	changed sync.Cond
@@ -81,7 +82,7 @@ func (c *climber) advance(p piece) *level {
 	c.admit(p.epoch)
 	at, found := slices.BinarySearchFunc(c.parked, p.epoch+1, func(l *level, epoch int64) int { return cmp.Compare(l.epoch, epoch) })
 	if !found {
-		c.parked = slices.Insert(c.parked, at, &level{rows: c.emptyStore(), epoch: p.epoch + 1})
+		c.parked = slices.Insert(c.parked, at, &level{rows: c.emptyStore(), epoch: p.epoch + 1, maker: c})
 	}
 	next, w := c.parked[at], c.inv.worker(0)
 	earlier, boxed, joined := next.rows.Rows, next.rows.heaps[0].Size(), w.counters[joinedRows]
@@ -139,15 +140,20 @@ func (c *climber) exchange(done piece, grown *level) piece {
 	if p.working++; len(p.levels) == 0 || p.over {
 		return piece{}
 	}
-	return p.take(c.pieceSize())
+	return p.take(c)
 }
 
-// take returns about so many rows of the last level. The caller holds the mutex.
-func (p *pile) take(size int) piece {
-	top := p.levels[len(p.levels)-1]
+// take returns a piece of the climber's last level, which is still in its cache. If it has none, the
+// piece is of the first level, where the most work lies below. The caller holds the mutex.
+func (p *pile) take(c *climber) piece {
+	at := len(p.levels) - 1
+	for at > 0 && p.levels[at].maker != c {
+		at--
+	}
+	top, size := p.levels[at], c.pieceSize()
 	taken := piece{top, top.taken, top.taken + size}
 	if taken.to+size/2 >= top.rows.Rows {
-		taken.to, p.levels = top.rows.Rows, p.levels[:len(p.levels)-1]
+		taken.to, p.levels = top.rows.Rows, slices.Delete(p.levels, at, at+1)
 	}
 	top.taken, top.readers = taken.to, top.readers+1
 	if len(p.levels) > 0 {
