@@ -1,7 +1,6 @@
 package rcteop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/column"
 )
 
@@ -10,15 +9,19 @@ const (
 	worthReducing = 4
 	// Deferred rows are only stored until there are this many.
 	manyDeferred = 1 << 16
+	// Up to this many groups stay in a core's cache, so that private ones beat a screen.
+	cachedGroups = 1 << 17
 )
 
-// folder is the sink that aggregates. A row goes one of three ways:
+// folder is the sink that aggregates. A row goes one of four ways:
 //
 //	straight into the groups, under the gate
+//	past a screen, if the groups are many and most rows do not change their min or max
 //	into its worker's private groups, when rows far outnumber keys; finish merges these
 //	into a store, while the groups are frozen; finish replays it
 type folder struct {
 	gate
+	screen screen
 	inv    *invocation
 	groups *groups
 	lanes  []*folderLane
@@ -35,16 +38,13 @@ type folder struct {
 }
 
 func (inv *invocation) newFolder(spec *grouping) *folder {
-	return &folder{inv: inv, groups: inv.newGroups(spec), lanes: make([]*folderLane, inv.run.Threads), mergeable: spec.mergeable()}
+	return &folder{screen: inv.newScreen(), inv: inv, groups: inv.newGroups(spec), lanes: make([]*folderLane, inv.run.Threads), mergeable: spec.mergeable()}
 }
 
 // allowFreezing must come before the folder is opened.
 func (f *folder) allowFreezing() {
-	read := (&algebra.Aggregate{Keys: f.groups.keys, Calls: f.groups.calls}).Reads()
-	for _, position := range f.groups.carried {
-		read = read.With(f.groups.columns[position])
-	}
-	f.deferred = &collector{columns: read, into: f.inv.newStore(read, "the candidates")}
+	read := f.groups.reads()
+	f.deferred = &collector{columns: read, into: f.inv.newStore(read, candidatesPurpose)}
 }
 
 // folderLane is one worker's way into a folder.
@@ -54,6 +54,11 @@ type folderLane struct {
 	add, hold stage
 	private   *groups
 	reduced   int
+
+	// The rest serves the screen, and is made when that is first raised.
+	pen         *pen
+	encoder     keyEncoder
+	slots, rows []int32
 }
 
 func (f *folder) open(w *worker) stage {
@@ -61,7 +66,7 @@ func (f *folder) open(w *worker) stage {
 		l := &folderLane{folder: f, w: w}
 		l.add = stageFunc(func() {
 			f.offered += w.frame.Rows
-			f.groups.add(&w.frame)
+			f.screen.count(w.frame.Rows, f.groups.add(&w.frame))
 		})
 		if f.deferred != nil {
 			l.hold = f.deferred.open(w)
@@ -76,6 +81,8 @@ func (l *folderLane) push() {
 		l.decide()
 	}
 	switch {
+	case l.screen.screening:
+		l.sift()
 	case l.reducing && (l.frozen || l.w.number > 0) && !l.inVain():
 		if l.private == nil {
 			l.private = l.inv.newGroups(l.groups.grouping)
@@ -89,6 +96,16 @@ func (l *folderLane) push() {
 	}
 }
 
+func (l *folderLane) sift() {
+	w, g := l.w, l.groups
+	if l.pen == nil {
+		l.pen, l.encoder, l.slots, l.rows = l.screen.newPen(w, g.reads(), l), w.newKeyEncoder(g.keys), w.newRows(), w.newRows()
+	}
+	slots := l.slots[:w.frame.Rows]
+	g.slots.Find(l.encoder.encode(&w.frame, false), slots, &w.scratch)
+	l.pen.keep(g.screener.Screen(slots, w.frame.Columns[g.accumulators[0].Arguments[0]], l.rows[:0]))
+}
+
 // inVain reports whether the private groups have grown large, and yet have hardly combined rows.
 func (l *folderLane) inVain() bool {
 	return l.private != nil && l.private.rows.Rows > max(manyDeferred, l.known) && l.reduced < 2*l.private.rows.Rows
@@ -97,7 +114,14 @@ func (l *folderLane) inVain() bool {
 func (f *folder) fork(length waveLength) {
 	f.gate.fork(length)
 	f.wasWorthReducing = f.wasWorthReducing || length == longWave // a lane that finds it in vain stops
-	f.decide()
+	if f.decide(); f.groups.screener != nil {
+		f.screen.raise(f.inv.choices.Screen, length == shortWave && f.groups.rows.Rows > cachedGroups)
+	}
+}
+
+func (f *folder) join() {
+	f.gate.join()
+	f.screen.lower()
 }
 
 // decide starts to pre-aggregate if this round or the last has shown many rows for each key.

@@ -74,8 +74,8 @@ func (inv *invocation) newGroups(spec *grouping) *groups {
 	return g
 }
 
-// add aggregates the rows of a frame.
-func (g *groups) add(frame *column.Batch) {
+// add aggregates the rows of a frame, and returns how many of them may have changed something.
+func (g *groups) add(frame *column.Batch) int {
 	slots := g.found[:frame.Rows]
 	if len(g.keys) > 0 || g.rows.Rows == 0 { // without keys, found never holds anything but 0
 		first, fresh := g.admit(g.encoder.encode(frame, true), slots)
@@ -87,13 +87,20 @@ func (g *groups) add(frame *column.Batch) {
 		g.write(o.position, slots, frame.Columns[o.argument])
 	}
 	if g.screener != nil {
-		g.touch(g.accumulators[0].updateScreened(frame, slots, g.screener))
-		return
+		changed := g.accumulators[0].updateScreened(frame, slots, g.screener)
+		g.touch(changed)
+		return len(changed)
 	}
 	g.touch(slots)
 	for i := range g.accumulators {
 		g.accumulators[i].update(frame, slots)
 	}
+	return len(slots)
+}
+
+// reads returns the columns that add needs.
+func (g *groups) reads() algebra.Set {
+	return (&algebra.Aggregate{Keys: g.keys, Calls: g.calls, Carried: algebra.SetOf(algebra.Pick(g.columns, g.carried)...)}).Reads()
 }
 
 // write sets a column of some rows, in order.
@@ -161,7 +168,7 @@ func (g *groups) admit(tuples []column.Vector, slots []int32) (first int, fresh 
 // watch starts to record which slots may have changed.
 func (g *groups) watch() {
 	g.touched = &slotSet{arena: g.inv.run.Arena}
-	if len(g.accumulators) == 1 {
+	if len(g.calls) == 1 && len(g.accumulators) == 1 {
 		if g.screener, _ = g.accumulators[0].states.(agg.Screener); g.screener != nil {
 			g.accumulators[0].reserve(g.inv)
 		}

@@ -93,8 +93,8 @@ func (c Choice) decide(measured bool) bool { return c == Always || c == Adaptive
 type Choices struct {
 	// Parallel runs a pipeline on several workers.
 	Parallel Choice
-	// Reduce has workers screen or pre-aggregate their rows before these reach a shared state.
-	Reduce Choice
+	// Reduce has workers pre-aggregate their rows, and Screen drop those that would change nothing.
+	Reduce, Screen Choice
 	// BestFirst lets a monotone recursion pass on its best keys first.
 	BestFirst Choice
 	// DepthFirst follows a large frontier piece by piece, where a summary allows it.

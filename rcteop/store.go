@@ -3,7 +3,6 @@ package rcteop
 import (
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/keys"
 )
 
 // store is a table to which workers add rows. Each keeps the boxes in a heap of its own, so that
@@ -79,92 +78,4 @@ func (c *collector) open(w *worker) stage {
 		}
 		c.pass(add)
 	})
-}
-
-// sieve is the sink that stores the rows whose keys it has not seen. While most are old, the workers
-// of a wave only screen their rows against the frozen set, and the survivors are added afterwards.
-type sieve struct {
-	gate
-	inv  *invocation
-	keys []int
-	seen *keys.Set
-	out  collector
-
-	screening bool
-	lanes     []*sieveLane
-	// offered and accepted count rows, with less weight for those of earlier waves.
-	offered, accepted int
-}
-
-func (inv *invocation) newSieve(keyColumns, columns []int, into *store) *sieve {
-	return &sieve{
-		inv: inv, keys: keyColumns, seen: keys.NewSet(inv.run, len(keyColumns), "the set of rows seen"),
-		out: collector{columns: columns, into: into}, lanes: make([]*sieveLane, inv.run.Threads),
-	}
-}
-
-// sieveLane is one worker's way into a sieve.
-type sieveLane struct {
-	*sieve
-	w         *worker
-	encoder   keyEncoder
-	encoded   []column.Vector
-	rows      []int32
-	kept      carrier
-	add, keep stage
-	// survivors holds the rows that passed the screen, and hold adds to it.
-	survivors collector
-	hold      stage
-	dropped   int
-}
-
-func (s *sieve) open(w *worker) stage {
-	if s.lanes[w.number] == nil {
-		columns := algebra.SetOf(s.keys...).With(s.out.columns...)
-		l := &sieveLane{sieve: s, w: w, encoder: w.newKeyEncoder(s.keys), rows: w.newRows(), kept: w.newCarrier(columns)}
-		l.survivors = collector{columns: columns, into: w.newStore(columns, "the candidates")}
-		l.add, l.keep, l.hold = stageFunc(l.addNew), s.out.open(w), l.survivors.open(w)
-		s.lanes[w.number] = l
-	}
-	return s.lanes[w.number]
-}
-
-func (l *sieveLane) push() {
-	l.encoded = l.encoder.encode(&l.w.frame, true)
-	if !l.screening {
-		l.pass(l.add)
-		return
-	}
-	missing := l.seen.Missing(l.encoded, l.rows[:l.w.frame.Rows], &l.w.scratch)
-	if l.dropped += l.w.frame.Rows - len(missing); l.kept.narrow(missing) {
-		l.hold.push()
-	}
-}
-
-func (l *sieveLane) addNew() {
-	fresh := l.seen.Add(l.encoded, l.rows[:l.w.frame.Rows])
-	l.offered, l.accepted = l.offered+l.w.frame.Rows, l.accepted+len(fresh)
-	if l.kept.narrow(fresh) {
-		l.keep.push()
-	}
-}
-
-func (s *sieve) fork(length waveLength) {
-	s.gate.fork(length)
-	s.screening = length == shortWave && s.inv.choices.Reduce.decide(s.offered > worthReducing*s.accepted)
-	s.offered, s.accepted = s.offered/4, s.accepted/4
-}
-
-func (s *sieve) join() {
-	s.gate.join()
-	s.screening = false
-	for _, l := range s.lanes {
-		if l != nil {
-			held := l.survivors.into
-			l.w.replay(&held.Batch, l.survivors.columns, 0, held.Rows, l)
-			held.reset()
-			l.w.counters[screenedRows] += int64(l.dropped)
-			s.offered, l.dropped = s.offered+l.dropped, 0
-		}
-	}
 }

@@ -119,6 +119,12 @@ func (e *extremes) Screen(slots []int32, argument column.Vector, rows []int32) [
 
 func (e *extremes) Merge(slots []int32, source States, sourceSlots []int32, _ []int64) {
 	from := sameKind[*extremes](source)
+	if states, others := e.states, from.states; len(from.worst.states) == 0 {
+		for i, slot := range slots {
+			states[slot] = max(states[slot], others[sourceSlots[i]])
+		}
+		return
+	}
 	for i, slot := range slots {
 		if from.seen(sourceSlots[i]) {
 			e.offer(slot, from.states[sourceSlots[i]])

@@ -83,9 +83,19 @@ func checked(sum wide.Int, fits bool) wide.Int {
 }
 
 func (t *totals) Merge(slots []int32, source States, sourceSlots []int32, times []int64) {
-	from := sameKind[*totals](source).states
+	from, states := sameKind[*totals](source).states, t.states
+	if times == nil && !t.average {
+		for i, slot := range slots {
+			state, more := &states[slot], &from[sourceSlots[i]]
+			sum, fits := state.sum.Add(more.sum)
+			if *state = (total{sum, state.rows | more.rows}); !fits {
+				checked(sum, fits)
+			}
+		}
+		return
+	}
 	for i, slot := range slots {
-		state, more, repeats := &t.states[slot], from[sourceSlots[i]], timesOf(times, i)
+		state, more, repeats := &states[slot], from[sourceSlots[i]], timesOf(times, i)
 		if repeats != 1 {
 			more.sum = checked(more.sum.Mul(wide.Of(repeats)))
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 var texts = []definition{
-	{"length len char_length character_length", oneText, always(total(func(c *Call, i int) int64 { return characters(c.text(0, i)) }))},
+	{"length len char_length character_length", oneText, always(Overload{Kernel: countCharacters, Total: true})},
 	{"strlen", oneText, always(total(func(c *Call, i int) int64 { return int64(len(c.text(0, i))) }))},
 	{"||", nil, bindTexts(Overload{Kernel: concatenate, Total: true})},
 	{"concat", nil, bindTexts(Overload{Kernel: concatenate, Total: true, SeesNulls: true})},
@@ -43,6 +43,16 @@ func bindTexts(o Overload) binding {
 const highBits = 0x8080808080808080
 
 func eightBytes(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
+
+func countCharacters(c *Call) {
+	for i, word := range c.Args[0].Words[:len(c.Out)] {
+		if length, first, second := column.Head(word); length <= column.HeadBytes && (first|second)&highBits == 0 {
+			c.Out[i] = int64(length)
+		} else {
+			c.Out[i] = characters(column.Text(word))
+		}
+	}
+}
 
 // characters counts the bytes that do not continue a character.
 func characters(text string) int64 {

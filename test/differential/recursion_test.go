@@ -38,7 +38,7 @@ func TestRecursions(t *testing.T) {
 		for range 2 {
 			choices := rcteop.Choices{
 				Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce"), BestFirst: choice.Draw(t, "best first"),
-				DepthFirst: choice.Draw(t, "depth first"), Split: choice.Draw(t, "split"),
+				DepthFirst: choice.Draw(t, "depth first"), Split: choice.Draw(t, "split"), Screen: choice.Draw(t, "screen"),
 			}
 			rcteop.Force(choices)
 			colliding := !graph.large && rapid.Bool().Draw(t, "colliding hashes")
