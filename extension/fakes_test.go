@@ -116,10 +116,11 @@ func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
 	return binder.Outcome{Query: query}
 }
 
+func (behaviour) Keys(int) []int           { return []int{0} }
 func (b behaviour) Ordered() bool          { return b == ordered }
 func (b behaviour) Explain() operator.Note { return operator.Note{Text: string(b)} }
 
-func (b behaviour) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
+func (b behaviour) Start(run *work.Run, inputs operator.Inputs) (operator.Result, error) {
 	b.panicIf(panicStart)
 	switch b {
 	case stallStart:
@@ -132,7 +133,7 @@ func (b behaviour) Start(run *work.Run, inputs []*column.Table) (operator.Result
 	case badAddress:
 		_ = strings.Clone(column.Text(1 << 16))
 	case discard:
-		inputs[0].Reset()
+		inputs.Tables[0].Reset()
 	case panicWorker, countsThreads:
 		run.Each(16, func(int, int) {
 			b.panicIf(panicWorker)
@@ -142,7 +143,7 @@ func (b behaviour) Start(run *work.Run, inputs []*column.Table) (operator.Result
 		})
 	default:
 	}
-	return &echoed{behaviour: b, table: inputs[len(inputs)-1]}, nil
+	return &echoed{behaviour: b, table: inputs.Tables[len(inputs.Tables)-1]}, nil
 }
 
 type echoed struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/transfer"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
@@ -130,8 +131,12 @@ func (f *feeder) Update(rows cabi.Vector, count int) {
 func (f *feeder) begin() {
 	arena := f.execution.run.Arena
 	f.heap, f.turn = column.NewLastingHeap(arena, f.input.purpose), int(f.input.feeders.Add(1))
-	for _, t := range f.feed.types {
-		f.readers = append(f.readers, transfer.NewReader(t, transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}))
+	for col, t := range f.feed.types {
+		store := transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}
+		if keys.Internable(t) && slices.Contains(f.feed.Plan.Keys(f.feed.index), col) {
+			store.Heap, store.Dictionary = column.NewHeap(arena, f.input.purpose), f.execution.dictionary
+		}
+		f.readers = append(f.readers, transfer.NewReader(t, store))
 	}
 	select {
 	case f.exporter = <-f.feed.exporters:

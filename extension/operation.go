@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
@@ -135,8 +136,9 @@ func (in *instance) current() *execution {
 	if in.pending == nil {
 		in.job.running.Store(true)
 		in.job.claim()
-		in.pending = &execution{run: work.NewRun(&in.job.db.budget, 1), inputs: make([]*input, len(in.Inputs))}
-		in.pending.run.Profile = in.profile
+		run := work.NewRun(&in.job.db.budget, 1)
+		run.Profile = in.profile
+		in.pending = &execution{run: run, dictionary: keys.NewDictionary(run.Arena), inputs: make([]*input, len(in.Inputs))}
 	}
 	return in.pending
 }
@@ -166,7 +168,8 @@ func (in *instance) abandon(e *execution) {
 // execution is one run of an instance. A prepared statement has one for each time that it runs, and
 // a call inside a recursive CTE one for each epoch.
 type execution struct {
-	run *work.Run
+	run        *work.Run
+	dictionary *keys.Dictionary
 	// scope owns the host's values that boxes refer to.
 	scope  cabi.Scope
 	inputs []*input

@@ -51,8 +51,10 @@ type report struct {
 func (*report) Ordered() bool          { return true }
 func (*report) Explain() operator.Note { return operator.Note{Text: "profile"} }
 
-func (r *report) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
-	total := work.Measurement{Kind: "result", Name: "query", Rows: inputs[0].Columns[0].Words[0], Time: time.Since(r.planned)}
+func (*report) Keys(int) []int { return nil }
+
+func (r *report) Start(run *work.Run, inputs operator.Inputs) (operator.Result, error) {
+	total := work.Measurement{Kind: "result", Name: "query", Rows: inputs.Tables[0].Columns[0].Words[0], Time: time.Since(r.planned)}
 	types := make([]*column.Type, len(profileColumns))
 	for i, c := range profileColumns {
 		types[i] = c.Type

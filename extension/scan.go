@@ -135,7 +135,7 @@ func (s *scan) start() {
 	case <-run.Closing():
 	}
 	run.Check()
-	result, err := s.plan.Start(run, tables)
+	result, err := s.plan.Start(run, operator.Inputs{Tables: tables, Dictionary: s.execution.dictionary})
 	fault.Check(err)
 	s.result = result
 }

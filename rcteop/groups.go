@@ -181,7 +181,7 @@ func (g *groups) carry(position, first int, source column.Vector, fresh []int32)
 	}
 	put(g.rows, position, first, &source)
 	t, words := g.rows.Types[position], g.rows.Columns[position].Words[first:]
-	if internable(t) && slices.Contains(g.keys, g.columns[position]) {
+	if keys.Internable(t) && slices.Contains(g.keys, g.columns[position]) {
 		g.inv.dictionary.Intern(words)
 	} else {
 		g.rows.Heap().KeepAll(t, words)

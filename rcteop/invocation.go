@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/spans"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
@@ -46,9 +47,9 @@ type worker struct {
 	_        [128]byte // keeps the counters of workers on different cache lines
 }
 
-func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
+func newInvocation(p *Plan, run *work.Run, inputs operator.Inputs) *invocation {
 	inv := &invocation{
-		plan: p.Algebra, maxEpochs: p.MaxEpochs, run: run, dictionary: keys.NewDictionary(run.Arena),
+		plan: p.Algebra, maxEpochs: p.MaxEpochs, run: run, dictionary: inputs.Dictionary,
 		workers:    make([]*worker, run.Threads),
 		relations:  map[algebra.Source]*relation{algebra.OneRow{}: {stored: &column.Batch{Rows: 1}}},
 		fixpoints:  map[*algebra.Recursion]*fixpoint{},
@@ -57,7 +58,7 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 		epochs:     epochLog{started: time.Now()},
 		invariants: map[algebra.Node]step{},
 	}
-	inv.plan = inv.plan.Refit(inv.fanOut(inputs))
+	inv.plan = inv.plan.Refit(inv.fanOut(inputs.Tables))
 	if choices := forced.Load(); choices != nil {
 		inv.choices = *choices
 	}
@@ -65,28 +66,21 @@ func newInvocation(p *Plan, run *work.Run, inputs []*column.Table) *invocation {
 	if inv.inlineRows = fewRows; inv.plan.HeedsOrder() {
 		inv.inlineRows = column.BatchRows
 	}
-	keyed := inv.plan.KeyedInputs()
 	for i, input := range inv.plan.Inputs {
-		inv.tables[input] = inputs[i]
-		inv.relations[input] = &relation{stored: inv.adopt(input, inputs[i], keyed[input]), free: inputs[i].Free}
+		table := inputs.Tables[i]
+		inv.tables[input], inv.relations[input] = table, &relation{stored: spread(table, input.Fed), free: table.Free}
 	}
 	return inv
 }
 
-// adopt puts the fed columns at their positions, and interns the strings that will serve as keys.
-func (inv *invocation) adopt(input *algebra.Input, table *column.Table, keyed algebra.Set) *column.Batch {
+// spread puts the fed columns at their positions.
+func spread(table *column.Table, positions algebra.Set) *column.Batch {
 	rows := &column.Batch{Rows: table.Rows}
-	for i, position := range input.Fed {
-		v := table.Columns[i]
-		rows.Columns = append(append(rows.Columns, make([]column.Vector, position-len(rows.Columns))...), v)
-		if keyed.Has(position) && internable(table.Types[i]) {
-			inv.run.Ranges(table.Rows, func(_, from, to int) { inv.dictionary.Intern(v.Words[from:to]) })
-		}
+	for i, position := range positions {
+		rows.Columns = append(append(rows.Columns, make([]column.Vector, position-len(rows.Columns))...), table.Columns[i])
 	}
 	return rows
 }
-
-func internable(t *column.Type) bool { return t.Boxed() && t.Exact() }
 
 // worker returns the worker with that number, which only its own goroutine may ask for.
 func (inv *invocation) worker(number int) *worker {

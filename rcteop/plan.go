@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/work"
@@ -38,8 +37,11 @@ func (p *Plan) Project(columns []int) operator.Plan {
 	return &projected
 }
 
+// Keys implements operator.Plan.
+func (p *Plan) Keys(input int) []int { return p.Algebra.KeysOf(p.Algebra.Inputs[input]) }
+
 // Start implements operator.Plan. The epochs run in the background, a little ahead of the reader.
-func (p *Plan) Start(run *work.Run, inputs []*column.Table) (operator.Result, error) {
+func (p *Plan) Start(run *work.Run, inputs operator.Inputs) (operator.Result, error) {
 	out := newResult(run)
 	out.finished = run.Go(func() {
 		inv := newInvocation(p, run, inputs)

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/work"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
@@ -44,7 +46,7 @@ func count(b *testing.B, q *wcojop.Query, arcs column.Batch) int64 {
 	defer run.Close()
 	table := column.NewTable(run.Arena, []*column.Type{bigint, bigint}, "a test")
 	table.Append(arcs)
-	result, err := q.Start(run, []*column.Table{table})
+	result, err := q.Start(run, operator.Inputs{Tables: []*column.Table{table}, Dictionary: keys.NewDictionary(run.Arena)})
 	require.NoError(b, err)
 	for reader := result.NewReader(); ; {
 		batch, err := reader.Next()

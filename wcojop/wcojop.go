@@ -25,9 +25,7 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
@@ -38,16 +36,28 @@ const (
 	MaxVariables = 256
 )
 
+// Keys implements operator.Plan.
+func (q *Query) Keys(input int) []int {
+	var columns []int
+	for _, atom := range q.Atoms {
+		for _, term := range atom.Terms {
+			if atom.Input == input {
+				columns = append(columns, term.Column)
+			}
+		}
+	}
+	return columns
+}
+
 // Start implements operator.Plan.
-func (q *Query) Start(run *work.Run, inputs []*column.Table) (result operator.Result, err error) {
+func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Result, err error) {
 	err = fault.Catch(func() {
-		dictionary := keys.NewDictionary(run.Arena)
 		if len(q.Apart) > 0 {
-			result = q.startTurns(run, inputs, dictionary)
+			result = q.startTurns(run, inputs.Tables, inputs.Dictionary)
 			return
 		}
-		j := &join{query: q, run: run, inputs: inputs}
-		j.prepare(dictionary, true)
+		j := &join{query: q, run: run, inputs: inputs.Tables}
+		j.prepare(inputs.Dictionary, true)
 		result = j.newResult()
 	})
 	return result, err

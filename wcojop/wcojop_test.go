@@ -15,6 +15,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/operator"
 	"github.com/quiver-duckdb/quiver/internal/work"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
@@ -50,7 +51,7 @@ func tablesOf(run *work.Run, inputs [][][]int64) (tables []*column.Table) {
 func execute(q *wcojop.Query, inputs [][][]int64, threads int) (rows [][]int64, err error) {
 	run := work.NewRun(new(mem.Budget), threads)
 	defer run.Close()
-	result, err := q.Start(run, tablesOf(run, inputs))
+	result, err := q.Start(run, operator.Inputs{Tables: tablesOf(run, inputs), Dictionary: keys.NewDictionary(run.Arena)})
 	if err != nil {
 		return nil, err
 	}

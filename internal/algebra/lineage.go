@@ -81,15 +81,15 @@ func (l lineage) trace(pending []int) map[int]bool {
 	return reached
 }
 
-// KeyedInputs returns, for each input, the positions of the columns whose values reach a key
-// unchanged.
-func (p *Plan) KeyedInputs() map[Source]Set {
-	keyed, reached := map[Source]Set{}, p.copies().trace(p.keyColumns())
+// KeysOf returns which of the fed columns of an input have values that reach a key unchanged.
+func (p *Plan) KeysOf(input *Input) Set {
+	var keyed Set
+	reached := p.copies().trace(p.keyColumns())
 	p.Walk(func(n Node) {
-		if scan, ok := n.(*Scan); ok {
-			for position, col := range scan.Columns {
-				if reached[col] {
-					keyed[scan.Source] = keyed[scan.Source].With(position)
+		if scan, ok := n.(*Scan); ok && scan.Source == input {
+			for i, position := range input.Fed {
+				if reached[scan.Columns[position]] {
+					keyed = keyed.With(i)
 				}
 			}
 		}

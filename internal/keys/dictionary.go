@@ -50,6 +50,9 @@ func NewDictionary(arena *mem.Arena) *Dictionary {
 // Len returns the greatest code.
 func (d *Dictionary) Len() int { return int(d.count.Load()) }
 
+// Internable reports whether the values of a type are boxes that Intern can replace.
+func Internable(t *column.Type) bool { return t.Boxed() && t.Exact() }
+
 // Intern replaces boxes that are not nested by the dictionary's own, which have the same content,
 // last for the run, and encode at once. It skips NULLs.
 func (d *Dictionary) Intern(words []int64) { d.replace(words, true) }

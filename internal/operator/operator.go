@@ -3,18 +3,28 @@ package operator
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/work"
 )
 
 // Plan is an immutable description of work, which any number of runs may share.
 type Plan interface {
-	// Start takes over the complete inputs, whose boxes are lasting, and prepares the result. It
-	// may take long, so the host calls it in the background; it ends early when the run closes.
-	Start(run *work.Run, inputs []*column.Table) (Result, error)
+	// Keys returns the columns of an input whose values are joined or grouped by.
+	Keys(input int) []int
+	// Start takes over the complete inputs and prepares the result. It may take long, so the host
+	// calls it in the background; it ends early when the run closes.
+	Start(run *work.Run, inputs Inputs) (Result, error)
 	// Ordered reports that the rows come in an order that matters, through a single Reader.
 	Ordered() bool
 	// Explain describes the plan for quiver_explain.
 	Explain() Note
+}
+
+// Inputs are the rows that the host has fed to a run. Their boxes are lasting.
+type Inputs struct {
+	Tables []*column.Table
+	// Dictionary is the run's. The host interns the strings of Keys as they arrive, which stores each once.
+	Dictionary *keys.Dictionary
 }
 
 // Result is the rows of one run. Its methods are safe for concurrent use.

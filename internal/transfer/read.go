@@ -3,6 +3,7 @@ package transfer
 import (
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 )
 
@@ -24,6 +25,8 @@ type Reader struct {
 type Store struct {
 	Arena *mem.Arena
 	Heap  *column.Heap
+	// Dictionary, unless nil, takes the boxes, and Heap only holds them on their way there.
+	Dictionary *keys.Dictionary
 	// Scope owns the values of opaque types.
 	Scope *cabi.Scope
 }
@@ -39,7 +42,14 @@ func NewReader(t *column.Type, store Store) *Reader {
 
 // Read fills words with the first rows of the vector. It returns their null flags, which last until
 // the next call, or nil if none is set.
-func (r *Reader) Read(vector cabi.Vector, words []int64) []bool { return r.read(vector, nil, words) }
+func (r *Reader) Read(vector cabi.Vector, words []int64) []bool {
+	nulls := r.read(vector, nil, words)
+	if r.store.Dictionary != nil {
+		r.store.Dictionary.Intern(words)
+		r.store.Heap.Reset()
+	}
+	return nulls
+}
 
 // selection lists rows of a vector; nil stands for all, from the first.
 type selection []int
