@@ -61,10 +61,7 @@ func (a *accumulator) updateScreened(frame *column.Batch, slots []int32, screene
 
 // updateRows is update for some rows, and returns their slots.
 func (a *accumulator) updateRows(frame *column.Batch, slots, rows []int32) []int32 {
-	chosen := a.slots[:len(rows)]
-	for i, row := range rows {
-		chosen[i] = slots[row]
-	}
+	chosen := column.Pick(a.slots, slots, rows)
 	for i, col := range a.Arguments {
 		a.arguments[i] = a.buffers[i].Gather(frame.Columns[col], rows)
 	}
@@ -74,7 +71,7 @@ func (a *accumulator) updateRows(frame *column.Batch, slots, rows []int32) []int
 
 // choose returns the rows that pass DISTINCT and FILTER.
 func (a *accumulator) choose(frame *column.Batch, slots []int32) []int32 {
-	rows := ascending(a.chosen, 0, len(slots))
+	rows := column.Ascending(a.chosen, 0, len(slots))
 	if a.Distinct {
 		words := a.buffers[len(a.Arguments)].Words(len(slots))
 		for i, slot := range slots {

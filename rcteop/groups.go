@@ -137,20 +137,12 @@ func (g *groups) absorb(other *groups) {
 			g.carry(position, first, other.rows.Columns[position].Slice(from, to), fresh)
 		}
 		g.touch(slots)
-		sources := ascending(other.found, from, to)
+		sources := column.Ascending(other.found, from, to)
 		for i := range g.accumulators {
 			g.accumulators[i].states.Merge(slots, other.accumulators[i].states, sources, nil)
 		}
 	}
 	other.reset()
-}
-
-func ascending(room []int32, from, to int) []int32 {
-	room = room[:to-from]
-	for i := range room {
-		room[i] = int32(from + i)
-	}
-	return room
 }
 
 // admit finds or makes the slots of tuples. It returns the first new one, and the rows that took these.
@@ -199,7 +191,7 @@ func (g *groups) results() *column.Batch {
 	g.heap.Reset()
 	for from := 0; len(g.accumulators) > 0 && from < g.rows.Rows; from += column.BatchRows {
 		g.inv.run.Check()
-		slots := ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows))
+		slots := column.Ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows))
 		for i := range g.accumulators {
 			a := &g.accumulators[i]
 			final := a.states.Final(slots, &g.buffer, g.heap)

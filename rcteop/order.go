@@ -114,10 +114,7 @@ func (inv *invocation) permuted(room, source column.Vector, rows []int32) column
 }
 
 func gather(into, source column.Vector, rows []int32) {
-	for i, row := range rows {
-		into.Words[i] = source.Words[row]
-	}
-	for i := range into.Nulls {
-		into.Nulls[i] = source.Nulls[rows[i]]
+	if column.Pick(into.Words, source.Words, rows); len(into.Nulls) > 0 {
+		column.Pick(into.Nulls, source.Nulls, rows)
 	}
 }

@@ -39,7 +39,7 @@ func (inv *invocation) fanOut(inputs []*column.Table) algebra.FanOut {
 // sampleRows returns up to a batch of distinct rows, the same each time.
 func sampleRows(total int) []int32 {
 	if total <= column.BatchRows {
-		return ascending(make([]int32, total), 0, total)
+		return column.Ascending(make([]int32, total), 0, total)
 	}
 	random, rows := rand.New(rand.NewPCG(0, 0)), make([]int32, column.BatchRows) //nolint:gosec // a repeatable sample
 	for i := range rows {

@@ -77,7 +77,7 @@ func (s *keyedState) commit(w *worker, changes stage) {
 		passed += s.commitBatch(w, touched[:min(len(touched), column.BatchRows)], false, changes)
 	}
 	for from := g.touched.settled; from < g.rows.Rows; from += column.BatchRows {
-		passed += s.commitBatch(w, ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows)), true, changes)
+		passed += s.commitBatch(w, column.Ascending(g.found, from, min(from+column.BatchRows, g.rows.Rows)), true, changes)
 	}
 	g.touched.settle(g.rows.Rows)
 	if s.sifting && s.agenda.due(passed) {

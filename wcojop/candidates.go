@@ -1,6 +1,7 @@
 package wcojop
 
 import (
+	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/intersect"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/trie"
@@ -46,12 +47,12 @@ func (c *candidates) keep(indexes []int32, room *candidates) {
 	if len(indexes) == len(c.ids) {
 		return
 	}
-	c.ids = pick(room.ids, c.ids, indexes)
+	c.ids = column.Pick(room.ids, c.ids, indexes)
 	if len(c.weights) > 0 {
-		c.weights = pick(room.weights, c.weights, indexes)
+		c.weights = column.Pick(room.weights, c.weights, indexes)
 	}
 	for i, positions := range c.positions {
-		c.positions[i] = pick(room.positions[i], positions, indexes)
+		c.positions[i] = column.Pick(room.positions[i], positions, indexes)
 	}
 }
 
@@ -117,7 +118,7 @@ func (f *frame) weighOffer(byID []int64) {
 	f.reserve(&f.offerRoom, len(c.ids))
 	f.walker.fuel -= len(c.ids)
 	if len(c.weights) == 0 {
-		c.weights = pick(f.offerRoom.weights, byID, c.ids)
+		c.weights = column.Pick(f.offerRoom.weights, byID, c.ids)
 		return
 	}
 	for i, id := range c.ids {

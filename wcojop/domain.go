@@ -115,7 +115,7 @@ func (d *domain) insert(run *work.Run, words []int64, ids []int32) {
 				}
 				return n
 			})
-			fresh = pick(mem.Resize(run.Arena, fresh, len(missing), idsPurpose), part, missing)
+			fresh = column.Pick(mem.Resize(run.Arena, fresh, len(missing), idsPurpose), part, missing)
 			slots = mem.Resize(run.Arena, slots, len(missing), idsPurpose)
 			d.table.Insert([]column.Vector{{Words: fresh}}, slots)
 			for i, row := range missing {
@@ -179,7 +179,7 @@ func (d *domain) sort(run *work.Run, ids [][]int32) {
 	mem.Free(run.Arena, d.values)
 	d.values, d.ranks[d.null()] = values, d.null()
 	for _, old := range ids {
-		run.Ranges(len(old), func(_, from, to int) { pick(old[from:to], d.ranks, old[from:to]) })
+		run.Ranges(len(old), func(_, from, to int) { column.Pick(old[from:to], d.ranks, old[from:to]) })
 	}
 }
 
@@ -187,7 +187,7 @@ func (d *domain) sort(run *work.Run, ids [][]int32) {
 func (d *domain) decode(ids []int32, mayBeNull bool, out *column.Buffer) column.Vector {
 	v := column.Vector{Words: out.Words(len(ids))}
 	if d.values != nil {
-		pick(v.Words, d.values, ids)
+		column.Pick(v.Words, d.values, ids)
 	} else {
 		words, low := v.Words[:len(ids)], d.low
 		for i, id := range ids {

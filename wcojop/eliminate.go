@@ -3,6 +3,7 @@ package wcojop
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/keys"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/work"
@@ -101,7 +102,7 @@ func (j *join) absorb(host, guest *relation) {
 	}
 	host.weights = mem.Raw[int64](run.Arena, host.rows, idsPurpose)
 	run.Ranges(host.rows, func(_, from, to int) {
-		part := pick(host.weights[from:to], matches, hostSlots[from:to])
+		part := column.Pick(host.weights[from:to], matches, hostSlots[from:to])
 		if guest.role != Inner {
 			for i, weight := range part {
 				part[i] = guest.role.factor(weight)

@@ -77,7 +77,7 @@ func (e *expander) resolve(t *tuples) {
 	if e.relation.role == Optional {
 		rowMap(e.index.Rows()).follow(rows, rows)
 	} else {
-		pick(rows, e.index.Rows(), rows)
+		column.Pick(rows, e.index.Rows(), rows)
 	}
 	if e.relation.weights == nil {
 		return

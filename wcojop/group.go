@@ -136,7 +136,7 @@ func (g *grouper) place(lanes [][]int32, n int) []int32 {
 	g.resize(before + len(news))
 	for lane, examples := range g.examples {
 		if examples != nil {
-			pick(examples[before:], lanes[lane], news)
+			column.Pick(examples[before:], lanes[lane], news)
 		}
 	}
 	return slots

@@ -3,6 +3,7 @@ package wcojop
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/intersect"
 )
 
@@ -78,7 +79,7 @@ func (f *frame) weighHits(ids []int32) int64 {
 	}
 	switch {
 	case f.roots != nil && f.roots.weights != nil:
-		return total(pick(f.room.weights, f.roots.weights, ids))
+		return total(column.Pick(f.room.weights, f.roots.weights, ids))
 	case f.testRoots:
 		return int64(f.roots.has.Count(ids))
 	default:

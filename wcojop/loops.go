@@ -13,21 +13,6 @@ func fill[T int32 | int64](values []T, value T) {
 	}
 }
 
-func countFrom(values []int32, first int) {
-	for i := range values {
-		values[i] = int32(first + i)
-	}
-}
-
-// pick sets to[i] to from[indexes[i]]. To may be from if the indexes ascend.
-func pick[T int32 | int64 | share](to, from []T, indexes []int32) []T {
-	to = to[:len(indexes)]
-	for i, index := range indexes {
-		to[i] = from[index]
-	}
-	return to
-}
-
 func batchOf[T int32 | int64](arena *mem.Arena) []T {
 	return mem.Make[T](arena, column.BatchRows, "a batch of joined rows")
 }
@@ -79,3 +64,5 @@ func keepIf(rows []int32, passes func(row int32) bool) []int32 {
 	}
 	return rows[:kept]
 }
+
+func countFrom(rows []int32, first int) { column.Ascending(rows, first, first+len(rows)) }

@@ -1,6 +1,7 @@
 package wcojop
 
 import (
+	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/intersect"
 	"github.com/quiver-duckdb/quiver/internal/mem"
 	"github.com/quiver-duckdb/quiver/internal/trie"
@@ -72,10 +73,10 @@ func (s *set) compute() {
 	default:
 		hits = len(older.marks.Where(node.IDs, true, s.inNode))
 		if older.tracked {
-			pick(s.inOlder, older.index(), pick(s.inOlder, node.IDs, s.inNode[:hits]))
+			column.Pick(s.inOlder, older.index(), column.Pick(s.inOlder, node.IDs, s.inNode[:hits]))
 		}
 	}
-	s.ids = pick(s.room, node.IDs, s.inNode[:hits])
+	s.ids = column.Pick(s.room, node.IDs, s.inNode[:hits])
 	if s.tracked {
 		s.track(node, own)
 	}
@@ -94,7 +95,7 @@ func (s *set) track(node *trie.Node, own bool) {
 	default:
 		for place, positions := range older.positions {
 			if len(positions) > 0 {
-				s.positions[place] = pick(s.positions[place], positions, s.inOlder[:hits])
+				s.positions[place] = column.Pick(s.positions[place], positions, s.inOlder[:hits])
 			}
 		}
 	}

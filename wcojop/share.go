@@ -109,7 +109,7 @@ func (s semiring) times(a, b share) share {
 
 func gatherShares(run *work.Run, shares []share, rows []int32) []share {
 	gathered := mem.Raw[share](run.Arena, len(rows), sharesPurpose)
-	run.Ranges(len(rows), func(_, from, to int) { pick(gathered[from:to], shares, rows[from:to]) })
+	run.Ranges(len(rows), func(_, from, to int) { column.Pick(gathered[from:to], shares, rows[from:to]) })
 	mem.Free(run.Arena, shares)
 	return gathered
 }

@@ -49,9 +49,9 @@ func (t *tuples) keep(indexes []int32) {
 		return
 	}
 	for _, lane := range t.lanes {
-		pick(lane, lane, indexes)
+		column.Pick(lane, lane, indexes)
 	}
 	if t.n = len(indexes); t.weighted {
-		pick(t.weights, t.weights, indexes)
+		column.Pick(t.weights, t.weights, indexes)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (f *Function) bindBitwise() {
-	if !isInteger(f.Arguments[0]) {
+	if !f.Arguments[0].Integral() {
 		return
 	}
 	f.Mergeable, f.Idempotent = true, f.Name != "bit_xor"

@@ -25,18 +25,10 @@ func (b *Buffer) Nulls(n int) []bool { return b.nulls[:n] }
 
 // Gather returns the given rows of source. Boxes are shared, not copied.
 func (b *Buffer) Gather(source Vector, rows []int32) Vector {
-	words, from := b.words[:len(rows)], source.Words
-	for i, row := range rows {
-		words[i] = from[row]
-	}
 	if len(source.Nulls) == 0 {
-		return Vector{Words: words}
+		return Vector{Words: Pick(b.words, source.Words, rows)}
 	}
-	nulls := b.nulls[:len(rows)]
-	for i, row := range rows {
-		nulls[i] = source.Nulls[row]
-	}
-	return Vector{Words: words, Nulls: nulls}
+	return Vector{Words: Pick(b.words, source.Words, rows), Nulls: Pick(b.nulls, source.Nulls, rows)}
 }
 
 // GatherOuter is Gather for rows among which may be NoRow.

@@ -162,6 +162,12 @@ func (t *Type) Boxed() bool { return t.Layout >= LayoutInt128 }
 // Nested reports whether a box of this type holds a Vector.
 func (t *Type) Nested() bool { return t.Layout >= LayoutList }
 
+// Integral reports whether the type is an integer other than UHUGEINT, so that 128 signed bits hold it.
+func (t *Type) Integral() bool {
+	_, _, fitsWord := t.IntegerRange()
+	return fitsWord || t.ID == UBigInt || t.ID == HugeInt
+}
+
 // Floating reports whether a word of this type holds the bits of a float64.
 func (t *Type) Floating() bool { return t.Layout == LayoutFloat32 || t.Layout == LayoutFloat64 }
 

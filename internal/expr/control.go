@@ -26,18 +26,9 @@ func (n *narrowing) of(f *frame, positions []int32) *frame {
 	}
 	n.frame = frame{f.columns, positions, len(positions)}
 	if f.rows != nil {
-		n.frame.rows = pick(n.rows, f.rows, positions)
+		n.frame.rows = column.Pick(n.rows, f.rows, positions)
 	}
 	return &n.frame
-}
-
-// pick returns, in room, the elements of source at ascending positions. Room may be source itself.
-func pick(room, source, positions []int32) []int32 {
-	room = room[:len(positions)]
-	for i, position := range positions {
-		room[i] = source[position]
-	}
-	return room
 }
 
 // without returns, in room, the elements of source that are not at the positions. Room may be source.
@@ -101,7 +92,7 @@ func (n *caseNode) eval(f *frame) column.Vector {
 		case f.count:
 			return n.results[branch].eval(f)
 		}
-		taken := pick(n.taken, pending, chosen)
+		taken := column.Pick(n.taken, pending, chosen)
 		scatter(result, taken, n.results[branch].eval(n.of(f, taken)))
 		if pending = n.without(n.pending, pending, chosen); len(pending) == 0 {
 			return column.Trimmed(result)
@@ -235,7 +226,7 @@ func (s *allSelector) choose(f *frame) []int32 {
 			break
 		}
 		if chosen := part.choose(s.of(f, passed)); len(chosen) < len(passed) {
-			passed = pick(s.passed, passed, chosen)
+			passed = column.Pick(s.passed, passed, chosen)
 		}
 	}
 	return passed

@@ -50,12 +50,7 @@ func (ev *Evaluator) Select(batch *column.Batch) []int32 {
 	return ev.filter.choose(&ev.frame)
 }
 
-var everyRow = func() (rows [column.BatchRows]int32) {
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}()
+var everyRow = column.Ascending(make([]int32, column.BatchRows), 0, column.BatchRows)
 
 // frame is the rows on which a node is evaluated; there is at least one. Results are dense: value i
 // belongs to the frame's row i.

@@ -65,6 +65,9 @@ func Raise(class Class, format string, args ...any) {
 	panic(raised{New(class, format, args...)})
 }
 
+// Refuse raises an Unsupported error.
+func Refuse(format string, args ...any) { Raise(NotImplemented, format, args...) }
+
 // Check unwinds to the nearest Catch if err is not nil.
 func Check(err error) {
 	if err != nil {

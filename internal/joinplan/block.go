@@ -103,7 +103,7 @@ func (b *block) factors() []*relation {
 // addRelation returns the scope of a table reference that is read as a whole.
 func (b *block) addRelation(table *ast.Node, role wcojop.Role) (*relation, *scope) {
 	if len(b.relations) == wcojop.MaxAtoms {
-		refuse("a join of more than %d tables", wcojop.MaxAtoms)
+		fault.Refuse("a join of more than %d tables", wcojop.MaxAtoms)
 	}
 	shape, err := b.survey.Shape(table)()
 	fault.Check(err)
@@ -120,4 +120,3 @@ func (b *block) addRelation(table *ast.Node, role wcojop.Role) (*relation, *scop
 }
 
 // refuse gives up on a join, and names the construct in the way.
-func refuse(format string, args ...any) { fault.Check(fault.Unsupported(format, args...)) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // check is one test of a condition on joined rows. A lenient one passes the rows on which it fails.
@@ -45,7 +46,7 @@ func (g *graph) checkLateralErrors() {
 		if r.lateral && r.deferred && slices.ContainsFunc(slices.Concat(r.on, g.residuals), func(c *condition) bool {
 			return c.fallible && slices.Contains(g.relationsOf(c.node), r)
 		}) {
-			refuse("a condition that can raise an error on %s, whose ON reads a lateral column", r.name)
+			fault.Refuse("a condition that can raise an error on %s, whose ON reads a lateral column", r.name)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/estimate"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // The operator wins where a binary plan builds more rows than it needs: in a cycle, and under an
@@ -38,11 +39,11 @@ func (g *graph) checkShape(lists bool) {
 	leftToDuckDB += len(g.node.Get("having").Conjuncts()) // which DuckDB may turn into a join condition
 	switch {
 	case len(factors) < 2:
-		refuse(noGrowth)
+		fault.Refuse(noGrowth)
 	case len(g.spread(factors[0])) < len(factors) && leftToDuckDB+len(g.comparisons) > 0:
-		refuse("equalities do not connect all its tables")
+		fault.Refuse("equalities do not connect all its tables")
 	case lists && !g.cyclic():
-		refuse(listsAcyclic)
+		fault.Refuse(listsAcyclic)
 	}
 }
 
@@ -50,7 +51,7 @@ func (g *graph) checkShape(lists bool) {
 func (g *graph) justify() string {
 	g.checkShape(g.mayList())
 	if slices.ContainsFunc(g.unresolved, g.readsOuterColumn) {
-		refuse("it refers to a column of an enclosing query")
+		fault.Refuse("it refers to a column of an enclosing query")
 	}
 	factors, cyclic := g.factors(), g.cyclic()
 	rows := map[*relation]estimate.Count{}
@@ -61,13 +62,13 @@ func (g *graph) justify() string {
 	short := len(factors) == 2 || len(factors) == 3 && cyclic
 	anchored := slices.ContainsFunc(factors, g.anchored)
 	if anchored && short {
-		refuse(selective)
+		fault.Refuse(selective)
 	}
 	if !g.joinsItself() {
 		g.checkGrowth(rows, cyclic)
 	}
 	if short && g.leavesAtMost(selectiveRows, rows) || !short && (anchored || g.leavesAtMost(anchorRows, rows)) && g.fansOutSlowly(rows, cyclic) {
-		refuse(selective)
+		fault.Refuse(selective)
 	}
 	if cyclic {
 		return "it has a cycle"
@@ -197,7 +198,7 @@ func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 			}
 		}
 		if len(misfits) == 0 && !doubt {
-			refuse("each table is joined by a key, so the join does not grow")
+			fault.Refuse("each table is joined by a key, so the join does not grow")
 		}
 		if len(misfits) > 0 {
 			root, doubt = misfits[0], false
@@ -208,7 +209,7 @@ func (g *graph) checkGrowth(rows map[*relation]estimate.Count, cyclic bool) {
 	}
 	repeated := func(r *relation) bool { return len(g.aliasesOf(r)) > 1 }
 	if doubt && !cyclic && !slices.ContainsFunc(g.factors(), repeated) {
-		refuse("it has no cycle, and nothing shows that it grows")
+		fault.Refuse("it has no cycle, and nothing shows that it grows")
 	}
 }
 

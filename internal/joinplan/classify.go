@@ -65,7 +65,7 @@ func (q *inquiry) addCondition(c *condition) (finish func()) {
 		c.formula, c.volatile, c.fallible = formula{e, q.fields}, volatile(e), canFail(e) || len(read) == 0 && e.CanFail()
 		switch {
 		case c.volatile && !c.outermost:
-			refuse("a volatile function in an ON condition or in a subquery's WHERE")
+			fault.Refuse("a volatile function in an ON condition or in a subquery's WHERE")
 		case c.volatile:
 		case len(read) <= 1:
 			c.filter = &value{q.soleRelation(c.node), c.node, boolean, c.fallible}

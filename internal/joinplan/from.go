@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -15,7 +16,7 @@ var roles = map[string]wcojop.Role{
 // flatten makes a block of a SELECT. With inline, the joins in its simple subqueries become its own.
 func (p *planner) flatten(node *ast.Node, inline bool) *block {
 	if node.Get("sample") != nil {
-		refuse("USING SAMPLE over a join")
+		fault.Refuse("USING SAMPLE over a join")
 	}
 	b := &block{planner: p, node: node}
 	f := flattener{b, inline}
@@ -70,7 +71,7 @@ func (f flattener) join(join *ast.Node, lateral *scope) *scope {
 		if resolved != nil {
 			conditions = append(conditions, f.split(resolved)...)
 		} else if attached != nil || !f.addConjunct(conjunct, both.within(lateral), false) {
-			refuse("an ON condition with a subquery, or with a name that is not a column of the joined tables")
+			fault.Refuse("an ON condition with a subquery, or with a name that is not a column of the joined tables")
 		}
 	}
 	if attached == nil {
@@ -91,11 +92,11 @@ func roleOf(join *ast.Node) wcojop.Role {
 	role, known := roles[joinType]
 	switch {
 	case !slices.Contains([]string{"REGULAR", "NATURAL", "CROSS"}, refType):
-		refuse("%s JOIN", refType)
+		fault.Refuse("%s JOIN", refType)
 	case !known:
-		refuse("%s JOIN", strings.ReplaceAll(joinType, "_", " "))
+		fault.Refuse("%s JOIN", strings.ReplaceAll(joinType, "_", " "))
 	case join.Get("sample") != nil || join.Alias() != "":
-		refuse("a sample or an alias of a join")
+		fault.Refuse("a sample or an alias of a join")
 	}
 	return role
 }
@@ -104,7 +105,7 @@ func roleOf(join *ast.Node) wcojop.Role {
 func (f flattener) sides(join *ast.Node, role wcojop.Role, lateral *scope) (left, right *scope, attached *relation) {
 	attach := func(side string) (*relation, *scope) {
 		if join.Get(side).IsTable(ast.TableJoin) {
-			refuse("%s JOIN whose optional side is itself a join", join.Text("join_type"))
+			fault.Refuse("%s JOIN whose optional side is itself a join", join.Text("join_type"))
 		}
 		return f.addRelation(join.Get(side), role)
 	}
@@ -132,20 +133,20 @@ func (f flattener) using(join *ast.Node, left, right, both *scope) []*condition 
 			}
 		}
 		if len(names) == 0 {
-			refuse("a NATURAL JOIN without a common column")
+			fault.Refuse("a NATURAL JOIN without a common column")
 		}
 	}
 	var conditions []*condition
 	for _, name := range names {
 		first, second := left.bare(name), right.bare(name)
 		if len(first) != 1 || len(second) != 1 {
-			refuse("USING with the missing or ambiguous column %q", name)
+			fault.Refuse("USING with the missing or ambiguous column %q", name)
 		}
 		equality := ast.Compare(ast.Equal, first[0].field.reference(), second[0].field.reference())
 		conditions = append(conditions, &condition{node: equality})
 		at, other := slices.Index(both.star, first[0]), slices.Index(both.star, second[0])
 		if at < 0 || other < 0 {
-			refuse("USING with the column %q twice", name)
+			fault.Refuse("USING with the column %q twice", name)
 		}
 		if join.Text("join_type") == "RIGHT" {
 			both.star[at] = second[0]

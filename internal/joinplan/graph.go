@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -64,10 +65,10 @@ func connect(b *block) *graph {
 		}
 	}
 	if len(b.atoms()) < 2 {
-		refuse("a %s whose conditions are not all equalities", describeJoin(b.relations))
+		fault.Refuse("a %s whose conditions are not all equalities", describeJoin(b.relations))
 	}
 	if g.variables > wcojop.MaxVariables {
-		refuse("a join on more than %d variables", wcojop.MaxVariables)
+		fault.Refuse("a join on more than %d variables", wcojop.MaxVariables)
 	}
 	g.spreadConstants()
 	return g

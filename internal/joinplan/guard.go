@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // maxGuards bounds the generated SQL, in which each guard repeats the whole join.
@@ -28,7 +29,7 @@ func (g *graph) fallibleValues(r *relation) []value {
 func (g *graph) guardedRelations() []*relation {
 	guarded := filter(g.atoms(), func(r *relation) bool { return len(g.fallibleValues(r)) > 0 })
 	if len(guarded) > maxGuards {
-		refuse("keys or filters that can raise an error, on more than %d tables", maxGuards)
+		fault.Refuse("keys or filters that can raise an error, on more than %d tables", maxGuards)
 	}
 	return guarded
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
@@ -57,7 +58,7 @@ func (f flattener) inlineSelect(table, body *ast.Node) *scope {
 	}
 	for _, conjunct := range body.Where().Conjuncts() {
 		if !f.addConjunct(conjunct, inside, false) {
-			refuse("a condition that cannot leave its subquery")
+			fault.Refuse("a condition that cannot leave its subquery")
 		}
 	}
 	var entries []*entry
@@ -65,7 +66,7 @@ func (f flattener) inlineSelect(table, body *ast.Node) *scope {
 	for _, item := range expandStars(body.SelectList(), inside) {
 		picked := inside.plain(item)
 		if picked == nil {
-			refuse("an expression in a subquery's select list")
+			fault.Refuse("an expression in a subquery's select list")
 		}
 		entries, names = append(entries, &entry{table: survey.Alias(table), field: picked.field}), append(names, itemName(item))
 	}
@@ -86,7 +87,7 @@ func (p *planner) seenAs(table *ast.Node, names []string) []binder.Column {
 	for _, aliases := range renamings {
 		asWritten := slices.EqualFunc(columns, names, func(c binder.Column, name string) bool { return c.Name == name })
 		if 0 < len(aliases) && len(aliases) != len(names) && !asWritten {
-			refuse(partlyRenamed)
+			fault.Refuse(partlyRenamed)
 		}
 		columns = survey.Rename(columns, aliases)
 	}

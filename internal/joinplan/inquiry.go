@@ -90,7 +90,7 @@ func decodePlan(future survey.Future[binder.Answer]) (*bound.Plan, error) {
 // scalar returns the answer to addScalar.
 func (q *inquiry) scalar(at int) *expr.Expr {
 	if q.calls[at] == nil || len(q.calls[at].Arguments) != 1 {
-		refuse("an expression that DuckDB binds in an unexpected way")
+		fault.Refuse("an expression that DuckDB binds in an unexpected way")
 	}
 	return q.calls[at].Arguments[0]
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -68,7 +69,7 @@ func (j *join) expose() {
 	needed := len(x.entries)
 	j.upper = x.qualify(j.upper)
 	if x.closed && len(x.entries) > needed {
-		refuse("a column that is neither grouped nor aggregated")
+		fault.Refuse("a column that is neither grouped nor aggregated")
 	}
 	j.exposed = x.entries
 }

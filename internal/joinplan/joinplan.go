@@ -129,11 +129,11 @@ func (p *planner) take(candidate survey.Select, rank int, leading bool) operator
 	forced := leading && p.call.Mode == binder.Force
 	switch {
 	case candidate.InStep:
-		refuse("a join in the step of a recursive CTE, which is recursive_keyed's to run")
+		fault.Refuse("a join in the step of a recursive CTE, which is recursive_keyed's to run")
 	case p.sorted[node]:
-		refuse("a set operation whose ORDER BY repeats an expression, in place of its name or position")
+		fault.Refuse("a set operation whose ORDER BY repeats an expression, in place of its name or position")
 	case rank >= maxJoins:
-		refuse("a join beside %d larger ones", maxJoins)
+		fault.Refuse("a join beside %d larger ones", maxJoins)
 	}
 	ordered := leading && len(p.call.VariableOrder) > 0
 	if !forced && !ordered {
@@ -159,7 +159,7 @@ func (p *planner) planJoin(node *ast.Node, forced, ordered bool) (j *join, why s
 	attempt := func(inline bool) {
 		b := p.flatten(node, inline)
 		if len(b.relations) < 2 {
-			refuse("a subquery that is correlated by more than equalities in its WHERE clause")
+			fault.Refuse("a subquery that is correlated by more than equalities in its WHERE clause")
 		}
 		var order []field
 		if ordered {

@@ -2,6 +2,7 @@ package joinplan
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/estimate"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 const (
@@ -26,14 +27,14 @@ func (j *join) checkMemory() {
 				room -= count * rowBytes
 			}
 		case len(r.filters) == 0:
-			refuse(tooLarge)
+			fault.Refuse(tooLarge)
 		default:
 			asked = append(asked, j.estimates.Exceeds(j.scan(r), room/rowBytes))
 		}
 	}
 	for _, verdict := range asked {
 		if exceeds, _ := verdict(); exceeds {
-			refuse(tooLarge)
+			fault.Refuse(tooLarge)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (b *block) askNames() func() []string {
 			names = append(names, c.Name)
 		}
 		if given := b.renamed[b.node]; 0 < given && given < len(names) && hasNumberedName(names) {
-			refuse(partlyRenamed)
+			fault.Refuse(partlyRenamed)
 		}
 		return names
 	}

@@ -2,6 +2,7 @@ package joinplan
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -11,9 +12,9 @@ func (p *planner) screen(node *ast.Node) {
 	t.addSelect(node)
 	switch {
 	case t.factors < 2:
-		refuse(noGrowth)
+		fault.Refuse(noGrowth)
 	case !summarizes(node) && (t.equalities < t.tables || p.size(node, true) < 3):
-		refuse(listsAcyclic)
+		fault.Refuse(listsAcyclic)
 	case summarizes(node) && node == p.survey.Query:
 		for _, table := range appendTables(nil, node.From()) {
 			p.estimates.Rows(table) // to share the first round

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // expandStars returns a select list with its stars and COLUMNS spelled out.
@@ -29,7 +30,7 @@ func expandStars(list []*ast.Node, names *scope) []*ast.Node {
 				expanded = append(expanded, each.As(picked.Alias()))
 			}
 		default:
-			refuse("this form of * or COLUMNS")
+			fault.Refuse("this form of * or COLUMNS")
 		}
 	}
 	return expanded
@@ -55,7 +56,7 @@ func unpack(n *ast.Node, names *scope) *ast.Node {
 		return keepSubquery(n)
 	}
 	if takesColumnNames(n) || slices.ContainsFunc(arguments, func(argument *ast.Node) bool { return argument.Alias() != "" }) {
-		refuse("*COLUMNS among arguments that have names")
+		fault.Refuse("*COLUMNS among arguments that have names")
 	}
 	var spelled []*ast.Node
 	for _, argument := range arguments {
@@ -71,7 +72,7 @@ func unpack(n *ast.Node, names *scope) *ast.Node {
 func firstStar(expression *ast.Node) (star *ast.Node) {
 	expression.Walk(func(n *ast.Node) bool {
 		if n.Type() == "OPERATOR_UNPACK" {
-			refuse("this form of *COLUMNS")
+			fault.Refuse("this form of *COLUMNS")
 		}
 		if star == nil && n.Class() == ast.ClassStar {
 			star = n
@@ -86,7 +87,7 @@ func starColumns(star *ast.Node, names *scope) []*ast.Node {
 	entries := names.star
 	if table := star.Text("relation_name"); table != "" {
 		if entries = names.ofTable(table); entries == nil {
-			refuse("%s.* where %[1]s is not a table", table)
+			fault.Refuse("%s.* where %[1]s is not a table", table)
 		}
 	}
 	matches := columnPattern(star.Get("expr"))
@@ -96,7 +97,7 @@ func starColumns(star *ast.Node, names *scope) []*ast.Node {
 		named := func(column *ast.Node) bool {
 			table := column.Text("table")
 			if table != "" && len(names.star) < len(names.entries) {
-				refuse("a qualified name in EXCLUDE or RENAME, together with USING")
+				fault.Refuse("a qualified name in EXCLUDE or RENAME, together with USING")
 			}
 			return ast.SameName(column.Text("column"), e.name) && (table == "" || ast.SameName(table, e.table))
 		}
@@ -108,7 +109,7 @@ func starColumns(star *ast.Node, names *scope) []*ast.Node {
 		for _, replacement := range star.List("replace_list") {
 			if key := replacement.Text("key"); ast.SameName(key, e.name) {
 				if containsName(replaced, key) {
-					refuse("REPLACE of the ambiguous column %q", key)
+					fault.Refuse("REPLACE of the ambiguous column %q", key)
 				}
 				picked, replaced = replacement.Get("value").As(key), append(replaced, key)
 			}
@@ -131,7 +132,7 @@ func columnPattern(expression *ast.Node) func(string) bool {
 	literal := expression.Get("literal")
 	pattern, err := regexp.Compile(literal.Text("text"))
 	if literal.Text("kind") != "STRING" || err != nil {
-		refuse("COLUMNS with anything but * or a pattern")
+		fault.Refuse("COLUMNS with anything but * or a pattern")
 	}
 	return pattern.MatchString
 }

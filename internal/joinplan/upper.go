@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
@@ -92,12 +93,12 @@ func (x *exposure) visitor(at nesting) func(*ast.Node) *ast.Node {
 			table := n.Text("relation_name")
 			own := slices.ContainsFunc(at.tables, func(other *ast.Node) bool { return ast.SameName(survey.Alias(other), table) })
 			if table != "" && !own {
-				refuse("%s.* in a subquery that has no such table", table)
+				fault.Refuse("%s.* in a subquery that has no such table", table)
 			}
 		case at.subquery == nil && class == ast.ClassPositional:
-			refuse("a positional reference to a column of a join")
+			fault.Refuse("a positional reference to a column of a join")
 		case at.subquery == nil && class == ast.ClassStar && !n.Equal(orderByAll):
-			refuse("* or COLUMNS outside the select list")
+			fault.Refuse("* or COLUMNS outside the select list")
 		}
 		return nil
 	}
@@ -109,7 +110,7 @@ func (x *exposure) qualifyCall(call *ast.Node, at nesting) *ast.Node {
 	written := call
 	if takesColumnNames(call) {
 		if ast.SameName(call.Name(), "alias") {
-			refuse("the function alias")
+			fault.Refuse("the function alias")
 		}
 		call = call.With("arguments", nil)
 		for i, argument := range written.Arguments() {
@@ -136,10 +137,10 @@ func (x *exposure) qualifyPath(path []string, at nesting) []string {
 	switch {
 	case e == nil:
 		if strings.HasPrefix(ast.Fold(path[0]), "unnamed_subquery") && !x.closedSubquery(at) {
-			refuse("the name that DuckDB gives to a subquery without an alias")
+			fault.Refuse("the name that DuckDB gives to a subquery without an alias")
 		}
 		if len(path) == 1 && x.scope.ofTable(path[0]) != nil && !x.isAlias(path[0]) && !x.closedSubquery(at) {
-			refuse("the table %s as a value", path[0])
+			fault.Refuse("the table %s as a value", path[0])
 		}
 		return nil
 	case parts == 1:
@@ -166,7 +167,7 @@ func (x *exposure) hidden(path []string, at nesting) bool {
 		}
 		shape, err := x.survey.Shape(table)()
 		if err != nil && !x.closedSubquery(at) {
-			refuse("a correlated subquery that uses the alias %s again", path[0])
+			fault.Refuse("a correlated subquery that uses the alias %s again", path[0])
 		}
 		if err != nil || slices.ContainsFunc(shape.Columns, columnNamed(path[1])) {
 			return true

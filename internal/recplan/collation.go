@@ -7,6 +7,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // collation returns the collation that applies to a type, or "" if its values compare as they are.
@@ -33,7 +34,7 @@ func (l *lowering) collation(t *column.Type) string {
 func (l *lowering) requireBinary(construct string, types ...*column.Type) {
 	for _, t := range types {
 		if name := l.collation(t); name != "" {
-			refuse("%s under the collation %s", construct, name)
+			fault.Refuse("%s under the collation %s", construct, name)
 		}
 	}
 }

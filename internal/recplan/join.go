@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 var joinKinds = map[bound.JoinType]algebra.JoinKind{
@@ -33,7 +34,7 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 		columns = append(slices.Clip(left.Columns), join.Mark)
 	default:
 		if join.Kind == "" {
-			refuse("the step has a %s join", o.JoinType)
+			fault.Refuse("the step has a %s join", o.JoinType)
 		}
 	}
 	return algebra.Branch{Node: join, Columns: columns}
@@ -69,7 +70,7 @@ func (l *lowering) fullJoin(o *bound.Operator, readLeft, readRight func() algebr
 // setOperation lowers EXCEPT and INTERSECT, whose duplicates the Distinct above them removes.
 func (l *lowering) setOperation(o *bound.Operator) algebra.Branch {
 	if o.All {
-		refuse("the step has EXCEPT ALL or INTERSECT ALL")
+		fault.Refuse("the step has EXCEPT ALL or INTERSECT ALL")
 	}
 	l.requireBinary("EXCEPT or INTERSECT", o.Types...)
 	left, right := l.lower(o.Children[0]), l.lower(o.Children[1])

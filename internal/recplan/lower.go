@@ -10,6 +10,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/window"
 )
 
@@ -82,7 +83,7 @@ func (l *lowering) lowerWhole(o *bound.Operator) algebra.Branch {
 }
 
 func unknown(o *bound.Operator) algebra.Branch {
-	refuse("the step has an operator that quiver lacks: %s", strings.ReplaceAll(strings.TrimPrefix(string(o.Kind), "LOGICAL_"), "_", " "))
+	fault.Refuse("the step has an operator that quiver lacks: %s", strings.ReplaceAll(strings.TrimPrefix(string(o.Kind), "LOGICAL_"), "_", " "))
 	return algebra.Branch{}
 }
 
@@ -230,7 +231,7 @@ func (l *lowering) orders(b *algebra.Branch, orders []expr.Order) []algebra.Orde
 	lowered := make([]algebra.Order, len(orders))
 	for i, order := range orders {
 		if !order.Expression.Type.Ordered() {
-			refuse("the step orders values of type %s", order.Expression.Type)
+			fault.Refuse("the step orders values of type %s", order.Expression.Type)
 		}
 		lowered[i] = algebra.Order{Column: l.compute(b, order.Expression)[0], Descending: order.Descending, NullsFirst: order.NullsFirst}
 	}
@@ -249,7 +250,7 @@ func (l *lowering) limit(o *bound.Operator, in algebra.Branch) algebra.Branch {
 			return absent
 		}
 		if e.Kind != expr.Constant || o.Percent {
-			refuse("the step has a LIMIT or OFFSET that is not a constant number of rows")
+			fault.Refuse("the step has a LIMIT or OFFSET that is not a constant number of rows")
 		}
 		return int(min(e.Value.Word, math.MaxInt32))
 	}
@@ -257,7 +258,7 @@ func (l *lowering) limit(o *bound.Operator, in algebra.Branch) algebra.Branch {
 		algebra.Walk(in.Node, func(n algebra.Node) {
 			if scan, ok := n.(*algebra.Scan); ok {
 				if _, nested := scan.Source.(*algebra.Recursion); nested {
-					refuse("the step has a LIMIT that may have to end another recursion")
+					fault.Refuse("the step has a LIMIT that may have to end another recursion")
 				}
 			}
 		})
@@ -282,7 +283,7 @@ func (l *lowering) call(b *algebra.Branch, a *expr.Aggregate) algebra.Call {
 
 func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch {
 	if o.GroupingSets {
-		refuse("the step has grouping sets")
+		fault.Refuse("the step has grouping sets")
 	}
 	keys := l.compute(&in, o.Keys...)
 	node := &algebra.Aggregate{Keys: keys, Carried: algebra.SetOf(keys...)}
@@ -296,7 +297,7 @@ func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch 
 			continue
 		}
 		if orders != nil && !slices.EqualFunc(orders, a.Orders, sameOrder) {
-			refuse("the step has aggregates with different ORDER BY clauses")
+			fault.Refuse("the step has aggregates with different ORDER BY clauses")
 		}
 		orders = a.Orders
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/bound"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // An anchor with more tables is left to DuckDB's join order, and one with more rows to its VALUES.
@@ -88,6 +89,6 @@ func (l *lowering) lowerSummary(o *bound.Operator) {
 	aggregates := false
 	o.Walk(func(below *bound.Operator) { aggregates = aggregates || below.Kind == bound.GroupBy })
 	if !aggregates {
-		refuse("the summary does not aggregate")
+		fault.Refuse("the summary does not aggregate")
 	}
 }

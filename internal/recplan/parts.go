@@ -45,7 +45,7 @@ func (r *recursion) askLeaves() {
 // askParts asks about all that might be fed, parts within parts included.
 func (r *recursion) askParts() {
 	if r.cte.Query().Type() != ast.QueryRecursive {
-		refuse("a recursive CTE that is not a UNION")
+		fault.Refuse("a recursive CTE that is not a UNION")
 	}
 	r.parts = map[*ast.Node]*part{}
 	var tables []*part
@@ -244,7 +244,7 @@ func (l *lowering) checkMemory() {
 		}
 		rows, _ := l.estimates.Rows(p.node)()
 		if room -= rows * bytesPerValue * int64(max(len(l.plan.Inputs[i].Fed), 1)); room < 0 {
-			refuse("the inputs do not fit in quiver_memory_limit")
+			fault.Refuse("the inputs do not fit in quiver_memory_limit")
 		}
 	}
 }

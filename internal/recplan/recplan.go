@@ -130,8 +130,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func refuse(format string, args ...any) { fault.Raise(fault.NotImplemented, format, args...) }
-
 func (r *recursion) askPlan() {
 	query := ast.Select(ast.Table(r.cte.Name), ast.Star())
 	if r.summary = r.findSummary(); r.summary != nil {
@@ -147,7 +145,7 @@ func (r *recursion) install() {
 	l.lowerRoot(decoded.Root)
 	r.warnings = l.mistakes()
 	if decoded.Unrepeatable != "" {
-		refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
+		fault.Refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
 	}
 	if r.summary == nil {
 		l.plan.Unread = l.unread()

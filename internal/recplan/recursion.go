@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // innermostCTE skips the CTEs that a skeleton defines before the one that it selects from.
@@ -20,7 +21,7 @@ func innermostCTE(top *bound.Operator) *bound.Operator {
 func (l *lowering) lowerRoot(top *bound.Operator) {
 	top = innermostCTE(top)
 	if top.Kind != bound.CTE || top.Children[0].Kind != bound.RecursiveCTE {
-		refuse("a step that does not read its CTE")
+		fault.Refuse("a step that does not read its CTE")
 	}
 	l.root = top.Children[0]
 

@@ -9,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
 // input returns a scan of all the columns of a part, and of the number of each row.
@@ -50,7 +51,7 @@ func (l *lowering) tableFunction(o *bound.Operator) algebra.Branch {
 		}
 		arguments = []*expr.Expr{expr.NewCall(scan.Function, column.ListOf(bigint), arguments...)}
 	default:
-		refuse("the step calls the table function %s on its rows", scan.Function)
+		fault.Refuse("the step calls the table function %s on its rows", scan.Function)
 	}
 	items, ordinal := l.unnest(&in, arguments, scan.Ordinality >= 0)
 	columns := l.scanned(scan, &in, append(items, ordinal))
@@ -74,7 +75,7 @@ func (l *lowering) scanned(scan *bound.Scan, b *algebra.Branch, all []int) []int
 func (l *lowering) unnest(b *algebra.Branch, lists []*expr.Expr, counted bool) (items []int, ordinal int) {
 	for _, list := range lists {
 		if list.Type.Layout != column.LayoutList && list.Type.Layout != column.LayoutArray {
-			refuse("the step unnests a value of type %s", list.Type)
+			fault.Refuse("the step unnests a value of type %s", list.Type)
 		}
 		items = append(items, l.plan.NewColumn("", list.Type.Item(0)))
 	}

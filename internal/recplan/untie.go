@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/fault"
 	"github.com/quiver-duckdb/quiver/internal/survey"
 )
 
@@ -68,7 +69,7 @@ func (r *recursion) tie(top *bound.Operator) {
 	definition := cte
 	for _, kind := range []bound.Kind{bound.CTE, bound.Projection, bound.GroupBy} {
 		if definition.Kind != kind {
-			refuse("a USING KEY whose plan this version of DuckDB cannot print")
+			fault.Refuse("a USING KEY whose plan this version of DuckDB cannot print")
 		}
 		definition = definition.Children[0]
 	}

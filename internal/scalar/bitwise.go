@@ -30,7 +30,7 @@ func bindBits(both, one int64) binding {
 				return c.Heap.PutHalves(uint64(combine(int64(a.Low), int64(b.Low))), combine(a.High, b.High))
 			})
 		}
-		return onlyIf(isInteger(s.Result), Overload{Total: true, Kernel: func(c *Call) {
+		return onlyIf(s.Result.Integral(), Overload{Total: true, Kernel: func(c *Call) {
 			out, a, b := c.operands()
 			for i := range out {
 				out[i] = a[i]&b[i]&both | (a[i]^b[i])&one
@@ -42,7 +42,7 @@ func bindBits(both, one int64) binding {
 func bindComplement(s *Signature) Overload {
 	t, limits := s.Result, boundsOf(s.Result)
 	ones, _ := limits.low.Add(limits.high)
-	return onlyIf(isInteger(t), total(func(c *Call, i int) int64 {
+	return onlyIf(t.Integral(), total(func(c *Call, i int) int64 {
 		complement, _ := ones.Sub(wide.Read(t, c.word(0, i)))
 		return complement.Word(t, c.Heap)
 	}))
@@ -50,7 +50,7 @@ func bindComplement(s *Signature) Overload {
 
 func bindLeftShift(s *Signature) Overload {
 	t, limits, width := s.Result, boundsOf(s.Result), wide.Of(int64(widthOf(s.Result)))
-	return onlyIf(isInteger(t), fallible(func(c *Call, i int) int64 {
+	return onlyIf(t.Integral(), fallible(func(c *Call, i int) int64 {
 		n, shift := wide.Read(t, c.word(0, i)), wide.Read(t, c.word(1, i))
 		switch {
 		case n.Negative():
@@ -68,10 +68,10 @@ func bindLeftShift(s *Signature) Overload {
 
 func bindRightShift(s *Signature) Overload {
 	t, width := s.Result, uint64(widthOf(s.Result))
-	if isInteger(t) && !t.Boxed() {
+	if t.Integral() && !t.Boxed() {
 		return Overload{Total: true, Kernel: func(c *Call) { shiftWordsRight(c, width, inWord(t)) }}
 	}
-	return onlyIf(isInteger(t), total(func(c *Call, i int) int64 {
+	return onlyIf(t.Integral(), total(func(c *Call, i int) int64 {
 		n, shift := wide.Read(t, c.word(0, i)), wide.Read(t, c.word(1, i))
 		if shift.High != 0 || shift.Low >= width {
 			n = wide.Int{}
@@ -96,7 +96,7 @@ func shiftWordsRight(c *Call, width uint64, signed bool) {
 
 func bindBitCount(s *Signature) Overload {
 	t, unused := s.Args[0], uint(128-widthOf(s.Args[0]))
-	return onlyIf(isInteger(t), total(func(c *Call, i int) int64 {
+	return onlyIf(t.Integral(), total(func(c *Call, i int) int64 {
 		n := wide.Read(t, c.word(0, i)).Lsh(unused)
 		return int64(bits.OnesCount64(n.Low) + bits.OnesCount64(uint64(n.High)))
 	}))

@@ -65,7 +65,7 @@ func failCast(from, to *column.Type, word int64) {
 
 // integerCast returns a plain loop in the place of general for the most frequent casts.
 func integerCast(from, to *column.Type, general Kernel) Kernel {
-	if !isInteger(from) || !inWord(from) {
+	if !from.Integral() || !inWord(from) {
 		return general
 	}
 	if to.ID == column.Double {
@@ -75,7 +75,7 @@ func integerCast(from, to *column.Type, general Kernel) Kernel {
 			}
 		}
 	}
-	if !isInteger(to) || !inWord(to) {
+	if !to.Integral() || !inWord(to) {
 		return general
 	}
 	target := boundsOf(to).span()

@@ -11,12 +11,7 @@ import (
 // What kernels ask of a type.
 
 // isExact reports whether a type is a DECIMAL or an integer other than UHUGEINT.
-func isExact(t *column.Type) bool {
-	_, _, fitsWord := t.IntegerRange()
-	return fitsWord || t.ID == column.Decimal || t.ID == column.UBigInt || t.ID == column.HugeInt
-}
-
-func isInteger(t *column.Type) bool { return isExact(t) && t.ID != column.Decimal }
+func isExact(t *column.Type) bool { return t.Integral() || t.ID == column.Decimal }
 
 // inWord reports whether the words of an exact type are its values as int64.
 func inWord(t *column.Type) bool { return !t.Boxed() && t.Layout != column.LayoutUint64 }

@@ -61,10 +61,7 @@ func NewSorter(run *work.Run) *Sorter { return &Sorter{run: run} }
 // Sort returns the numbers of count rows in the order of the keys, which last until the next call.
 // Equal rows keep their order.
 func (s *Sorter) Sort(keys []Key, count int) []int32 {
-	s.rows = mem.Resize(s.run.Arena, s.rows, count, purpose)
-	for i := range s.rows {
-		s.rows[i] = int32(i)
-	}
+	s.rows = column.Ascending(mem.Resize(s.run.Arena, s.rows, count, purpose), 0, count)
 	if count <= fewRows || slices.ContainsFunc(keys, func(key Key) bool { return !rankable(key) }) {
 		s.compareAll(keys)
 		return s.rows
