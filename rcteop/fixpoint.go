@@ -1,9 +1,6 @@
 package rcteop
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
@@ -42,80 +39,6 @@ type fixpoint struct {
 	changes stage
 	// history is nil unless there is no key and all rows are needed.
 	history *column.Table
-}
-
-func (inv *invocation) fixpointOf(r *algebra.Recursion) *fixpoint {
-	passed := r.Candidate
-	if !r.All {
-		passed = r.Result
-	}
-	f := &fixpoint{
-		Recursion: r, inv: inv, pivot: algebra.None,
-		frontier: inv.newStore(passed, frontierPurpose), next: inv.newStore(passed, frontierPurpose),
-	}
-	inv.fixpoints[r] = f
-	clocks := []*int64{&f.clock}
-	inv.relations[algebra.Frontier{Of: r}] = &relation{clocks: clocks, refill: func() *column.Batch { return cmp.Or(f.piece, &f.frontier.Batch) }}
-	inv.relations[algebra.Recurring{Of: r}] = &relation{clocks: clocks, refill: f.soFar}
-
-	readsItself := slices.Contains(algebra.Changing(r.Step.Node), algebra.Source(algebra.Recurring{Of: r}))
-	f.intake = &collector{columns: passed, into: f.next}
-	var into sink = f.intake
-	switch {
-	case r.Key != nil:
-		if f.state = inv.newKeyedState(r); !r.All || readsItself && len(f.state.groups.accumulators) > 0 {
-			f.state.groups.watch()
-		}
-	case readsItself:
-		f.keepHistory()
-	}
-	anchor, step := f.anchorStreams(), inv.renamed(r.Step, r.Candidate)
-	switch {
-	case r.Key != nil && r.All:
-		candidates := &relation{clocks: clocks, refill: func() *column.Batch { return &f.frontier.Batch }, ordered: !f.state.mergeable}
-		f.fold = inv.connect(project([]stream{{source: candidates, columns: passed}}, r.Key.Prepare), f.state)
-	case r.Key != nil:
-		if readsItself {
-			f.state.allowFreezing()
-		}
-		anchor, step, into = project(anchor, r.Key.Prepare), project(step, r.Key.Prepare), f.state
-		f.changes = f.intake.open(inv.worker(0))
-		if r == inv.plan.Root && inv.maxEpochs < 0 && r.Monotone() {
-			f.state.agenda = inv.newAgenda(f.state.groups)
-		}
-	case !r.All:
-		f.seen = inv.newSieve(passed, passed, f.next)
-		f.intake, into = &f.seen.out, f.seen
-	}
-	if r == inv.plan.Root && (f.state == nil || f.state.mergeable) {
-		step = inv.forked(step, &f.clock)
-	}
-	f.anchor, f.step = inv.connect(anchor, into), inv.connect(step, into)
-	for _, p := range f.anchor {
-		p.inOrder = p.inOrder || f.state != nil && !f.state.mergeable
-	}
-	if scan, ok := r.Anchor.Node.(*algebra.Scan); ok && r == inv.plan.Root && inv.seeds == nil && inv.relations[scan.Source].readers == 1 {
-		// A fed anchor is not worth sharing out, and under UNION ALL it is the first frontier as it stands.
-		f.anchor[0].inOrder = true
-		if table := inv.tables[scan.Source]; r.All && table != nil && slices.Equal(r.Anchor.Columns, scan.Outputs()) {
-			f.next.Table, f.anchor = table, nil
-		}
-	}
-	return f
-}
-
-// anchorStreams stores the anchor of a recursion that may be split.
-func (f *fixpoint) anchorStreams() []stream {
-	inv := f.inv
-	if f.Recursion == inv.plan.Root && inv.parent == nil && !inv.plan.Divisible() {
-		if f.pivot = inv.plan.Pivot(); f.pivot != algebra.None {
-			inv.seeds = inv.materialize(f.Anchor.Node, f.Anchor.Columns)
-		}
-	}
-	if f.Recursion != inv.plan.Root || inv.seeds == nil {
-		return inv.renamed(f.Anchor, f.Candidate)
-	}
-	return []stream{{source: inv.seeds, columns: f.Candidate}}
 }
 
 func (f *fixpoint) keepHistory() {
@@ -237,7 +160,7 @@ func (f *fixpoint) epoch(number int64, query pipelines, out audience) {
 	if f.history != nil {
 		f.history.Append(f.frontier.Batch)
 	}
-	if f.passed += f.frontier.Rows; f.Recursion == inv.plan.Root {
+	if f.passed += f.frontier.Rows; f.isRoot() {
 		inv.logEpoch(number, f.frontier.Rows)
 	}
 	if out != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 
 	"github.com/spf13/cobra"
 )
@@ -16,6 +17,8 @@ import (
 const exitInterrupted = 130
 
 func main() {
+	// A goroutine that waits in DuckDB keeps its processor for a while, which a worker would then lack.
+	runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	// The first Ctrl-C interrupts the query, and a second one ends the process.
 	context.AfterFunc(ctx, stop)

@@ -1,11 +1,5 @@
 package algebra
 
-import (
-	"slices"
-
-	"github.com/quiver-duckdb/quiver/internal/expr"
-)
-
 // keyColumns returns the columns by which rows are joined, grouped or told apart.
 func (p *Plan) keyColumns() []int {
 	var cols []int
@@ -95,61 +89,4 @@ func (p *Plan) KeysOf(input *Input) Set {
 		}
 	})
 	return keyed
-}
-
-// blankDeadColumns makes NULL of the columns of a plain UNION ALL that serve only to compute
-// themselves, and reports whether there are any. DuckDB does not compute them either, so their errors
-// must not show.
-func (p *Plan) blankDeadColumns() bool {
-	root, origins := p.Root, p.copies()
-	if !root.All || root.Key != nil {
-		return false
-	}
-	var needed []int
-	if p.Summary != nil {
-		needed = slices.Clone(p.Summary.Query.Columns)
-	}
-	for position, col := range root.Candidate {
-		if p.Summary == nil && !p.Unread.Has(position) {
-			needed = append(needed, col)
-		}
-	}
-	for _, source := range p.Defined {
-		if nested, ok := source.(*Recursion); ok && nested != root {
-			needed = append(needed, nested.Candidate...)
-		}
-	}
-	p.Walk(func(n Node) {
-		switch n := n.(type) {
-		case *Project:
-			for _, d := range n.Definitions {
-				origins[d.Column] = d.Value.Columns()
-			}
-		case *Aggregate:
-			needed = append(needed, n.Keys...)
-			for _, call := range n.Calls {
-				origins[call.Column] = SetOf(call.Arguments...).With(call.Filter)
-			}
-		case *Window:
-			for _, call := range n.Calls {
-				origins[call.Column] = call.Inputs
-			}
-		case *Union:
-		default:
-			needed = append(needed, n.Reads()...)
-		}
-	})
-
-	live, found := origins.trace(needed), false
-	for _, branch := range branches(root) {
-		var blanks []Definition
-		branch.Columns = slices.Clone(branch.Columns)
-		for position, col := range root.Candidate {
-			if !live[col] {
-				branch.Columns[position], found = p.Define(&blanks, expr.NewNull(p.Columns[col].Type)), true
-			}
-		}
-		branch.Node = Extend(branch.Node, blanks...)
-	}
-	return found
 }

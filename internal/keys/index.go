@@ -1,7 +1,7 @@
 package keys
 
 import (
-	"slices"
+	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/mem"
@@ -39,7 +39,7 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	}
 
 	// Each piece of the rows has its own counts, which then become its next place in each group.
-	pieces := max(min(run.Threads, rows/work.MorselRows, rows/(groups+1)), 1)
+	pieces := max(min(run.Threads, rows/work.MorselRows, 1+2*rows/(groups+1)), 1)
 	next := mem.Make[int32](run.Arena, pieces*groups, purpose)
 	defer mem.Free(run.Arena, next)
 	number := x.numbering(keys, rows, slots)
@@ -56,7 +56,7 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pla
 	}
 	sweep(func(int, []int32) {})
 	x.Starts = mem.Make[int32](run.Arena, groups+1, purpose)
-	if x.accumulate(next); place != nil {
+	if x.accumulate(run, next); place != nil {
 		sweep(place)
 	}
 	return x
@@ -118,27 +118,35 @@ func draw[T int32 | int64 | uint64](next []int32, words []T, low T, numbers []in
 }
 
 // accumulate turns the counts of all pieces into their first places, and sets Starts and Distinct.
-func (x *Index) accumulate(counts []int32) {
-	groups, total, distinct := len(x.Starts)-1, int32(0), 0
-	for group := range groups {
-		start := total
-		for at := group; at < len(counts); at += groups {
-			counts[at], total = total, total+counts[at]
+func (x *Index) accumulate(run *work.Run, counts []int32) {
+	groups := len(x.Starts) - 1
+	// A range of groups starts after the rows of the ranges before it, so those are summed first.
+	firsts := make([]int32, groups/work.MorselRows+2)
+	run.Ranges(groups, func(_, from, to int) {
+		total := int32(0)
+		for at := from; at < len(counts); at += groups {
+			for _, count := range counts[at:][:to-from] {
+				total += count
+			}
 		}
-		x.Starts[group+1], distinct = total, distinct+int(uint32(start-total)>>31)
+		firsts[from/work.MorselRows+1] = total
+	})
+	for i := 1; i < len(firsts); i++ {
+		firsts[i] += firsts[i-1]
 	}
-	x.Distinct = distinct
-}
-
-// ExtentOf returns the extent of a long vector.
-func ExtentOf(run *work.Run, v column.Vector) Extent {
-	parts := slices.Repeat([]Extent{NoExtent}, run.Threads)
-	run.Ranges(len(v.Words), func(worker, from, to int) { parts[worker].Cover(v.Slice(from, to)) })
-	all := NoExtent
-	for _, part := range parts {
-		all = all.Union(part)
-	}
-	return all
+	var distinct atomic.Int64
+	run.Ranges(groups, func(_, from, to int) {
+		total, used := firsts[from/work.MorselRows], int64(0)
+		for group := from; group < to; group++ {
+			start := total
+			for at := group; at < len(counts); at += groups {
+				counts[at], total = total, total+counts[at]
+			}
+			x.Starts[group+1], used = total, used+int64(uint32(start-total)>>31)
+		}
+		distinct.Add(used)
+	})
+	x.Distinct = int(distinct.Load())
 }
 
 // Find sets groups[i] to the group of row i of keys, or to Absent.
@@ -149,24 +157,5 @@ func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 	}
 	for from := 0; from < len(groups); from += stride {
 		x.grid.find(keys, from, groups[from:min(from+stride, len(groups))], scratch)
-	}
-}
-
-// find is number for up to a stride of rows on a grid whose codes fit 31 bits.
-func (g *grid) find(keys []column.Vector, from int, found []int32, scratch *Scratch) {
-	if words, low, span, ok := g.line(keys, from, from+len(found)); ok {
-		for i, word := range words {
-			code := uint64(word - low)
-			if code >= span {
-				code = offGrid
-			}
-			found[i] = int32(code) // offGrid narrows to Absent
-		}
-		return
-	}
-	codes := scratch.room(len(found))
-	g.number(keys, from, codes)
-	for i, code := range codes {
-		found[i] = int32(code)
 	}
 }

@@ -1,100 +1,12 @@
-// Package keys maps SQL values to small dense numbers, for joins, groups and keyed state.
-//
-// An Encoder turns values of any type into key words, which are equal exactly when the values are
-// not distinct. Table, Set and Index take tuples of key words, one column.Vector a key column, and
-// treat NULL as a value. Each watches the ranges of its keys, and addresses an array directly while
-// they are dense.
 package keys
 
 import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
 )
-
-var colliding atomic.Bool
-
-// ForceCollisions makes every hash of the indexes built from now on the same, and keeps hash tables
-// from turning into arrays. Tests use it to prove that no false match counts.
-func ForceCollisions(on bool) { colliding.Store(on) }
-
-// Multiplier returns the factor of multiplicative hashing: 2^64 over the golden ratio.
-func Multiplier() uint64 {
-	if colliding.Load() {
-		return 0
-	}
-	return 0x9E3779B97F4A7C15
-}
-
-// fold mixes a word by multiplying it, and joining the halves of the product.
-func fold(word, factor uint64) uint64 {
-	high, low := bits.Mul64(word, factor)
-	return high ^ low
-}
-
-// Extent is the range of the words of a column.
-type Extent struct {
-	Low, High int64
-	HasNull   bool
-}
-
-// NoExtent is the extent of no values.
-var NoExtent = Extent{Low: math.MaxInt64, High: math.MinInt64}
-
-// Cover widens the extent to hold the values of v.
-func (e *Extent) Cover(v column.Vector) {
-	low, high := e.Low, e.High
-	if len(v.Nulls) == 0 {
-		words := v.Words
-		for ; len(words) >= 4; words = words[4:] { // in fours, so that the comparisons overlap
-			low, high = min(low, min(words[0], words[1], words[2], words[3])), max(high, max(words[0], words[1], words[2], words[3]))
-		}
-		for _, word := range words {
-			low, high = min(low, word), max(high, word)
-		}
-	}
-	for i, null := range v.Nulls {
-		if null {
-			e.HasNull = true
-		} else {
-			low, high = min(low, v.Words[i]), max(high, v.Words[i])
-		}
-	}
-	e.Low, e.High = low, high
-}
-
-// Union returns the extent that holds both.
-func (e Extent) Union(other Extent) Extent {
-	return Extent{min(e.Low, other.Low), max(e.High, other.High), e.HasNull || other.HasNull}
-}
-
-// Span returns how many words lie in the extent, or the greatest uint64 for all of them.
-func (e Extent) Span() uint64 {
-	if e.Low > e.High {
-		return 0
-	}
-	return min(uint64(e.High-e.Low), math.MaxUint64-1) + 1
-}
-
-// padded leaves room on each side where e has outgrown before, so that a key that keeps growing
-// causes only a logarithmic number of rebuilds.
-func (e Extent) padded(before Extent) Extent {
-	if before.Span() == 0 {
-		return e
-	}
-	e = e.Union(before)
-	room := int64(e.Span()/4 + 1)
-	if e.Low < before.Low && e.Low-room < e.Low {
-		e.Low -= room
-	}
-	if e.High > before.High && e.High+2*room > e.High {
-		e.High += 2 * room
-	}
-	return e
-}
 
 // A grid numbers all tuples within some extents from 0 up to size, the first column slowest.
 type grid struct {
@@ -118,14 +30,6 @@ func newGrid(extents []Extent) grid {
 	return g
 }
 
-// places counts a place for NULL after the words. No column has none.
-func (e Extent) places() uint64 {
-	if span := e.Span(); e.HasNull && span < math.MaxUint64 {
-		return span + 1
-	}
-	return max(e.Span(), 1)
-}
-
 // number fills codes for the rows of keys that start at from, and reports whether all are on the grid.
 func (g *grid) number(keys []column.Vector, from int, codes []uint64) bool {
 	if len(keys) == 0 {
@@ -136,14 +40,14 @@ func (g *grid) number(keys []column.Vector, from int, codes []uint64) bool {
 	}
 	inside := true
 	for col, e := range g.extents {
-		v := &keys[col]
-		words, span, places := v.Words[from:][:len(codes)], e.Span(), e.places()
+		v := column.Trimmed(keys[col].Slice(from, from+len(codes)))
+		words, span, places := v.Words[:len(codes)], e.Span(), e.places()
 		switch {
 		case len(v.Nulls) > 0 || !inside:
 			if col == 0 {
 				clear(codes)
 			}
-			inside = e.numberWithCare(v.Slice(from, from+len(codes)), codes) && inside
+			inside = e.numberWithCare(v, codes) && inside
 		case col == 0:
 			for i, word := range words {
 				code := uint64(word - e.Low)
@@ -234,8 +138,6 @@ func (g *grid) spell(codes []uint64, table *column.Table) {
 	}
 }
 
-func (e Extent) holds(other Extent) bool { return e.Union(other) == e }
-
 func (g *grid) holds(extents []Extent) bool {
 	return slices.EqualFunc(g.extents, extents, Extent.holds)
 }
@@ -281,28 +183,21 @@ func (g *grid) stretched() grid {
 	return newGrid(extents)
 }
 
-// Scratch is the room that one goroutine needs to look keys up.
-type Scratch struct {
-	codes []uint64
-	slots []int32
-	// fetched keeps the compiler from dropping reads that only warm the cache.
-	fetched uint64
-}
-
-// stride is how many rows are coded at once: few enough to stay in the first-level cache.
-const stride = 1024
-
-func (s *Scratch) room(rows int) []uint64 {
-	rows = min(rows, stride)
-	if cap(s.codes) < rows {
-		s.codes = make([]uint64, min(2*rows, stride))
+// find is number for up to a stride of rows on a grid whose codes fit 31 bits.
+func (g *grid) find(keys []column.Vector, from int, found []int32, scratch *Scratch) {
+	if words, low, span, ok := g.line(keys, from, from+len(found)); ok {
+		for i, word := range words {
+			code := uint64(word - low)
+			if code >= span {
+				code = offGrid
+			}
+			found[i] = int32(code) // offGrid narrows to Absent
+		}
+		return
 	}
-	return s.codes[:rows]
-}
-
-func (s *Scratch) slotRoom(rows int) []int32 {
-	if cap(s.slots) < rows {
-		s.slots = make([]int32, 2*rows)
+	codes := scratch.room(len(found))
+	g.number(keys, from, codes)
+	for i, code := range codes {
+		found[i] = int32(code)
 	}
-	return s.slots[:rows]
 }

@@ -1,0 +1,77 @@
+package algebra
+
+import "slices"
+
+// cloner copies a plan that is not yet optimized, as far as Optimize changes it.
+type cloner map[Source]Source
+
+func (p *Plan) clone() *Plan {
+	c, twin := cloner{}, *p
+	twin.Columns, twin.Inputs, twin.Defined = slices.Clone(p.Columns), nil, nil
+	for _, input := range p.Inputs {
+		twin.Inputs = append(twin.Inputs, copyOf(input))
+		c[input] = twin.Inputs[len(twin.Inputs)-1]
+	}
+	for _, source := range p.Defined {
+		switch source := source.(type) {
+		case *Shared:
+			shared := copyOf(source)
+			if c[source] = shared; source == p.Summary {
+				twin.Summary = shared
+			}
+		case *Recursion:
+			r := copyOf(source)
+			c[source], c[Frontier{source}], c[Recurring{source}] = r, Frontier{r}, Recurring{r}
+			if source == p.Root {
+				twin.Root = r
+			}
+		}
+		twin.Defined = append(twin.Defined, c[source])
+	}
+	for _, source := range twin.Defined {
+		for _, branch := range branches(source) {
+			branch.Node, branch.Columns = c.node(branch.Node), slices.Clone(branch.Columns)
+		}
+	}
+	return &twin
+}
+
+func copyOf[T any](original *T) *T {
+	twin := *original
+	return &twin
+}
+
+func (c cloner) node(original Node) Node {
+	var twin Node
+	switch n := original.(type) {
+	case *Scan:
+		scan := &Scan{Source: n.Source, Columns: slices.Clone(n.Columns)}
+		if source, ok := c[n.Source]; ok {
+			scan.Source = source
+		}
+		twin = scan
+	case *Filter:
+		twin = &Filter{n.Unary, slices.Clone(n.Conditions)}
+	case *Project:
+		twin = &Project{n.Unary, slices.Clone(n.Definitions)}
+	case *Join:
+		join := copyOf(n)
+		join.Conditions, twin = slices.Clone(n.Conditions), join
+	case *Aggregate:
+		twin = &Aggregate{n.Unary, slices.Clone(n.Keys), n.Carried, slices.Clone(n.Calls)}
+	case *Window:
+		twin = &Window{n.Unary, slices.Clone(n.Calls)}
+	case *Union:
+		twin = &Union{slices.Clone(n.Branches), n.Columns}
+	case *Sort:
+		twin = copyOf(n)
+	case *Limit:
+		twin = copyOf(n)
+	case *Unnest:
+		twin = copyOf(n)
+	}
+	for _, child := range twin.Children() {
+		*child = c.node(*child)
+	}
+	return twin
+}

@@ -1,0 +1,140 @@
+package rcteop
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/spans"
+	"github.com/quiver-duckdb/quiver/internal/work"
+)
+
+// groupedIndex serves an invariant relation. It is built once, with copies of the columns in which
+// the rows of each key are contiguous.
+type groupedIndex struct {
+	inv                   *invocation
+	source                *relation
+	keyColumns, positions []int
+	// payloads has the type of each column that a join reads, by position.
+	payloads map[int]*column.Type
+	groups   *keys.Index
+	indexed
+}
+
+func (x *groupedIndex) prepare() indexed {
+	if x.groups == nil {
+		x.build()
+		x.built()
+	}
+	return x.indexed
+}
+
+func (x *groupedIndex) build() {
+	rows, run, start := x.source.rows(), x.inv.run, time.Now()
+	x.rows = &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
+	x.narrow = make([][]int32, len(rows.Columns))
+	positions := slices.Collect(maps.Keys(x.payloads))
+	for _, position := range positions {
+		source, copied := rows.Columns[position], &x.rows.Columns[position]
+		if fitsInt32(run, source, x.payloads[position]) {
+			x.narrow[position] = mem.Raw[int32](run.Arena, rows.Rows+spans.Slack, indexPurpose)
+		} else {
+			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
+		}
+	}
+	place := func(from int, places []int32) {
+		for _, position := range positions {
+			x.place(position, rows.Columns[position].Slice(from, from+len(places)), places)
+		}
+	}
+	if len(positions) == 0 {
+		place = nil
+	}
+	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, place)
+	x.unique = x.groups.Distinct == rows.Rows
+	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
+}
+
+func (x *groupedIndex) built() {
+	x.inv.worker(0).counters[invariantBuilds]++
+	x.source.letGo()
+}
+
+// buildSmallIndexes builds side by side the indexes of inputs that are too small to share among threads.
+func (inv *invocation) buildSmallIndexes() {
+	var small []*groupedIndex
+	rows := 0
+	for name, x := range inv.indexes {
+		if name.source.refill == nil && name.source.stored.Rows <= 2*work.MorselRows {
+			small, rows = append(small, x), rows+name.source.stored.Rows
+		}
+	}
+	if len(small) > 1 && rows > work.MorselRows/2 {
+		inv.run.Each(len(small), func(_, i int) { small[i].build() })
+		for _, x := range small {
+			x.built()
+		}
+	}
+}
+
+// groupRows is keys.NewIndex for the columns at some positions, which have the given numbers.
+func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, place func(from int, places []int32)) *keys.Index {
+	tuples := make([]column.Vector, len(positions))
+	for i, t := range inv.plan.Types(numbers) {
+		v := rows.Columns[positions[i]]
+		if tuples[i] = v; !keys.Plain(t) {
+			words := mem.Raw[int64](inv.run.Arena, rows.Rows, indexPurpose)
+			defer mem.Free(inv.run.Arena, words)
+			inv.run.Ranges(rows.Rows, func(_, from, to int) {
+				keys.NewEncoder(t, inv.dictionary).Encode(v.Slice(from, to), words[from:to])
+			})
+			tuples[i].Words = words
+		}
+	}
+	return keys.NewIndex(inv.run, tuples, rows.Rows, indexPurpose, place)
+}
+
+// fitsInt32 reports whether a column can be kept in half the memory.
+func fitsInt32(run *work.Run, v column.Vector, t *column.Type) bool {
+	if len(v.Nulls) > 0 || !keys.Plain(t) {
+		return false
+	}
+	if t.Layout <= column.LayoutInt32 {
+		return true
+	}
+	extent := keys.ExtentOf(run, v)
+	return extent.Low >= math.MinInt32 && extent.High <= math.MaxInt32
+}
+
+func (x *groupedIndex) place(position int, source column.Vector, places []int32) {
+	if narrow := x.narrow[position]; narrow != nil {
+		scatter(narrow, source.Words, places)
+		return
+	}
+	copied := x.rows.Columns[position]
+	scatter(copied.Words, source.Words, places)
+	for i, null := range source.Nulls {
+		copied.Nulls[places[i]] = null
+	}
+}
+
+func scatter[T int32 | int64](into []T, words []int64, places []int32) {
+	for i, word := range words[:len(places)] {
+		into[places[i]] = T(word)
+	}
+}
+
+func (x *groupedIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {
+	x.groups.Find(tuples, from, &w.scratch)
+	starts, to := x.groups.Starts, to[:len(from)]
+	for i, group := range from {
+		if to[i] = group; group != keys.Absent {
+			from[i], to[i] = starts[group], starts[group+1]
+		}
+	}
+	w.counters[indexProbes] += int64(len(from))
+}
