@@ -50,9 +50,11 @@ func Compare(keys []Key, a, b int32) int {
 
 // Sorter keeps its scratch from one sort to the next. It serves one goroutine.
 type Sorter struct {
-	run   *work.Run
-	rows  []int32
+	run  *work.Run
+	rows []int32
+	// ranks has, by row, the keys that the rows are yet to be sorted by, in its lowest width bits.
 	ranks []uint64
+	width int
 }
 
 // NewSorter returns a sorter that uses the memory and threads of run.
@@ -67,16 +69,34 @@ func (s *Sorter) Sort(keys []Key, count int) []int32 {
 		return s.rows
 	}
 	s.ranks = mem.Resize(s.run.Arena, s.ranks, count, purpose)
+	clear(s.ranks)
 	for _, key := range slices.Backward(keys) {
-		s.sortByValue(key)
+		s.addValues(key)
 		if len(key.Values.Nulls) > 0 {
-			for row := range s.ranks {
-				s.ranks[row] = uint64(column.BoolWord(key.Values.Nulls[row] != key.NullsFirst))
+			shift := s.reserve(1)
+			for row, null := range key.Values.Nulls[:count] {
+				s.ranks[row] |= uint64(column.BoolWord(null != key.NullsFirst)) << shift
 			}
-			s.sortByDigit(0, 1)
 		}
 	}
+	s.sortByRanks()
 	return s.rows
+}
+
+// MarkChanges raises marks[i] to mark wherever rows[i] differs in a key from the row before it.
+func (s *Sorter) MarkChanges(key Key, rows []int32, marks []uint8, mark uint8) {
+	words, keys := key.Values.Words, []Key{key}
+	byWord := !key.Type.Boxed() && !key.Type.Floating() && len(key.Values.Nulls) == 0
+	for i := 1; i < len(rows); i++ {
+		if i%comparisonsPerCheck == 0 {
+			s.run.Check()
+		}
+		differs := words[rows[i]] != words[rows[i-1]]
+		if !byWord {
+			differs = Compare(keys, rows[i], rows[i-1]) != 0
+		}
+		marks[i] = max(marks[i], mark*uint8(column.BoolWord(differs)))
+	}
 }
 
 // rankable reports whether each value of a key has a place among the uint64s. That of a HUGEINT or a
@@ -107,8 +127,17 @@ func (s *Sorter) compareAll(keys []Key) {
 	})
 }
 
-func (s *Sorter) sortByValue(key Key) {
+// addValues puts the ranks of a key, in as few bits as they need, above those of the later keys.
+func (s *Sorter) addValues(key Key) {
 	least, greatest := uint64(math.MaxUint64), uint64(0)
+	s.eachRank(key, func(_ int, rank uint64) { least, greatest = min(least, rank), max(greatest, rank) })
+	if least < greatest {
+		shift := s.reserve(bits.Len64(greatest - least))
+		s.eachRank(key, func(row int, rank uint64) { s.ranks[row] |= (rank - least) << shift })
+	}
+}
+
+func (s *Sorter) eachRank(key Key, visit func(row int, rank uint64)) {
 	reverse := -uint64(column.BoolWord(key.Descending))
 	for row, word := range key.Values.Words[:len(s.ranks)] {
 		if row%work.MorselRows == 0 {
@@ -117,16 +146,25 @@ func (s *Sorter) sortByValue(key Key) {
 		if key.Type.Boxed() && word != 0 {
 			word = int64(wide.Load(word).Low)
 		}
-		rank := Rank(key.Type, word) ^ reverse
-		s.ranks[row], least, greatest = rank, min(least, rank), max(greatest, rank)
+		visit(row, Rank(key.Type, word)^reverse)
 	}
-	for row := range s.ranks {
-		s.ranks[row] -= least
+}
+
+// reserve returns the place of more bits in the ranks. If those are full, it sorts by them first.
+func (s *Sorter) reserve(width int) (shift int) {
+	if s.width+width > 64 {
+		s.sortByRanks()
+		clear(s.ranks)
 	}
-	width := bits.Len64(greatest - least)
-	for shift := 0; shift < width; shift += digitBits {
-		s.sortByDigit(shift, min(width-shift, digitBits))
+	s.width += width
+	return s.width - width
+}
+
+func (s *Sorter) sortByRanks() {
+	for shift := 0; shift < s.width; shift += digitBits {
+		s.sortByDigit(shift, min(s.width-shift, digitBits))
 	}
+	s.width = 0
 }
 
 // Rank maps the words of a type that is not boxed to numbers in the same order.

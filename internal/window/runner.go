@@ -17,8 +17,10 @@ type Runner struct {
 	sorter   *sorting.Sorter
 	keys     []sorting.Key
 	cursor   cursor
-	result   column.Vector
-	heap     *column.Heap
+	// starts says what begins at each position of the sorted rows.
+	starts []uint8
+	result column.Vector
+	heap   *column.Heap
 
 	// The one slot of states holds the rows of added.
 	states    agg.States
@@ -27,6 +29,12 @@ type Runner struct {
 	room      column.Buffer
 	arguments []column.Vector
 }
+
+// A partition also begins with new peers.
+const (
+	newPeers = 1 + iota
+	newPartition
+)
 
 var firstSlot [column.BatchRows]int32
 
@@ -64,6 +72,7 @@ func (r *Runner) Compute(inputs column.Batch) column.Vector {
 			sorted.Words[position], sorted.Nulls[position] = source.Words[row], source.IsNull(int(row))
 		}
 	}
+	r.findStarts(rows)
 	r.heap.Reset()
 	result := r.resize(&r.result, len(rows))
 	c.partition, c.peers, r.added = span{}, span{}, span{start: -1}
@@ -71,7 +80,7 @@ func (r *Runner) Compute(inputs column.Batch) column.Vector {
 		if position%column.BatchRows == 0 {
 			r.run.Check()
 		}
-		r.moveTo(position, rows)
+		r.moveTo(position)
 		if r.states != nil {
 			result.Words[row], result.Nulls[row] = r.aggregate(c.frame)
 		} else {
@@ -86,13 +95,13 @@ func (r *Runner) resize(v *column.Vector, rows int) column.Vector {
 	return *v
 }
 
-func (r *Runner) moveTo(position int, rows []int32) {
+func (r *Runner) moveTo(position int) {
 	c, f := &r.cursor, r.function
 	if position == c.partition.end {
-		c.partition, c.groups = equalRows(r.keys[:f.partitions], rows, position), 0
+		c.partition, c.groups = r.spanFrom(position, newPartition), 0
 	}
 	if position == c.peers.end {
-		c.peers = equalRows(r.keys[f.partitions:], rows[:c.partition.end], position)
+		c.peers = r.spanFrom(position, newPeers)
 		c.groups++
 	}
 	c.position, c.frame = position, span{position + f.start.rows, position + 1 + f.end.rows}
@@ -106,9 +115,22 @@ func (r *Runner) moveTo(position int, rows []int32) {
 	c.frame.end = min(max(c.frame.end, c.frame.start), c.partition.end)
 }
 
-func equalRows(keys []sorting.Key, rows []int32, start int) span {
+func (r *Runner) findStarts(rows []int32) {
+	r.starts = mem.Resize(r.run.Arena, r.starts, len(rows), purpose)
+	clear(r.starts)
+	for i, key := range r.keys {
+		begins := uint8(newPeers)
+		if i < r.function.partitions {
+			begins = newPartition
+		}
+		r.sorter.MarkChanges(key, rows, r.starts, begins)
+	}
+}
+
+// spanFrom returns the positions from start up to where the next partition or group of peers begins.
+func (r *Runner) spanFrom(start int, next uint8) span {
 	end := start + 1
-	for end < len(rows) && sorting.Compare(keys, rows[start], rows[end]) == 0 {
+	for end < len(r.starts) && r.starts[end] < next {
 		end++
 	}
 	return span{start, end}
