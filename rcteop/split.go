@@ -24,7 +24,7 @@ const (
 func (f *fixpoint) split(reader *pipeline) bool {
 	inv := f.inv
 	anchor := inv.seeds.rows()
-	if anchor.Rows == 0 || !inv.choices.Split.decide(anchor.Rows >= max(leastSplitRows, inv.inlineRows)) {
+	if anchor.Rows == 0 || !inv.choices.Split.decide(anchor.Rows >= leastSplitRows) {
 		return false
 	}
 	order := mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose)

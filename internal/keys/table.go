@@ -249,38 +249,6 @@ func (t *Table) store(keys []column.Vector, from int, fresh []int32) {
 	}
 }
 
-func (t *Table) insertCompared(keys []column.Vector, from int, codes []uint64, slots, fresh []int32) (added int) {
-	t.fetch(codes, &t.scratch)
-	for i, code := range codes {
-		e := t.seek(keys, from+i, code)
-		if e.next == 0 {
-			*e, fresh[added] = entry{code, int32(t.Len() + 1)}, int32(i)
-			t.store(keys, from, fresh[added:added+1])
-			added++
-		}
-		slots[i] = e.next - 1
-	}
-	return added
-}
-
-// seek returns the entry of a row's tuple, or the empty one where it belongs.
-func (t *Table) seek(keys []column.Vector, row int, code uint64) *entry {
-	for at := t.home(code); ; at = (at + 1) & uint64(len(t.entries)-1) {
-		if e := &t.entries[at]; e.next == 0 || e.code == code && t.holds(int(e.next-1), keys, row) {
-			return e
-		}
-	}
-}
-
-func (t *Table) holds(slot int, keys []column.Vector, row int) bool {
-	for col := range keys {
-		if v, own := &keys[col], &t.stored.Columns[col]; v.Words[row] != own.Words[slot] || v.IsNull(row) != own.IsNull(slot) {
-			return false
-		}
-	}
-	return true
-}
-
 // Find sets slots[i] to the slot of row i of keys, or to Absent. Several goroutines may call it,
 // each with its own scratch, while none inserts.
 func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
@@ -306,7 +274,9 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 		part := slots[from:][:len(codes)]
 		coded := t.code(keys, from, codes, false)
 		t.fetch(codes, scratch)
-		t.findCodes(keys, from, codes, part)
+		if t.findCodes(codes, part); t.scheme == hashed {
+			t.confirm(keys, from, codes, part)
+		}
 		if !coded && t.scheme == single {
 			for i := range part {
 				if keys[0].Nulls[from+i] {
@@ -317,7 +287,8 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 	}
 }
 
-func (t *Table) findCodes(keys []column.Vector, from int, codes []uint64, slots []int32) {
+// findCodes gives each code the first slot that has it, or Absent.
+func (t *Table) findCodes(codes []uint64, slots []int32) {
 	slots = slots[:len(codes)]
 	switch t.scheme {
 	case direct, paged:
@@ -327,10 +298,6 @@ func (t *Table) findCodes(keys []column.Vector, from int, codes []uint64, slots 
 			if code < uint64(len(cells)) {
 				slots[i] = cells[code] - 1
 			}
-		}
-	case hashed:
-		for i, code := range codes {
-			slots[i] = t.seek(keys, from+i, code).next - 1
 		}
 	default:
 		entries, mask := t.entries, uint64(len(t.entries)-1)
