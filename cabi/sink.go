@@ -3,6 +3,7 @@ package cabi
 import (
 	"unsafe"
 
+	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/fault"
 )
 
@@ -95,10 +96,8 @@ func states(info uintptr, getStates, getCount *function) []uintptr {
 
 // only returns the state that all the addresses name.
 func (b boundSink) only(addresses []uintptr) State {
-	for _, address := range addresses {
-		if address != addresses[0] {
-			fault.Check(b.sink.Grouped)
-		}
+	if !column.Constant(addresses) {
+		fault.Check(b.sink.Grouped)
 	}
 	return lent[State](*at[uintptr](addresses[0]))
 }

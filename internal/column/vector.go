@@ -39,7 +39,7 @@ func AnySet(flags []bool) bool {
 }
 
 // Constant reports whether there are values and all are the same, at the speed of comparing bytes.
-func Constant[T int32 | int64](values []T) bool {
+func Constant[T int32 | int64 | uintptr](values []T) bool {
 	if len(values) == 0 || values[0] != values[len(values)-1] {
 		return false
 	}
