@@ -69,6 +69,7 @@ func (db *database) newJob(p *planning) *job {
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
 	}
+	db.shelf.note(p.request)
 	db.mutex.Lock()
 	defer db.mutex.Unlock()
 	db.jobs[j.token] = j

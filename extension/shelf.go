@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/cabi"
@@ -17,13 +16,16 @@ import (
 //
 //   - the statement must be the very next of its database, on the same connection and with the same text,
 //     and the first must not have run; then no other has changed the catalog or a variable;
+//   - the first must have made the request only once, since its names may mean other tables in another place;
 //   - what changes without a statement, which is settings and the columns of files, is asked again.
 //
 // A statement that was already under way can still commit another table. The feed then refuses its rows.
 type shelf struct {
-	mutex  sync.Mutex
-	plans  []*planning
-	closed atomic.Bool
+	mutex sync.Mutex
+	plans []*planning
+	// recent are the requests of the last statement that made any, and of the one before it.
+	recent []request
+	closed bool
 }
 
 // shelfLife is how long a plan waits for its statement to be executed.
@@ -35,14 +37,28 @@ type statement struct {
 	text               string
 }
 
-// setsState finds the statements that can have an effect even where DuckDB skips the call in them.
-var setsState = regexp.MustCompile(`(?i)\bset\b`)
+// setsState finds the statements that can change a variable or a table's columns even where DuckDB skips
+// the call in them.
+var setsState = regexp.MustCompile(`(?i)\b(set|replace)\b`)
+
+// note records a request, whatever becomes of its plan.
+func (s *shelf) note(r request) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	r.call.Query = nil
+	s.recent = append(slices.DeleteFunc(s.recent, func(old request) bool { return old.statement.number < r.statement.number-1 }), r)
+}
+
+func (s *shelf) madeOnce(r request) bool {
+	first := slices.IndexFunc(s.recent, r.equal)
+	return first >= 0 && !slices.ContainsFunc(s.recent[first+1:], r.equal)
+}
 
 // put takes over a plan that did not run, and frees it unless it is asked for in time.
 func (s *shelf) put(p *planning) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.closed.Load() {
+	if s.closed {
 		p.scope.Close()
 		return
 	}
@@ -57,7 +73,7 @@ func (s *shelf) take(r request) *planning {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	at := slices.IndexFunc(s.plans, func(p *planning) bool { return p.equal(r) })
-	if at < 0 || setsState.MatchString(r.statement.text) {
+	if at < 0 || !s.madeOnce(r) || setsState.MatchString(r.statement.text) {
 		return nil
 	}
 	p := s.plans[at]
@@ -81,7 +97,9 @@ func (s *shelf) discard(stale func(*planning) bool) {
 }
 
 func (s *shelf) close() {
-	s.closed.Store(true)
+	s.mutex.Lock()
+	s.closed = true
+	s.mutex.Unlock()
 	s.discard(func(*planning) bool { return true })
 }
 

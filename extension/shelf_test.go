@@ -69,3 +69,31 @@ func TestAStatementThatSetsAVariableIsAlwaysPlanned(t *testing.T) {
 	require.NoError(t, err)
 	require.NotSame(t, before, lastPlanned.Load())
 }
+
+func TestEqualCallsInOneStatementKeepTheirOwnPlans(t *testing.T) {
+	view := " AS " + totalOf("SELECT b FROM t JOIN next ON a = n")
+	db, requireIdle := open(t, "CREATE TABLE next (a INTEGER, b INTEGER)", "CREATE SCHEMA one", "CREATE SCHEMA two",
+		"CREATE TABLE one.next AS SELECT 1 AS a, 2 AS b", "CREATE TABLE two.next AS SELECT 7 AS b, 1 AS a",
+		"CREATE VIEW one.total(n)"+view, "CREATE VIEW two.total(n)"+view)
+	for _, statement := range []string{
+		"SELECT 10 * x.n + y.n FROM one.total x RIGHT JOIN two.total y ON x.n < y.n",
+		"WITH x AS MATERIALIZED (FROM one.total), y AS MATERIALIZED (FROM two.total) SELECT 10 * x.n + y.n FROM y, x",
+		"SELECT 30 + n FROM two.total, (DESCRIBE one.total)",
+	} {
+		require.Equal(t, 38, hosttest.Value[int](t, db, statement), statement)
+	}
+	requireIdle()
+}
+
+func TestAStatementThatReplacesItsInputIsAlwaysPlanned(t *testing.T) {
+	db, _ := open(t, "CREATE TABLE wide AS SELECT 1 AS a")
+	prepared, err := db.PrepareContext(t.Context(), `CREATE OR REPLACE TABLE wide AS
+		FROM recursive_keyed('WITH RECURSIVE t AS (FROM wide UNION FROM t JOIN wide USING (a) SELECT t.*) SELECT *, 1 FROM t', mode := 'force') LIMIT 0`)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, prepared.Close()) }()
+	for range 4 {
+		_, err = prepared.ExecContext(t.Context())
+		require.NoError(t, err)
+	}
+	require.Equal(t, 5, hosttest.Value[int](t, db, "SELECT count(*) FROM (DESCRIBE wide)"))
+}
