@@ -173,7 +173,7 @@ func (m *member) drive() int {
 
 // products counts the members that change and would join without a key in a chain that starts at first.
 func (r *region) products(first *member) int {
-	trial := &region{members: slices.Clone(r.members), conditions: r.conditions, known: first.columns}
+	trial := &region{plan: r.plan, members: slices.Clone(r.members), conditions: r.conditions, known: first.columns}
 	count := 0
 	for trial.take(first); len(trial.members) > 0; {
 		m := trial.take(trial.next())
