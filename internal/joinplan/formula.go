@@ -1,8 +1,6 @@
 package joinplan
 
 import (
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 )
@@ -30,22 +28,12 @@ func comparisonOf(comparison string, left, right field) formula {
 
 // computable reports whether the operator has the formula's fields and evaluates it as DuckDB does.
 func (b *block) computable(f formula) bool {
-	if f.expression == nil || volatile(f.expression) || mayFoldAwayError(f.expression) || f.expression.Check(b.survey.Host.Setting) != nil {
+	e, settings := f.expression, b.survey.Host.Setting
+	if e == nil || volatile(e) || e.Check(settings) != nil || e.Folded(settings) != e {
 		return false
 	}
-	return all(f.expression.Columns(), func(at int) bool {
+	return all(e.Columns(), func(at int) bool {
 		return at < len(f.fields) && f.fields[at].position >= 0 && !f.fields[at].relation.deferred && equatable(f.fields[at].column().Type)
-	})
-}
-
-// mayFoldAwayError reports whether DuckDB's optimizer may drop a part that can fail, because a
-// constant beside it decides the result, as in x::BOOLEAN AND false and in x::INTEGER + NULL.
-func mayFoldAwayError(e *expr.Expr) bool {
-	isNull := func(part *expr.Expr) bool { return part.Kind == expr.Constant && part.Value.Null }
-	return e.CanFail() && e.Contains(func(call *expr.Expr) bool {
-		return !call.Is(expr.Case) && slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool {
-			return len(arg.Columns()) == 0 && (call.Is(expr.And) || call.Is(expr.Or) || arg.Contains(isNull))
-		})
 	})
 }
 

@@ -22,7 +22,7 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 	if o.JoinType == bound.Full {
 		return l.fullJoin(o, l.share("the left side of a FULL JOIN", left), l.share("the right side of a FULL JOIN", right))
 	}
-	join := &algebra.Join{Kind: joinKinds[o.JoinType], Left: left.Node, Right: right.Node, Conditions: conditions(o, left, right)}
+	join := &algebra.Join{Kind: joinKinds[o.JoinType], Left: left.Node, Right: right.Node, Conditions: l.conditions(o, left, right)}
 	columns := slices.Concat(left.Columns, right.Columns)
 	switch o.JoinType {
 	case bound.Right:
@@ -42,23 +42,23 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 
 func (l *lowering) newMark() int { return l.plan.NewColumn("", expr.NewBool(true).Type) }
 
-func conditions(o *bound.Operator, left, right algebra.Branch) []*expr.Expr {
+func (l *lowering) conditions(o *bound.Operator, left, right algebra.Branch) []*expr.Expr {
 	var all []*expr.Expr
 	for _, c := range o.Conditions {
-		all = append(all, expr.NewPredicate(c.Comparison, over(left.Columns, c.Left)[0], over(right.Columns, c.Right)[0]))
+		all = append(all, expr.NewPredicate(c.Comparison, l.over(left.Columns, c.Left)[0], l.over(right.Columns, c.Right)[0]))
 	}
-	return append(all, over(slices.Concat(left.Columns, right.Columns), o.Residuals...)...)
+	return append(all, l.over(slices.Concat(left.Columns, right.Columns), o.Residuals...)...)
 }
 
 // fullJoin is a left join, followed by the right rows that have no match.
 func (l *lowering) fullJoin(o *bound.Operator, readLeft, readRight func() algebra.Branch) algebra.Branch {
 	left, right := readLeft(), readRight()
 	matched := algebra.Branch{
-		Node:    &algebra.Join{Kind: algebra.Left, Left: left.Node, Right: right.Node, Conditions: conditions(o, left, right)},
+		Node:    &algebra.Join{Kind: algebra.Left, Left: left.Node, Right: right.Node, Conditions: l.conditions(o, left, right)},
 		Columns: slices.Concat(left.Columns, right.Columns),
 	}
 	left, right = readLeft(), readRight()
-	rest := algebra.Branch{Node: &algebra.Join{Kind: algebra.Anti, Left: right.Node, Right: left.Node, Conditions: conditions(o, left, right)}}
+	rest := algebra.Branch{Node: &algebra.Join{Kind: algebra.Anti, Left: right.Node, Right: left.Node, Conditions: l.conditions(o, left, right)}}
 	var nulls []*expr.Expr
 	for _, t := range l.plan.Types(left.Columns) {
 		nulls = append(nulls, expr.NewNull(t))

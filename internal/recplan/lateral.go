@@ -97,7 +97,7 @@ func (c correlation) rowByRow(o *bound.Operator) bool {
 func (l *lowering) lateralJoin(c correlation, rows algebra.Branch, values []int) algebra.Branch {
 	l.readers[c.values.Table] = func(*bound.Operator) algebra.Branch { return algebra.Branch{Node: rows.Node, Columns: values} }
 	subquery := l.lower(c.join.Children[1])
-	rest := slices.DeleteFunc(conditions(c.join, rows, subquery), func(condition *expr.Expr) bool {
+	rest := slices.DeleteFunc(l.conditions(c.join, rows, subquery), func(condition *expr.Expr) bool {
 		return condition.Is(expr.NotDistinct) && condition.Args[0].Same(condition.Args[1])
 	})
 	return algebra.Branch{Node: algebra.Where(subquery.Node, rest...), Columns: slices.Concat(rows.Columns, subquery.Columns)}
@@ -124,7 +124,7 @@ func (l *lowering) existsJoin(c correlation, rows algebra.Branch, values []int) 
 	inner := l.lower(from.Children[0])
 	join := &algebra.Join{
 		Kind: algebra.Mark, Left: rows.Node, Right: inner.Node, Mark: l.newMark(), Exists: true,
-		Conditions: over(slices.Concat(inner.Columns, values), conditions...),
+		Conditions: l.over(slices.Concat(inner.Columns, values), conditions...),
 	}
 	return algebra.Branch{Node: join, Columns: append(slices.Clip(rows.Columns), join.Mark)}
 }

@@ -92,7 +92,7 @@ func (l *lowering) lowerUnary(o *bound.Operator, in algebra.Branch) algebra.Bran
 	case bound.Projection:
 		return l.project(in, o.Expressions)
 	case bound.Filter:
-		return algebra.Branch{Node: algebra.Where(in.Node, over(in.Columns, o.Expressions...)...), Columns: in.Columns}
+		return algebra.Branch{Node: algebra.Where(in.Node, l.over(in.Columns, o.Expressions...)...), Columns: in.Columns}
 	case bound.Values:
 		return l.values(in, o.Rows)
 	case bound.GroupBy:
@@ -118,10 +118,10 @@ func (l *lowering) lowerUnary(o *bound.Operator, in algebra.Branch) algebra.Bran
 }
 
 // over returns expressions over positions as expressions over the columns at those positions.
-func over(columns []int, expressions ...*expr.Expr) []*expr.Expr {
+func (l *lowering) over(columns []int, expressions ...*expr.Expr) []*expr.Expr {
 	mapped := make([]*expr.Expr, len(expressions))
 	for i, e := range expressions {
-		mapped[i] = e.Remap(func(position int) int { return columns[position] })
+		mapped[i] = e.Folded(l.s.Host.Setting).Remap(func(position int) int { return columns[position] })
 	}
 	return mapped
 }
@@ -130,7 +130,7 @@ func over(columns []int, expressions ...*expr.Expr) []*expr.Expr {
 func (l *lowering) compute(b *algebra.Branch, expressions ...*expr.Expr) []int {
 	var definitions []algebra.Definition
 	columns := make([]int, len(expressions))
-	for i, e := range over(b.Columns, expressions...) {
+	for i, e := range l.over(b.Columns, expressions...) {
 		columns[i] = l.plan.Define(&definitions, e)
 	}
 	b.Node = algebra.Extend(b.Node, definitions...)

@@ -71,7 +71,7 @@ func (l *lowering) lowerKey(o *bound.Operator, r *algebra.Recursion) {
 	var keyPositions []int
 	for _, key := range o.Keys {
 		keyPositions = append(keyPositions, key.Columns()...)
-		r.Key.Columns = append(r.Key.Columns, l.plan.Define(&r.Key.Prepare, l.collated(over(r.Candidate, key)[0])))
+		r.Key.Columns = append(r.Key.Columns, l.plan.Define(&r.Key.Prepare, l.collated(l.over(r.Candidate, key)[0])))
 	}
 	payloads := o.Aggregates
 	for position, col := range r.Candidate {
