@@ -18,9 +18,9 @@ const (
 // descend finishes a divisible recursion depth first: a hand follows a piece of the frontier to its end
 // before it takes the next. That keeps a few pieces in memory, and not a whole epoch.
 func (f *fixpoint) descend(epoch int64, growth float64, reader *pipeline) {
-	shared := &pile{levels: []*level{{rows: f.frontier, epoch: epoch}}}
+	shared := &pile{levels: []*level{{rows: f.frontier, epoch: epoch, growth: growth}}}
 	shared.changed.L = &shared.mutex
-	f.inv.withHands(reader, func(h *hand) { (&climber{hand: h, pile: shared, growth: growth}).run() })
+	f.inv.withHands(reader, func(h *hand) { (&climber{hand: h, pile: shared}).run() })
 }
 
 // level is rows of one frontier, of which the first have been taken for the step of an epoch.
@@ -29,6 +29,8 @@ type level struct {
 	epoch int64
 	maker *climber
 	taken int
+	// growth is the rows that each row is expected to lead to, before any filter.
+	growth float64
 	// readers counts the pieces that are in the step.
 	readers int
 }
@@ -53,51 +55,57 @@ type pile struct {
 type climber struct {
 	*hand
 	pile *pile
-	// growth is the rows that each row of the last piece led to, before any filter.
+	// growth is the rows that each row of its last piece led to.
 	growth float64
 	// parked are the levels that are too small to run well, by epoch. Later pieces add to them.
 	parked  []*level
 	spare   []*store
-	emitted column.Batch
+	outfall *outfall
 }
 
 func (c *climber) run() {
 	c.pile.join()
 	defer c.pile.end()
-	c.piece = new(column.Batch)
+	c.piece, c.outfall = new(column.Batch), &outfall{collector: c.intake, hand: c.hand}
+	for _, p := range c.step {
+		p.sink = c.outfall
+	}
 	for p := c.exchange(piece{}, nil); p.level != nil; {
 		p = c.exchange(p, c.advance(p))
 	}
 }
 
-func (c *climber) pieceSize() int {
+func (c *climber) pieceSize(l *level) int {
 	if c.inv.choices.DepthFirst == Always {
 		return 3
 	}
-	return int(pieceRows/max(c.growth, 1)) + 1
+	return int(pieceRows/max(l.growth, 1)) + 1
 }
 
 // advance runs the step on a piece, and returns the level that this made large enough to go on, or nil.
 func (c *climber) advance(p piece) *level {
 	c.admit(p.epoch)
-	at, found := slices.BinarySearchFunc(c.parked, p.epoch+1, func(l *level, epoch int64) int { return cmp.Compare(l.epoch, epoch) })
-	if !found {
+	at, isParked := slices.BinarySearchFunc(c.parked, p.epoch+1, func(l *level, epoch int64) int { return cmp.Compare(l.epoch, epoch) })
+	if !isParked {
 		c.parked = slices.Insert(c.parked, at, &level{rows: c.emptyStore(), epoch: p.epoch + 1, maker: c})
 	}
 	next, w := c.parked[at], c.inv.worker(0)
-	earlier, boxed, joined := next.rows.Rows, next.rows.heaps[0].Size(), w.counters[joinedRows]
+	boxed, joined := next.rows.heaps[0].Size(), w.counters[joinedRows]
 
 	p.rows.View(c.piece, p.from, p.to)
-	c.intake.into = next.rows
+	c.intake.into, c.outfall.found = next.rows, 0
 	c.clock++
 	c.step.run()
-	next.rows.View(&c.emitted, earlier, next.rows.Rows)
-	c.emit(&c.emitted)
-	c.inv.logEpoch(p.epoch, c.emitted.Rows)
+	found := c.outfall.found
+	c.inv.logEpoch(p.epoch, found)
+	if found > 0 && next.rows.Rows == 0 { // the epoch that drops them all has been taken early
+		c.admit(next.epoch)
+		c.inv.logEpoch(next.epoch, 0)
+	}
 	w.counters[depthFirstPieces]++
-	c.growth = float64(max(int(w.counters[joinedRows]-joined), c.emitted.Rows, (next.rows.heaps[0].Size()-boxed)/rowBytes)) / float64(p.to-p.from)
+	c.growth = float64(max(int(w.counters[joinedRows]-joined), found, (next.rows.heaps[0].Size()-boxed)/rowBytes)) / float64(p.to-p.from)
 
-	if next.rows.Rows > 0 && next.rows.Rows < c.pieceSize()/4 {
+	if next.growth = c.growth; next.rows.Rows > 0 && next.rows.Rows < c.pieceSize(next)/4 {
 		return nil
 	}
 	if c.parked = slices.Delete(c.parked, at, at+1); next.rows.Rows == 0 {
@@ -123,6 +131,7 @@ func (c *climber) exchange(done piece, grown *level) piece {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if done.level != nil {
+		done.growth = c.growth
 		if done.readers--; done.readers == 0 && done.taken == done.rows.Rows {
 			c.spare = append(c.spare, done.rows)
 		}
@@ -150,7 +159,8 @@ func (p *pile) take(c *climber) piece {
 	for at > 0 && p.levels[at].maker != c {
 		at--
 	}
-	top, size := p.levels[at], c.pieceSize()
+	top := p.levels[at]
+	size := c.pieceSize(top)
 	taken := piece{top, top.taken, top.taken + size}
 	if taken.to+size/2 >= top.rows.Rows {
 		taken.to, p.levels = top.rows.Rows, slices.Delete(p.levels, at, at+1)

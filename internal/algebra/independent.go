@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/expr"
+)
 
 // Divisible reports whether the frontier may be cut anywhere into pieces that go on apart, in any
 // order: each of its rows leads to the same rows whatever the others are.
@@ -21,6 +25,30 @@ func rowByRow(n Node, frontier Source) bool {
 		return !slices.ContainsFunc(n.Children(), func(child *Node) bool { return !rowByRow(*child, frontier) })
 	}
 	return false
+}
+
+// Entry returns the conditions, over the candidate's columns, that the step of a divisible recursion
+// tests on each row of the frontier before it does anything else with it.
+func (r *Recursion) Entry() []*expr.Expr {
+	var conditions []*expr.Expr
+	readings := 0
+	scans(r.Step.Node, func(scan *Scan) {
+		if scan.Source == (Frontier{r}) {
+			readings++
+		}
+	})
+	Walk(r.Step.Node, func(n Node) {
+		filter, isFilter := n.(*Filter)
+		if !isFilter || readings != 1 {
+			return
+		}
+		if scan, isScan := filter.Input.(*Scan); isScan && scan.Source == (Frontier{r}) {
+			for _, condition := range filter.Conditions {
+				conditions = append(conditions, condition.Remap(func(col int) int { return r.Candidate[slices.Index(scan.Columns, col)] }))
+			}
+		}
+	})
+	return conditions
 }
 
 // hidesOrder reports whether the rows of the recursion may be found out of the order of its epochs.
