@@ -54,7 +54,8 @@ func (r *Recursion) Entry() []*expr.Expr {
 // hidesOrder reports whether the rows of the recursion may be found out of the order of its epochs.
 func (p *Plan) hidesOrder() bool {
 	if p.Summary == nil {
-		return p.Root.Key != nil
+		// Such rows are stored until the end, which costs about as much as the keys or the set that it saves.
+		return p.Root.Key != nil || p.Unordered && !p.Root.All
 	}
 	hidden := false
 	Walk(p.Summary.Query.Node, func(n Node) {

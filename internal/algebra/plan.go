@@ -22,6 +22,8 @@ type Plan struct {
 	Summary *Shared
 	// Unread are positions in the result of Root whose values nothing outside the plan reads.
 	Unread Set
+	// Unordered says that what is outside the plan reads all its rows, and takes them in any order.
+	Unordered bool
 	// Columns describes each column by its number.
 	Columns []column.Field
 	Inputs  []*Input

@@ -60,9 +60,6 @@ func mayRead(query *ast.Node, name string) bool {
 	})
 }
 
-// summaries are the aggregates that show a SELECT to be a summary before it is bound.
-var summaries = []string{"avg", "count", "count_star", "max", "min", "sum"}
-
 // findSummary returns the SELECT that is the CTE's only reader, if it aggregates and reads nothing else.
 func (r *recursion) findSummary() *ast.Node {
 	if r.modest || len(r.cte.Uses) != 1 || r.cte.Uses[0].Get("sample") != nil {
@@ -72,11 +69,7 @@ func (r *recursion) findSummary() *ast.Node {
 		if s.Node.From() != r.cte.Uses[0] || s.InStep || s.Node.Get("sample") != nil {
 			continue
 		}
-		own := s.Node.WithCTEs()
-		aggregates := len(own.List("group_expressions")) > 0 || own.Contains(func(n *ast.Node) bool {
-			return n.Class() == ast.ClassFunction && slices.Contains(summaries, ast.Fold(n.Name()))
-		})
-		if aggregates && !own.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassSubquery }) {
+		if aggregates(s.Node) && !s.Node.WithCTEs().Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassSubquery }) {
 			return s.Node
 		}
 	}
@@ -86,9 +79,9 @@ func (r *recursion) findSummary() *ast.Node {
 func (l *lowering) lowerSummary(o *bound.Operator) {
 	l.plan.Summary = &algebra.Shared{Name: "summary", Query: l.lower(o)}
 	l.plan.Defined = append(l.plan.Defined, l.plan.Summary)
-	aggregates := false
-	o.Walk(func(below *bound.Operator) { aggregates = aggregates || below.Kind == bound.GroupBy })
-	if !aggregates {
+	grouped := false
+	o.Walk(func(below *bound.Operator) { grouped = grouped || below.Kind == bound.GroupBy })
+	if !grouped {
 		fault.Refuse("the summary does not aggregate")
 	}
 }

@@ -148,7 +148,7 @@ func (r *recursion) install() {
 		fault.Refuse("the step uses %s, which may differ from call to call", decoded.Unrepeatable)
 	}
 	if r.summary == nil {
-		l.plan.Unread = l.unread()
+		l.plan.Unread, l.plan.Unordered = l.unread(), r.unordered()
 	}
 	l.delegate()
 	l.plan.Optimize()

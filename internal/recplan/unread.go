@@ -41,15 +41,10 @@ func (l *lowering) unread() algebra.Set {
 
 // readByName reports whether the SELECTs over a table reference can reach its columns only by their names.
 func (l *lowering) readByName(use *ast.Node) bool {
-	isUse := func(n *ast.Node) bool { return n == use }
 	wholesale := func(n *ast.Node) bool {
 		return n.Class() == ast.ClassStar || n.Class() == ast.ClassPositional || n.Text("ref_type") == "NATURAL" ||
 			n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || n.IsTable(ast.TableJoin) && n.Alias() != ""
 	}
-	for _, s := range slices.Backward(l.s.Selects) {
-		if s.Node.From().Contains(isUse) {
-			return len(use.ColumnAliases()) == 0 && !s.Node.WithCTEs().Contains(wholesale)
-		}
-	}
-	return false
+	reader := l.readerOf(use)
+	return reader != nil && len(use.ColumnAliases()) == 0 && !reader.WithCTEs().Contains(wholesale)
 }

@@ -42,6 +42,7 @@ func (d *recursionDraw) fromManySources() string {
 		key, origin, d.target(), d.one("union", "UNION", "UNION ALL"), step, d.one("outer query",
 			"SELECT "+o+" AS o, "+k+" AS k, v FROM t",
 			"SELECT count(*) AS n, count(DISTINCT k) AS reached, sum(v) AS total FROM t",
+			"SELECT n.w, count(*) AS pairs, sum(v) AS total FROM t JOIN n ON n.k = t.o GROUP BY n.w",
 			"SELECT "+o+" AS origin, count(*) AS n, max(v) AS deepest FROM t GROUP BY ALL",
 		))
 }
