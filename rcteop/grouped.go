@@ -1,9 +1,7 @@
 package rcteop
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/column"
@@ -37,26 +35,28 @@ func (x *groupedIndex) build() {
 	rows, run, start := x.source.rows(), x.inv.run, time.Now()
 	x.rows = &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
 	x.narrow = make([][]int32, len(rows.Columns))
-	positions := slices.Collect(maps.Keys(x.payloads))
-	for _, position := range positions {
-		source, copied := rows.Columns[position], &x.rows.Columns[position]
-		if fitsInt32(run, source, x.payloads[position]) {
-			x.narrow[position] = mem.Raw[int32](run.Arena, rows.Rows+spans.Slack, indexPurpose)
-		} else {
-			*copied = column.Vector{Words: mem.Raw[int64](run.Arena, rows.Rows, indexPurpose), Nulls: mem.Make[bool](run.Arena, len(source.Nulls), indexPurpose)}
-		}
+	var cargo []keys.Cargo
+	for position, t := range x.payloads {
+		cargo = append(cargo, x.copyOf(position, t)...)
 	}
-	place := func(from int, places []int32) {
-		for _, position := range positions {
-			x.place(position, rows.Columns[position].Slice(from, from+len(places)), places)
-		}
-	}
-	if len(positions) == 0 {
-		place = nil
-	}
-	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, place)
+	x.groups = x.inv.groupRows(rows, x.positions, x.keyColumns, cargo...)
 	x.unique = x.groups.Distinct == rows.Rows
 	run.Profile.Add(work.Measurement{Kind: "index", Name: x.inv.plan.Columns[x.keyColumns[0]].Name, Rows: int64(rows.Rows), Time: time.Since(start)})
+}
+
+// copyOf makes room for a column of the source, and returns what fills it.
+func (x *groupedIndex) copyOf(position int, t *column.Type) []keys.Cargo {
+	run, source, copied := x.inv.run, x.source.stored.Columns[position], &x.rows.Columns[position]
+	if fitsInt32(run, source, t) {
+		x.narrow[position] = mem.Raw[int32](run.Arena, x.rows.Rows+spans.Slack, indexPurpose)
+		return []keys.Cargo{keys.CarryNarrow(x.narrow[position], source.Words)}
+	}
+	copied.Words = mem.Raw[int64](run.Arena, x.rows.Rows, indexPurpose)
+	if len(source.Nulls) == 0 {
+		return []keys.Cargo{keys.Carry(copied.Words, source.Words)}
+	}
+	copied.Nulls = mem.Raw[bool](run.Arena, x.rows.Rows, indexPurpose)
+	return []keys.Cargo{keys.Carry(copied.Words, source.Words), keys.Carry(copied.Nulls, source.Nulls)}
 }
 
 func (x *groupedIndex) built() {
@@ -82,7 +82,7 @@ func (inv *invocation) buildSmallIndexes() {
 }
 
 // groupRows is keys.NewIndex for the columns at some positions, which have the given numbers.
-func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, place func(from int, places []int32)) *keys.Index {
+func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, cargo ...keys.Cargo) *keys.Index {
 	tuples := make([]column.Vector, len(positions))
 	for i, t := range inv.plan.Types(numbers) {
 		v := rows.Columns[positions[i]]
@@ -95,7 +95,7 @@ func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, p
 			tuples[i].Words = words
 		}
 	}
-	return keys.NewIndex(inv.run, tuples, rows.Rows, indexPurpose, place)
+	return keys.NewIndex(inv.run, tuples, rows.Rows, indexPurpose, cargo...)
 }
 
 // fitsInt32 reports whether a column can be kept in half the memory.
@@ -108,24 +108,6 @@ func fitsInt32(run *work.Run, v column.Vector, t *column.Type) bool {
 	}
 	extent := keys.ExtentOf(run, v)
 	return extent.Low >= math.MinInt32 && extent.High <= math.MaxInt32
-}
-
-func (x *groupedIndex) place(position int, source column.Vector, places []int32) {
-	if narrow := x.narrow[position]; narrow != nil {
-		scatter(narrow, source.Words, places)
-		return
-	}
-	copied := x.rows.Columns[position]
-	scatter(copied.Words, source.Words, places)
-	for i, null := range source.Nulls {
-		copied.Nulls[places[i]] = null
-	}
-}
-
-func scatter[T int32 | int64](into []T, words []int64, places []int32) {
-	for i, word := range words[:len(places)] {
-		into[places[i]] = T(word)
-	}
 }
 
 func (x *groupedIndex) locate(w *worker, tuples []column.Vector, from, to []int32) {

@@ -27,14 +27,11 @@ func (f *fixpoint) split(reader *pipeline) bool {
 	if anchor.Rows == 0 || !inv.choices.Split.decide(anchor.Rows >= leastSplitRows) {
 		return false
 	}
-	order := mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose)
-	groups := inv.groupRows(anchor, []int{f.pivot}, []int{f.Candidate[f.pivot]}, func(from int, places []int32) {
-		for i, place := range places {
-			order[place] = int32(from + i)
-		}
-	})
+	numbers, order := mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose), mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose)
+	defer mem.Free(inv.run.Arena, order)
+	groups := inv.groupRows(anchor, []int{f.pivot}, []int{f.Candidate[f.pivot]}, keys.Carry(order, column.Ascending(numbers, 0, anchor.Rows)))
+	mem.Free(inv.run.Arena, numbers)
 	if !inv.choices.Split.decide(groups.Distinct >= valuesPerThread*inv.run.Threads) {
-		mem.Free(inv.run.Arena, order)
 		return false
 	}
 	parts := &dealer{groups: groups, hands: inv.run.Threads}

@@ -141,11 +141,7 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 			want[key] = append(want[key], int32(row))
 		}
 		placed := make([]int32, rows)
-		index := keys.NewIndex(newRun(t), vectors, rows, "a test", func(from int, places []int32) {
-			for i, place := range places {
-				placed[place] = int32(from + i)
-			}
-		})
+		index := keys.NewIndex(newRun(t), vectors, rows, "a test", keys.Carry(placed, column.Ascending(make([]int32, rows), 0, rows)))
 		require.Equal(t, len(want), index.Distinct)
 		groups := make([]int32, 30)
 		probes, tuples := randomKeys(random, width, len(groups), spread)
@@ -160,6 +156,35 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 	})
 }
 
+func TestIndexOfManyGroupsKeepsTheOrderOfRows(t *testing.T) {
+	const rows, span = 700_000, 600_001
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, withNulls := range []bool{false, true} {
+		v, numbers, distinct := column.Vector{Words: make([]int64, rows)}, make([]int64, rows), map[int64]bool{}
+		if withNulls {
+			v.Nulls = make([]bool, rows)
+			v.Nulls[7] = true
+		}
+		for row := range v.Words {
+			if numbers[row] = int64(row); !v.IsNull(row) {
+				v.Words[row] = 5 + random.Int64N(span)>>random.IntN(2)
+			}
+			distinct[v.Words[row]] = true
+		}
+		placed, groups := make([]int32, rows), make([]int32, rows)
+		index := keys.NewIndex(newRun(t), []column.Vector{v}, rows, "a test", keys.CarryNarrow(placed, numbers))
+		require.Equal(t, len(distinct), index.Distinct)
+		index.Find([]column.Vector{v}, groups, new(keys.Scratch))
+		next, want := slices.Clone(index.Starts), make([]int32, rows)
+		for row, group := range groups {
+			want[next[group]] = int32(row)
+			next[group]++
+		}
+		require.True(t, slices.Equal(want, placed))
+		require.True(t, slices.Equal(next[:len(next)-1], index.Starts[1:]))
+	}
+}
+
 func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
 	const rows, step = 400_000, 1 << 40
 	words := make([]int64, rows)
@@ -167,11 +192,7 @@ func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
 		words[row] = int64(row%100+row/50_000*100) * step
 	}
 	placed := make([]int64, rows)
-	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", func(from int, places []int32) {
-		for i, place := range places {
-			placed[place] = words[from+i]
-		}
-	})
+	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", keys.Carry(placed, words))
 	require.Len(t, index.Starts, 801)
 	for group, start := range index.Starts[:800] {
 		require.Equal(t, slices.Repeat([]int64{int64(group) * step}, 500), placed[start:index.Starts[group+1]])
