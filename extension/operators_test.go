@@ -305,3 +305,25 @@ func TestGrowingStringsCountAgainstTheLimit(t *testing.T) {
 	const long = "WITH RECURSIVE r(s) AS (SELECT repeat('a', 300000) UNION ALL SELECT [concat_ws('/', s, printf('%s.', s))]::VARCHAR FROM r WHERE length(s) < 1e6) SELECT md5(s) FROM r"
 	require.ElementsMatch(t, hosttest.Rows(t, db, long), hosttest.Rows(t, db, recursion(long)))
 }
+
+// TestThreadsThatWorkApartEndTogether covers the recursions in which no epoch waits for all threads.
+func TestThreadsThatWorkApartEndTogether(t *testing.T) {
+	const (
+		fromSources = "WITH RECURSIVE r(source, n) AS (SELECT 's' || range, range FROM range(5000) UNION SELECT source, %s FROM r) SELECT count(*), max(n) FROM r"
+		depthFirst  = "WITH RECURSIVE r(path, n) AS (SELECT 's', 1::BIGINT UNION ALL SELECT path || range, %s FROM r, range(3)) SELECT max(path), max(n) FROM r"
+	)
+	db, requireIdle := open(t)
+	for _, threads := range []int{1, 4} {
+		hosttest.Exec(t, db, "SET threads = "+strconv.Itoa(threads))
+		for _, query := range []string{fromSources, depthFirst} {
+			step := func(next string) string { return recursion(strings.Replace(query, "%s", next, 1)) }
+			hosttest.Exec(t, db, "SET quiver_memory_limit = '4GB'")
+			interrupt(t, db, step("n + 1"), 30*time.Millisecond)
+			require.ErrorContains(t, failure(t, db, step("n * 8")), "Overflow")
+			require.ErrorContains(t, failure(t, db, strings.Replace(step("n + 1"), "mode := 'force'", "max_epochs := 14", 1)), "max_epochs")
+			hosttest.Exec(t, db, "SET quiver_memory_limit = '12MB'")
+			require.ErrorContains(t, failure(t, db, step("n + 1")), "Out of Memory")
+			requireIdle()
+		}
+	}
+}

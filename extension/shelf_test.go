@@ -4,8 +4,10 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/internal/hosttest"
@@ -96,4 +98,26 @@ func TestAStatementThatReplacesItsInputIsAlwaysPlanned(t *testing.T) {
 		require.NoError(t, err)
 	}
 	require.Equal(t, 5, hosttest.Value[int](t, db, "SELECT count(*) FROM (DESCRIBE wide)"))
+}
+
+func TestConnectionsNeverTakeEachOthersPlans(t *testing.T) {
+	db, requireIdle := open(t)
+	db.SetMaxOpenConns(4)
+	var connections sync.WaitGroup
+	for top := 1; top <= 4; top++ {
+		conn, err := db.Conn(t.Context())
+		require.NoError(t, err)
+		_, err = conn.ExecContext(t.Context(), "SET VARIABLE top = ?", top)
+		require.NoError(t, err)
+		connections.Go(func() {
+			defer func() { assert.NoError(t, conn.Close()) }()
+			for range 30 {
+				var total int
+				assert.NoError(t, conn.QueryRowContext(t.Context(), totalOf("SELECT n + 1 FROM t WHERE n < getvariable('top')")).Scan(&total))
+				assert.Equal(t, top*(top+1)/2, total)
+			}
+		})
+	}
+	connections.Wait()
+	requireIdle()
 }
