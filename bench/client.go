@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -71,7 +72,7 @@ func (c client) prepare(ctx context.Context) error {
 
 // run runs a script in a new process, and returns its last line and its peak resident memory.
 func (c client) run(ctx context.Context, database, script string) (line string, peakBytes uint64, err error) {
-	process := exec.CommandContext(ctx, c.program[0], append(c.program[1:len(c.program):len(c.program)], database)...)
+	process := exec.CommandContext(ctx, c.program[0], slices.Concat(c.program[1:], []string{database})...)
 	process.Stdin = strings.NewReader(c.load + script)
 	var complaints strings.Builder
 	process.Stderr = &complaints
@@ -104,12 +105,7 @@ func work(kind, database string) error {
 	if err != nil {
 		return err
 	}
-	db, err := textdb.Open(database, map[string]string{"allow_unsigned_extensions": "true"})
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	conn, err := db.Connect()
+	conn, err := textdb.Connect(database, map[string]string{"allow_unsigned_extensions": "true"})
 	if err != nil {
 		return err
 	}

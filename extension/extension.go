@@ -4,8 +4,9 @@
 //
 // A call has two halves. While DuckDB binds the user's statement, a job runs the planner and puts
 // its questions to DuckDB in stages, each a query that binds and then expands into the next
-// (job.go, stage.go, host.go). The last stage is the rewritten query. While DuckDB runs that, feeds
-// collect the inputs of each operation, and a scan returns its result (operation.go, feed.go, scan.go).
+// (start.go, planner.go, stage.go, answer.go). The last stage is the rewritten query. While DuckDB runs
+// that, feeds collect the inputs of each operation, and a scan returns its result (operation.go,
+// instance.go, feed.go, scan.go).
 //
 // DuckDB binds a statement once to prepare it and again to execute it. The shelf carries the plan
 // from the first binding to the second (shelf.go).

@@ -7,7 +7,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
 	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/pattern"
 )
 
 // round is what the planner waits for, or else what it came to.
@@ -19,69 +18,6 @@ type round struct {
 	outcome binder.Outcome
 	err     error
 }
-
-// start is the scalar function behind every public function. Its arguments are planAnew, the parse
-// tree of the user's query, and a request.
-func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
-	if len(arguments) < 2 {
-		refuse()
-	}
-	r := readRequest(&context.Scope, arguments[2:])
-	if !r.function.takesPattern {
-		query, err := ast.ParseQuery(textOf(context, arguments[1]))
-		fault.Check(err)
-		if r.call.Mode == binder.Native && r.function.finish == nil && !pattern.OccursIn(query) && expandCalls(query) == query {
-			return ast.Statement(verbatim(r.source))
-		}
-		r.call.Query = query
-	}
-	return db.begin(context, &planning{request: r, token: newToken(), settings: map[string]string{}})
-}
-
-// resume is start for a request whose plan is on the shelf. For any other it returns nothing.
-func (db *database) resume(context *cabi.Context, arguments []cabi.Vector) string {
-	r := readRequest(&context.Scope, arguments)
-	db.sweep(func(earlier statement) bool {
-		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
-	})
-	p := db.shelf.take(r)
-	switch {
-	case p == nil:
-		return ""
-	case !p.keepsSettings(context):
-		p.scope.Close()
-		return ""
-	case len(p.probes) > 0:
-		return db.begin(context, p)
-	}
-	j := db.newJob(p)
-	defer j.Release()
-	if len(j.operations) > 0 {
-		j.awaitClaim()
-	}
-	return ast.Statement((&round{outcome: *p.outcome}).conclude(context))
-}
-
-// begin makes a job, and returns its first stage.
-func (db *database) begin(context *cabi.Context, p *planning) string {
-	j := db.newJob(p)
-	defer j.Release()
-	j.context = context
-	go j.runPlanner()
-	first := <-j.rounds
-	if first.done && len(j.operations) == 0 {
-		return ast.Statement(first.conclude(context))
-	}
-	j.setRound(first)
-	j.awaitClaim()
-	// A CTE stays bound for as long as anything inside its scope is being bound, and is then dropped
-	// from the plan, since nothing that remains refers to it.
-	hold := ast.NewCTE(holdFunction, from(ast.Call(holdFunction, j.tokenNode())), ast.MaterializeDefault)
-	return ast.Statement(j.stage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
-}
-
-// verbatim returns a query that expands into the user's own text.
-func verbatim(sql string) *ast.Node { return from(ast.Builtin("query", ast.String(sql))) }
 
 func textOf(context *cabi.Context, argument cabi.Vector) string {
 	if argument.Type(&context.Scope).ID() != cabi.Varchar {
@@ -182,50 +118,6 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 		return ast.Statement(question.Query)
 	}
 	return ast.Statement(j.probe(j.round, i))
-}
-
-// readAnswers completes a round with the output of json_serialize_plan for each question that was bound apart.
-func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
-	apart := r.indexes(false)
-	if len(outputs) != len(apart) {
-		refuse()
-	}
-	for _, i := range r.indexes(true) {
-		if r.answers[i].Shape == nil {
-			fault.Raise(fault.Binder, "DuckDB could not bind a part of the query; run it without quiver to see why")
-		}
-	}
-	for i, number := range apart {
-		answer := &r.answers[number]
-		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.ShapeApart {
-			answer.Plan = belowProbe(answer.Plan)
-		}
-	}
-}
-
-func readPlan(output string) (*ast.Node, *binder.Failure) {
-	if output == "" { // the plan has a constant whose bytes are not text, such as a BIT
-		return nil, &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
-	}
-	decoded, err := ast.Decode(output)
-	if err != nil {
-		return nil, &binder.Failure{Type: "serialization", Message: err.Error()}
-	}
-	if plans := decoded.List("plans"); len(plans) > 0 {
-		return plans[0], nil
-	}
-	return nil, &binder.Failure{Type: decoded.Text("error_type"), Message: decoded.Text("error_message")}
-}
-
-// belowProbe returns the plan of a question from that of its probe, whose first aggregate reads it.
-func belowProbe(plan *ast.Node) *ast.Node {
-	for len(plan.List("children")) == 1 {
-		probe := plan.Type() == "LOGICAL_AGGREGATE_AND_GROUP_BY"
-		if plan = plan.List("children")[0]; probe {
-			break
-		}
-	}
-	return plan
 }
 
 // conclude logs what the planner had to say, and returns the last stage.

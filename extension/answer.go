@@ -1,0 +1,77 @@
+package extension
+
+import (
+	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/transfer"
+)
+
+// readAnswers completes a round with the output of json_serialize_plan for each question that was bound apart.
+func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
+	apart := r.indexes(false)
+	if len(outputs) != len(apart) {
+		refuse()
+	}
+	for _, i := range r.indexes(true) {
+		if r.answers[i].Shape == nil {
+			fault.Raise(fault.Binder, "DuckDB could not bind a part of the query; run it without quiver to see why")
+		}
+	}
+	for i, number := range apart {
+		answer := &r.answers[number]
+		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.ShapeApart {
+			answer.Plan = belowProbe(answer.Plan)
+		}
+	}
+}
+
+func readPlan(output string) (*ast.Node, *binder.Failure) {
+	if output == "" { // the plan has a constant whose bytes are not text, such as a BIT
+		return nil, &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
+	}
+	decoded, err := ast.Decode(output)
+	if err != nil {
+		return nil, &binder.Failure{Type: "serialization", Message: err.Error()}
+	}
+	if plans := decoded.List("plans"); len(plans) > 0 {
+		return plans[0], nil
+	}
+	return nil, &binder.Failure{Type: decoded.Text("error_type"), Message: decoded.Text("error_message")}
+}
+
+// belowProbe returns the plan of a question from that of its probe, whose first aggregate reads it.
+func belowProbe(plan *ast.Node) *ast.Node {
+	for len(plan.List("children")) == 1 {
+		probe := plan.Type() == "LOGICAL_AGGREGATE_AND_GROUP_BY"
+		if plan = plan.List("children")[0]; probe {
+			break
+		}
+	}
+	return plan
+}
+
+// bindProbe answers a question for a shape. Its last argument is the row of that query.
+func (db *database) bindProbe(binding cabi.Binding) cabi.Target {
+	j, done := db.lock(binding.Value(0))
+	defer done()
+	question := j.currentQuestion(binding.Value(1))
+	j.shapeCount++
+	shape := &binder.Shape{ID: j.shapeCount}
+	for _, field := range binding.Type(2).Parameters(&binding.Scope) {
+		origin := field.Value.AsType(&j.scope)
+		j.origins = append(j.origins, origin)
+		shape.Columns = append(shape.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(binding.Context, origin), Origin: len(j.origins)})
+	}
+	j.round.answers[question].Shape = shape
+	return neverRun{}
+}
+
+// neverRun is a bound probe.
+type neverRun struct{ nothing }
+
+func (neverRun) NewState() cabi.State {
+	refuse()
+	return nil
+}
