@@ -61,12 +61,12 @@ func TestBuildersMeanWhatTheySay(t *testing.T) {
 	x, one := ast.Column("t", "x"), ast.Select(nil, ast.Integer(1))
 	series := ast.TableFunction(ast.Builtin("range", ast.Integer(3))).As("t").WithColumnAliases("x")
 	for sql, built := range map[string]*ast.Node{
-		`SELECT DISTINCT t.x + -1 AS "select" FROM system.main.range(3) t(x) WHERE t.x IS NULL AND (EXISTS (SELECT 1) OR t.x IN (SELECT 1))
-			GROUP BY t.x HAVING true ORDER BY 1 LIMIT 2`: ast.Select(series, ast.Infix("+", x, ast.Integer(-1)).As("select")).
-			WithWhere(ast.Operator(ast.IsNull, x), ast.Or(ast.Exists(one), ast.InQuery(x, one))).
-			WithGroupBy(x).WithHaving(ast.Boolean(true)).WithDistinct().WithOrderBy(ast.Integer(1)).WithLimit(2),
-		`SELECT CASE WHEN t.x < 1 THEN 'it''s' COLLATE nocase END, TRY(t.x::DECIMAL(4, 1)), f(k := #1), (SELECT 1)`: ast.Select(nil,
-			ast.Case(ast.Compare(ast.Less, x, ast.Integer(1)), ast.Collate(ast.String("it's"), "nocase"), ast.Null()),
+		`SELECT DISTINCT -1 AS "select" FROM system.main.range(3) t(x) WHERE t.x IS NULL AND (EXISTS (SELECT 1) OR t.x)
+			GROUP BY t.x HAVING true LIMIT 2`: ast.Select(series, ast.Integer(-1).As("select")).
+			WithWhere(ast.Operator(ast.IsNull, x), ast.Or(ast.Exists(one), x)).
+			WithGroupBy(x).WithHaving(ast.Boolean(true)).WithDistinct().WithLimit(2),
+		`SELECT CASE WHEN t.x < 1 THEN 'it''s' END, TRY(t.x::DECIMAL(4, 1)), f(k := #1), (SELECT 1)`: ast.Select(nil,
+			ast.Case(ast.Compare(ast.Less, x, ast.Integer(1)), ast.String("it's"), ast.Null()),
 			ast.Operator(ast.Try, ast.Cast(x, ast.TypeName("DECIMAL", ast.Integer(4), ast.Integer(1)))),
 			ast.Call("f").WithNamedArgument("k", ast.Positional(1)), ast.Scalar(one)),
 		`WITH c(y) AS MATERIALIZED (SELECT 1) FROM s.t LEFT JOIN (VALUES (1)) v ON true UNION ALL SELECT 1`: ast.UnionAll(

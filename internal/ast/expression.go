@@ -7,7 +7,6 @@ const (
 	ClassBetween     = "BETWEEN"
 	ClassCase        = "CASE"
 	ClassCast        = "CAST"
-	ClassCollate     = "COLLATE"
 	ClassColumn      = "COLUMN_REF"
 	ClassComparison  = "COMPARISON"
 	ClassConjunction = "CONJUNCTION"
@@ -171,11 +170,6 @@ func call(path []string, arguments []*Node) *Node {
 		Member{"order_bys", Object(Member{"type", Text(ModifierOrder)})}).WithArguments(arguments...)
 }
 
-// Infix returns an operator such as + or ||, applied to two values.
-func Infix(operator string, left, right *Node) *Node {
-	return Call(operator, left, right).With("is_operator", Flag(true))
-}
-
 // Compare returns a comparison such as Equal or Less.
 func Compare(typ string, left, right *Node) *Node {
 	return expression(ClassComparison, typ, Member{"left", left.As("")}, Member{"right", right.As("")})
@@ -225,23 +219,13 @@ func Cast(value, typeName *Node) *Node {
 	return expression(ClassCast, "OPERATOR_CAST", Member{"child", value.As("")}, Member{"type_expr", typeName})
 }
 
-// Collate returns value COLLATE collation.
-func Collate(value *Node, collation string) *Node {
-	return expression(ClassCollate, ClassCollate, Member{"child", value.As("")}, Member{"collation", Text(collation)})
-}
-
 // Scalar returns a query of one value as an expression.
-func Scalar(query *Node) *Node { return subqueryExpression("SCALAR", "INVALID", query) }
+func Scalar(query *Node) *Node { return subqueryExpression("SCALAR", query) }
 
 // Exists returns EXISTS (query).
-func Exists(query *Node) *Node { return subqueryExpression("EXISTS", "INVALID", query) }
+func Exists(query *Node) *Node { return subqueryExpression("EXISTS", query) }
 
-// InQuery returns value IN (query).
-func InQuery(value, query *Node) *Node {
-	return subqueryExpression("ANY", Equal, query).With("child", value)
-}
-
-func subqueryExpression(typ, comparison string, query *Node) *Node {
+func subqueryExpression(typ string, query *Node) *Node {
 	return expression(ClassSubquery, ClassSubquery, Member{"subquery_type", Text(typ)},
-		Member{"comparison_type", Text(comparison)}).WithSubquery(query)
+		Member{"comparison_type", Text("INVALID")}).WithSubquery(query)
 }

@@ -41,7 +41,7 @@ func ParseQuery(serialized string) (*Node, error) {
 // Statement returns what json_deserialize_sql turns into the SQL of a query node.
 func Statement(query *Node) string {
 	out := append(make([]byte, 0, 4096), `{"statements":[{"node":`...)
-	return string(append(query.AppendJSON(out), "}]}"...))
+	return string(append(query.appendJSON(out), "}]}"...))
 }
 
 // Decode reads any JSON that DuckDB writes. It leaves out positions in the SQL text, which mean
@@ -193,10 +193,9 @@ func (d *decoder) quoted() string {
 }
 
 // String returns the node as JSON.
-func (n *Node) String() string { return string(n.AppendJSON(nil)) }
+func (n *Node) String() string { return string(n.appendJSON(nil)) }
 
-// AppendJSON appends the node as JSON.
-func (n *Node) AppendJSON(out []byte) []byte {
+func (n *Node) appendJSON(out []byte) []byte {
 	switch {
 	case n == nil:
 		return append(out, "null"...)
@@ -217,7 +216,7 @@ func (n *Node) AppendJSON(out []byte) []byte {
 		if n.kind == kindObject {
 			out = append(appendQuoted(out, n.keys[i]), ':')
 		}
-		out = item.AppendJSON(out)
+		out = item.appendJSON(out)
 	}
 	return append(out, brackets[1])
 }

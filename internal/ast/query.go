@@ -22,24 +22,8 @@ const (
 	ModifierOrder    = "ORDER_MODIFIER"
 )
 
-// Fold returns the form in which DuckDB compares names: only ASCII letters lose their case.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
-
-// SameName reports whether DuckDB takes two names for the same.
-func SameName(a, b string) bool { return a == b || len(a) == len(b) && Fold(a) == Fold(b) }
-
 // IsQuery reports whether n is a query node.
 func (n *Node) IsQuery() bool { return strings.HasSuffix(n.Type(), "_NODE") }
-
-// IsTable reports whether n is a table reference of the given type.
-func (n *Node) IsTable(typ string) bool { return n.Type() == typ && n.Class() == "" }
 
 // Subquery returns the query node inside a subquery, be it a table reference or an expression.
 func (n *Node) Subquery() *Node { return n.Get("subquery").Get("node") }
@@ -96,29 +80,19 @@ func (n *Node) Modifier(typ string) *Node {
 	return nil
 }
 
-// WithModifier returns the query with one more modifier, which applies last.
-func (n *Node) WithModifier(modifier *Node) *Node {
+// withModifier returns the query with one more modifier, which applies last.
+func (n *Node) withModifier(modifier *Node) *Node {
 	return n.With("modifiers", List(append(n.List("modifiers"), modifier)...))
 }
 
 // WithDistinct returns the query with DISTINCT.
 func (n *Node) WithDistinct() *Node {
-	return n.WithModifier(Object(Member{"type", Text(ModifierDistinct)}))
+	return n.withModifier(Object(Member{"type", Text(ModifierDistinct)}))
 }
 
 // WithLimit returns the query with LIMIT rows.
 func (n *Node) WithLimit(rows int64) *Node {
-	return n.WithModifier(Object(Member{"type", Text(ModifierLimit)}, Member{"limit", Integer(rows)}))
-}
-
-// WithOrderBy returns the query sorted by the keys, in the default direction.
-func (n *Node) WithOrderBy(keys ...*Node) *Node {
-	orders := make([]*Node, len(keys))
-	for i, key := range keys {
-		orders[i] = Object(Member{"type", Text("ORDER_DEFAULT")}, Member{"null_order", Text("ORDER_DEFAULT")},
-			Member{"expression", key})
-	}
-	return n.WithModifier(Object(Member{"type", Text(ModifierOrder)}, Member{"orders", List(orders...)}))
+	return n.withModifier(Object(Member{"type", Text(ModifierLimit)}, Member{"limit", Integer(rows)}))
 }
 
 // Select returns SELECT list FROM from. A nil from means no FROM clause.
@@ -130,18 +104,13 @@ func Select(from *Node, list ...*Node) *Node {
 		Member{"from_table", from}, Member{"aggregate_handling", Text("STANDARD_HANDLING")})
 }
 
-// SetOperation combines two or more queries by UNION, UNION_BY_NAME, EXCEPT or INTERSECT.
-func SetOperation(typ string, all bool, children ...*Node) *Node {
-	return Object(Member{"type", Text(QuerySetOperation)}, Member{"cte_map", Object()}, Member{"setop_type", Text(typ)},
-		Member{"setop_all", Flag(all)}, Member{"children", List(children...)})
-}
-
 // UnionAll returns the rows of all the queries.
 func UnionAll(children ...*Node) *Node {
 	if len(children) == 1 {
 		return children[0]
 	}
-	return SetOperation("UNION", true, children...)
+	return Object(Member{"type", Text(QuerySetOperation)}, Member{"cte_map", Object()}, Member{"setop_type", Text("UNION")},
+		Member{"setop_all", Flag(true)}, Member{"children", List(children...)})
 }
 
 // KeepsDuplicates reports whether a set operation or a recursive CTE node says ALL.
@@ -150,101 +119,4 @@ func (n *Node) KeepsDuplicates() bool {
 		return n.Flag("union_all")
 	}
 	return n.Text("setop_all") != "false"
-}
-
-// CTE is one definition in a WITH clause.
-type CTE struct {
-	Name string
-	// Definition has the members query_node, aliases, materialized and key_targets.
-	Definition *Node
-}
-
-// Materialization says whether DuckDB stores a CTE's rows.
-type Materialization string
-
-// The choices that a CTE can make.
-const (
-	MaterializeDefault Materialization = "CTE_MATERIALIZE_DEFAULT"
-	MaterializeAlways  Materialization = "CTE_MATERIALIZE_ALWAYS"
-	MaterializeNever   Materialization = "CTE_MATERIALIZE_NEVER"
-)
-
-// NewCTE returns name(columns) AS (query).
-func NewCTE(name string, query *Node, materialization Materialization, columns ...string) CTE {
-	return CTE{name, Object(Member{"aliases", Texts(columns...)}, Member{"query_node", query},
-		Member{"materialized", Text(string(materialization))})}
-}
-
-// Query returns the query node of the CTE.
-func (c CTE) Query() *Node { return c.Definition.Get("query_node") }
-
-// Columns returns the names that the CTE gives to its first columns.
-func (c CTE) Columns() []string { return c.Definition.Texts("aliases") }
-
-// Materialization returns what the CTE says about storing its rows.
-func (c CTE) Materialization() Materialization {
-	if text := c.Definition.Text("materialized"); text != "" {
-		return Materialization(text)
-	}
-	return MaterializeDefault
-}
-
-// CTEs returns the WITH clause of a query node.
-func (n *Node) CTEs() []CTE {
-	entries := n.Get("cte_map").List("map")
-	ctes := make([]CTE, len(entries))
-	for i, entry := range entries {
-		ctes[i] = CTE{entry.Text("key"), entry.Get("value")}
-	}
-	return ctes
-}
-
-// WithCTEs returns the query node with another WITH clause, or with none.
-func (n *Node) WithCTEs(ctes ...CTE) *Node {
-	entries := make([]*Node, len(ctes))
-	for i, cte := range ctes {
-		entries[i] = Object(Member{"key", Text(cte.Name)}, Member{"value", cte.Definition})
-	}
-	return n.With("cte_map", Object(Member{"map", List(entries...)}))
-}
-
-func table(typ string, members ...Member) *Node {
-	return Object(append([]Member{{"type", Text(typ)}}, members...)...)
-}
-
-// Table returns a reference to a table, view or CTE.
-func Table(path ...string) *Node { return table(TableBase, qualifiedName(path...)) }
-
-// TableFunction returns a Call as a table reference.
-func TableFunction(call *Node) *Node { return table(TableCall, Member{"function", call}) }
-
-// Derived returns a query node as a table reference.
-func Derived(query *Node) *Node { return table(TableSubquery).WithSubquery(query) }
-
-// Values returns a query node with the given rows.
-func Values(rows ...[]*Node) *Node {
-	items := make([]*Node, len(rows))
-	for i, row := range rows {
-		items[i] = List(row...)
-	}
-	return Select(table(TableValues, Member{"values", List(items...)}).As("valueslist"), Star())
-}
-
-// ColumnAliases returns the names that a table reference gives to its first columns.
-func (n *Node) ColumnAliases() []string { return n.Texts("column_name_alias") }
-
-// WithColumnAliases returns the table reference, which needs an alias, with its first columns renamed.
-func (n *Node) WithColumnAliases(names ...string) *Node {
-	return n.With("column_name_alias", Texts(names...))
-}
-
-// Join returns a join of a type such as INNER, LEFT, SEMI or ANTI. An INNER join without a
-// condition is a CROSS JOIN.
-func Join(typ string, left, right, condition *Node) *Node {
-	refType := "REGULAR"
-	if condition == nil {
-		refType = "CROSS"
-	}
-	return table(TableJoin, Member{"left", left}, Member{"right", right}, Member{"condition", condition},
-		Member{"join_type", Text(typ)}, Member{"ref_type", Text(refType)}, Member{"is_implicit", Flag(false)})
 }

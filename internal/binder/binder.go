@@ -15,7 +15,7 @@ import (
 type Host interface {
 	// Ask returns an answer for each question. It raises an Interrupt if the statement was dropped.
 	Ask(questions ...Question) []Answer
-	// Setting returns the text of one of the Settings.
+	// Setting returns the text of one of the host's settings.
 	Setting(name string) string
 	// MemoryLimit returns the bytes that quiver may use.
 	MemoryLimit() int64
@@ -29,9 +29,6 @@ type Host interface {
 
 // ShapeFunction is the table function behind Host.Table.
 const ShapeFunction = "quiver_internal_shape"
-
-// Settings are the host's settings that a planner may read.
-var Settings = []string{"default_collation", "integer_division", "error_on_division_by_zero", "ieee_floating_point_ops", "TimeZone", "Calendar"}
 
 // Question is a query node that DuckDB binds but does not run.
 type Question struct {
@@ -82,7 +79,7 @@ type Column struct {
 	Name string
 	Type *column.Type
 	// Origin stands for the host's own copy of the type, with everything that Type leaves out. If it
-	// is 0 the host builds the type from Type, which must then be neither nested nor an ENUM.
+	// is 0 the host builds the type from Type.
 	Origin int
 }
 

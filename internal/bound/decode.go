@@ -69,6 +69,4 @@ func intsOf(n *node, key string) []int {
 	return each(n, key, func(element *node) int { return int(wordOf(element)) })
 }
 
-func malformed(part string) {
-	fault.Check(fault.Unsupported("a plan with an unexpected %s", part))
-}
+func malformed(part string) { fault.Refuse("a plan with an unexpected %s", part) }

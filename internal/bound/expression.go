@@ -110,9 +110,6 @@ func (d *decoder) function(n *node) string {
 		path = path[2:]
 	}
 	name := strings.Join(path, ".")
-	if name != "" && !slices.Contains(d.plan.Functions, name) {
-		d.plan.Functions = append(d.plan.Functions, name)
-	}
 	if Volatile(name) {
 		d.unrepeatable("the volatile function " + name)
 	}

@@ -15,6 +15,12 @@ func (d *decoder) operator(n *node) *Operator {
 	for _, child := range o.Children {
 		d.scope = append(d.scope, child.bindings...)
 	}
+	d.members(o, n)
+	return o
+}
+
+// members decodes what is particular to the kind of an operator whose children are in scope.
+func (d *decoder) members(o *Operator, n *node) {
 	table := intOf(n, "table_index")
 	switch o.Kind {
 	case Get:
@@ -22,13 +28,7 @@ func (d *decoder) operator(n *node) *Operator {
 	case DummyScan:
 		o.produce(table, column.Of(column.Integer))
 	case Values:
-		o.Rows = each(n, "expressions", func(row *node) []*expr.Expr {
-			var values []*expr.Expr
-			for _, value := range row.Items() {
-				values = append(values, d.expression(value))
-			}
-			return values
-		})
+		o.Rows = each(n, "expressions", d.row)
 		o.produce(table, each(n, "expr_types", typeOf)...)
 	case EmptyResult:
 		o.produce(table, each(n, "return_types", typeOf)...)
@@ -46,7 +46,7 @@ func (d *decoder) operator(n *node) *Operator {
 		o.All = n.Get("setop_all") == nil || n.Flag("setop_all")
 		o.produce(table, o.child(0).Types...)
 	case CTE:
-		o.Table, o.Name, o.Materialized = table, n.Text("ctename"), n.Text("materialize") == "CTE_MATERIALIZE_ALWAYS"
+		o.Table, o.Name = table, n.Text("ctename")
 		o.pass(o.child(1))
 	case RecursiveCTE:
 		d.recursion(o, n)
@@ -60,7 +60,14 @@ func (d *decoder) operator(n *node) *Operator {
 			d.passing(o, n)
 		}
 	}
-	return o
+}
+
+func (d *decoder) row(n *node) []*expr.Expr {
+	var values []*expr.Expr
+	for _, value := range n.Items() {
+		values = append(values, d.expression(value))
+	}
+	return values
 }
 
 // passing decodes the operators that return their child's columns.
@@ -143,62 +150,6 @@ func (d *decoder) groupBy(o *Operator, n *node) {
 	o.produce(intOf(n, "group_index"), expr.TypesOf(o.Keys)...)
 	o.produce(intOf(n, "aggregate_index"), types...)
 	o.produce(intOf(n, "groupings_index"), slices.Repeat([]*column.Type{bigint}, calls)...)
-}
-
-func (d *decoder) join(o *Operator, n *node) {
-	left, right, both := o.child(0), o.child(1), d.scope
-	o.JoinType, o.Correlated = Inner, len(n.List("mark_types"))
-	if n.Get("join_type") != nil {
-		o.JoinType = JoinType(n.Text("join_type"))
-	}
-	for _, condition := range n.List("conditions") {
-		if condition.Get("right") == nil {
-			d.scope = both
-			o.Residuals = append(o.Residuals, d.expression(condition.Get("left")))
-			continue
-		}
-		decoded := Condition{Comparison: syntax[condition.Text("comparison")]}
-		d.scope = left.bindings
-		decoded.Left = d.expression(condition.Get("left"))
-		d.scope = right.bindings
-		decoded.Right = d.expression(condition.Get("right"))
-		o.Conditions = append(o.Conditions, decoded)
-	}
-	d.scope = both
-	for _, key := range []string{"condition", "predicate"} {
-		if n.Get(key) != nil {
-			o.Residuals = append(o.Residuals, d.expression(n.Get(key)).Conjuncts()...)
-		}
-	}
-
-	o.pass(left)
-	switch o.JoinType {
-	case Semi, Anti:
-	case Mark:
-		o.produce(intOf(n, "mark_index"), column.Of(column.Boolean))
-	default:
-		o.pass(right)
-	}
-	leftKept, rightKept := intsOf(n, "left_projection_map"), intsOf(n, "right_projection_map")
-	if leftKept == nil && rightKept == nil {
-		return
-	}
-	if o.JoinType == Semi || o.JoinType == Anti || o.JoinType == Mark {
-		rightKept = nil
-	}
-	o.keep(append(chosen(leftKept, 0, len(left.Types)), chosen(rightKept, len(left.Types), len(o.Types))...))
-}
-
-// chosen returns the positions from first up to end that a projection map picks, or all without one.
-func chosen(picks []int, first, end int) []int {
-	var positions []int
-	for _, pick := range picks {
-		positions = append(positions, first+pick)
-	}
-	for position := first; picks == nil && position < end; position++ {
-		positions = append(positions, position)
-	}
-	return positions
 }
 
 func (d *decoder) recursion(o *Operator, n *node) {

@@ -16,8 +16,6 @@ type Plan struct {
 	Root *Operator
 	// Unrepeatable names the first volatile function or unseeded sample in the plan, if it has one.
 	Unrepeatable string
-	// Functions names each scalar, aggregate and table function that the plan calls.
-	Functions []string
 }
 
 // Kind is DuckDB's name of a logical operator.
@@ -83,8 +81,6 @@ type Operator struct {
 	Table int
 	// Name is that of a CTE or RecursiveCTE.
 	Name string
-	// Materialized says that the user wrote AS MATERIALIZED.
-	Materialized bool
 	// Recurring says that a CTERef reads recurring.name, or that a RecursiveCTE has such a reference.
 	Recurring bool
 	// ColumnNames are those of a CTERef.

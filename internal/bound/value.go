@@ -49,7 +49,7 @@ func valueOf(t *column.Type, n *node) column.Value {
 	case n.Flag("is_null"):
 		return column.Value{Null: true}
 	case t.ID == column.Variant:
-		fault.Check(fault.Unsupported("a VARIANT constant"))
+		fault.Refuse("a VARIANT constant")
 	case t.ID == column.Boolean:
 		return column.Value{Word: column.BoolWord(content.Value() == "true")}
 	case t.ID == column.Blob || t.ID == "GEOMETRY":

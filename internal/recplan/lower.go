@@ -1,17 +1,14 @@
 package recplan
 
 import (
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/quiver-duckdb/quiver/internal/agg"
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/bound"
 	"github.com/quiver-duckdb/quiver/internal/column"
 	"github.com/quiver-duckdb/quiver/internal/expr"
 	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/window"
 )
 
 var bigint = column.Of(column.BigInt)
@@ -225,98 +222,4 @@ func (l *lowering) values(in algebra.Branch, rows [][]*expr.Expr) algebra.Branch
 		branches[i] = l.project(read(), row)
 	}
 	return l.union(branches)
-}
-
-func (l *lowering) orders(b *algebra.Branch, orders []expr.Order) []algebra.Order {
-	lowered := make([]algebra.Order, len(orders))
-	for i, order := range orders {
-		if !order.Expression.Type.Ordered() {
-			fault.Refuse("the step orders values of type %s", order.Expression.Type)
-		}
-		lowered[i] = algebra.Order{Column: l.compute(b, order.Expression)[0], Descending: order.Descending, NullsFirst: order.NullsFirst}
-	}
-	return lowered
-}
-
-func (l *lowering) sort(b *algebra.Branch, orders []expr.Order) {
-	if lowered := l.orders(b, orders); len(lowered) > 0 {
-		b.Node = &algebra.Sort{Unary: algebra.Unary{Input: b.Node}, Orders: lowered}
-	}
-}
-
-func (l *lowering) limit(o *bound.Operator, in algebra.Branch) algebra.Branch {
-	count := func(e *expr.Expr, absent int) int {
-		if e == nil {
-			return absent
-		}
-		if e.Kind != expr.Constant || o.Percent {
-			fault.Refuse("the step has a LIMIT or OFFSET that is not a constant number of rows")
-		}
-		return int(min(e.Value.Word, math.MaxInt32))
-	}
-	if _, sorted := in.Node.(*algebra.Sort); !sorted {
-		algebra.Walk(in.Node, func(n algebra.Node) {
-			if scan, ok := n.(*algebra.Scan); ok {
-				if _, nested := scan.Source.(*algebra.Recursion); nested {
-					fault.Refuse("the step has a LIMIT that may have to end another recursion")
-				}
-			}
-		})
-	}
-	in.Node = &algebra.Limit{Unary: algebra.Unary{Input: in.Node}, Count: count(o.Limit, math.MaxInt32), Offset: count(o.Offset, 0)}
-	return in
-}
-
-func (l *lowering) call(b *algebra.Branch, a *expr.Aggregate) algebra.Call {
-	call := algebra.Call{
-		Column: l.plan.NewColumn("", a.Type), Function: must(agg.Bind(a.Name, a.ArgumentTypes(), a.Type)),
-		Arguments: l.compute(b, a.Arguments...), Filter: algebra.None,
-	}
-	if call.Distinct = a.Distinct && !call.Function.Idempotent; call.Distinct {
-		l.requireBinary("DISTINCT", a.ArgumentTypes()...)
-	}
-	if a.Filter != nil {
-		call.Filter = l.compute(b, a.Filter)[0]
-	}
-	return call
-}
-
-func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch {
-	if o.GroupingSets {
-		fault.Refuse("the step has grouping sets")
-	}
-	keys := l.compute(&in, o.Keys...)
-	node := &algebra.Aggregate{Keys: keys, Carried: algebra.SetOf(keys...)}
-	columns := slices.Clone(keys)
-	var orders []expr.Order
-	for i := range o.Aggregates {
-		a := &o.Aggregates[i]
-		call := l.call(&in, a)
-		node.Calls, columns = append(node.Calls, call), append(columns, call.Column)
-		if len(a.Orders) == 0 || call.Function.Mergeable {
-			continue
-		}
-		if orders != nil && !slices.EqualFunc(orders, a.Orders, sameOrder) {
-			fault.Refuse("the step has aggregates with different ORDER BY clauses")
-		}
-		orders = a.Orders
-	}
-	l.sort(&in, orders)
-	node.Input = in.Node
-	return algebra.Branch{Node: node, Columns: columns}
-}
-
-func (l *lowering) window(o *bound.Operator, in algebra.Branch) algebra.Branch {
-	node, columns := &algebra.Window{}, slices.Clone(in.Columns)
-	for i := range o.Windows {
-		function := must(window.Bind(&o.Windows[i]))
-		call := algebra.WindowCall{Column: l.plan.NewColumn("", function.Result), Function: function, Inputs: l.compute(&in, function.Inputs...)}
-		node.Calls, columns = append(node.Calls, call), append(columns, call.Column)
-	}
-	node.Input = in.Node
-	return algebra.Branch{Node: node, Columns: columns}
-}
-
-func sameOrder(a, b expr.Order) bool {
-	return a.Expression.Same(b.Expression) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
 }

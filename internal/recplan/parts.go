@@ -2,7 +2,6 @@ package recplan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/algebra"
 	"github.com/quiver-duckdb/quiver/internal/ast"
@@ -111,76 +110,6 @@ func (r *recursion) invariant(node *ast.Node) bool {
 	})
 }
 
-// standIns chooses the largest parts that stand alone, and returns an empty table for each.
-func (r *recursion) standIns() map[*ast.Node]*ast.Node {
-	r.used = nil
-	standIns, filters := map[*ast.Node]*ast.Node{}, map[*ast.Node][]*ast.Node{}
-	use := func(n *ast.Node, p *part) {
-		if !slices.Contains(r.used, p) {
-			r.used = append(r.used, p)
-		}
-		shape := &binder.Shape{ID: slices.Index(r.used, p), Columns: must(p.shape()).Columns}
-		if n.IsQuery() {
-			standIns[n] = ast.Select(r.s.Host.Table(shape), ast.Star())
-		} else {
-			standIns[n] = r.s.StandIn(shape, n)
-		}
-	}
-	visit := func(n *ast.Node) bool {
-		p := r.parts[n]
-		if p != nil {
-			if _, err := p.shape(); err != nil && !n.IsTable(ast.TableBase) {
-				p = nil // it reads columns from outside, so it stays in the step
-			}
-		}
-		if p == nil {
-			return true
-		}
-		fault.Check(p.repeats())
-		if len(filters[n]) > 0 {
-			p = &part{node: n, name: p.name, filters: filters[n], shape: p.shape}
-		}
-		use(n, p)
-		return false
-	}
-	r.walk(r.step(), func(n *ast.Node) bool {
-		if !visit(n) {
-			return false
-		}
-		if test := membership(n); test != nil && standIns[n] == nil {
-			standIns[n] = test
-			return false
-		}
-		for table, conditions := range r.tableFilters(n) {
-			filters[table] = conditions
-			for _, condition := range conditions {
-				// DuckDB still binds it, and so still reports an ambiguous name.
-				standIns[condition] = ast.Or(ast.Boolean(true), condition)
-			}
-		}
-		return true
-	})
-	if r.anchor != nil {
-		r.checkNames(must(r.anchor.shape()).Columns)
-		use(r.anchor.node, r.anchor)
-	} else {
-		r.walk(r.cte.Query().Get("left"), visit)
-	}
-	return standIns
-}
-
-// checkNames has DuckDB bind the CTE as it is written if the anchor's shape may have hidden, by
-// numbering it, a name that is used twice. DuckDB refuses such a CTE.
-func (r *recursion) checkNames(columns []binder.Column) {
-	names := slices.Clone(r.cte.Columns())
-	for _, c := range columns[min(len(names), len(columns)):] {
-		names = append(names, strings.TrimSuffix(c.Name, "_1"))
-	}
-	if !distinct(names) {
-		must(r.s.Shape(ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE))())
-	}
-}
-
 // single reports whether the text of the part shows that it has at most one row.
 func (r *recursion) single(n *ast.Node) bool {
 	if reference, ok := r.s.Reference(n); ok {
@@ -230,21 +159,4 @@ func (p *part) feed(positions algebra.Set) *ast.Node {
 func rowNumber() *ast.Node {
 	return ast.Builtin("row_number").With("class", ast.Text(ast.ClassWindow)).With("type", ast.Text("WINDOW_ROW_NUMBER")).
 		With("order_bys", nil).With("start", ast.Text("UNBOUNDED_PRECEDING")).With("end", ast.Text("CURRENT_ROW_RANGE"))
-}
-
-// bytesPerValue allows for a value as it is fed, and as an index holds it.
-const bytesPerValue = 16
-
-// checkMemory leaves the recursion to DuckDB, which can spill, if its tables clearly do not fit.
-func (l *lowering) checkMemory() {
-	room := l.s.Host.MemoryLimit()
-	for i, p := range l.parts {
-		if !l.s.IsLeaf(p.node) || len(p.filters) > 0 || p.node.Get("sample") != nil {
-			continue
-		}
-		rows, _ := l.estimates.Rows(p.node)()
-		if room -= rows * bytesPerValue * int64(max(len(l.plan.Inputs[i].Fed), 1)); room < 0 {
-			fault.Refuse("the inputs do not fit in quiver_memory_limit")
-		}
-	}
 }

@@ -130,14 +130,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (r *recursion) askPlan() {
-	query := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	if r.summary = r.findSummary(); r.summary != nil {
-		query = r.summary
-	}
-	r.skeleton = r.s.Ask(binder.ShapeApart, must(r.s.Skeleton(query.WithCTEs(r.cte.CTE), r.standIns())))
-}
-
 // install compiles the CTE, and adds its new definition to the replacements.
 func (r *recursion) install() {
 	decoded, shape := r.boundPlan()
@@ -156,15 +148,24 @@ func (r *recursion) install() {
 	if r.call.Mode == binder.Auto {
 		l.checkMemory()
 	}
+	r.redefine(l.operation(shape.Columns))
+}
 
-	plan := &rcteop.Plan{Algebra: l.plan, MaxEpochs: r.call.MaxEpochs}
-	operation := binder.Operation{Plan: plan, Columns: shape.Columns}
+// operation returns the operator for the plan, with the query of each input.
+func (l *lowering) operation(columns []binder.Column) binder.Operation {
+	plan := &rcteop.Plan{Algebra: l.plan, MaxEpochs: l.call.MaxEpochs}
+	operation := binder.Operation{Plan: plan, Columns: columns}
 	for position := range operation.Columns {
 		plan.Returned = append(plan.Returned, position)
 	}
 	for i, input := range l.plan.Inputs {
-		operation.Inputs = append(operation.Inputs, binder.Input{Name: input.Name, Query: r.rewrite(l.parts[i].feed(input.Fed))})
+		operation.Inputs = append(operation.Inputs, binder.Input{Name: input.Name, Query: l.rewrite(l.parts[i].feed(input.Fed))})
 	}
+	return operation
+}
+
+// redefine makes the CTE, or its summary, read the result of an operation.
+func (r *recursion) redefine(operation binder.Operation) {
 	query := r.s.Host.Install(operation)
 	if own := r.rewrite(r.cte.Query()).CTEs(); len(own) > 0 {
 		query = ast.Select(ast.Derived(query), ast.Star()).WithCTEs(own...)
@@ -177,13 +178,5 @@ func (r *recursion) install() {
 		materialization = ast.MaterializeAlways
 	}
 	r.replacements[r.cte.Definition] = ast.NewCTE(r.cte.Name, query, materialization).Definition
-	r.note = plan.Explain()
-}
-
-func distinct(names []string) bool {
-	seen := map[string]bool{}
-	for _, name := range names {
-		seen[ast.Fold(name)] = true
-	}
-	return len(seen) == len(names)
+	r.note = operation.Plan.Explain()
 }

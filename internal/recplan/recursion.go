@@ -79,7 +79,7 @@ func (l *lowering) lowerKey(o *bound.Operator, r *algebra.Recursion) {
 			continue
 		}
 		candidate := algebra.Branch{Node: &algebra.Scan{}, Columns: r.Candidate}
-		call := l.call(&candidate, &payloads[0])
+		call := l.aggregate(&candidate, &payloads[0])
 		if arguments, ok := candidate.Node.(*algebra.Project); ok {
 			r.Key.Prepare = append(r.Key.Prepare, arguments.Definitions...)
 		}

@@ -86,3 +86,20 @@ func (l *lowering) unnest(b *algebra.Branch, lists []*expr.Expr, counted bool) (
 	b.Node = &algebra.Unnest{Unary: algebra.Unary{Input: b.Node}, Lists: columns, Items: slices.Clone(items), Ordinal: ordinal}
 	return items, ordinal
 }
+
+// bytesPerValue allows for a value as it is fed, and as an index holds it.
+const bytesPerValue = 16
+
+// checkMemory leaves the recursion to DuckDB, which can spill, if its tables clearly do not fit.
+func (l *lowering) checkMemory() {
+	room := l.s.Host.MemoryLimit()
+	for i, p := range l.parts {
+		if !l.s.IsLeaf(p.node) || len(p.filters) > 0 || p.node.Get("sample") != nil {
+			continue
+		}
+		rows, _ := l.estimates.Rows(p.node)()
+		if room -= rows * bytesPerValue * int64(max(len(l.plan.Inputs[i].Fed), 1)); room < 0 {
+			fault.Refuse("the inputs do not fit in quiver_memory_limit")
+		}
+	}
+}
