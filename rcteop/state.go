@@ -72,6 +72,9 @@ func (s *keyedState) dropAgenda() bool {
 func (s *keyedState) commit(w *worker, changes stage) {
 	g := s.groups
 	s.sifting = s.agenda != nil && s.agenda.holdsBack(len(g.touched.slots)+g.rows.Rows-g.touched.settled)
+	if s.mergeable {
+		g.touched.ascend()
+	}
 	passed := 0
 	for touched := g.touched.slots; len(touched) > 0; touched = touched[min(len(touched), column.BatchRows):] {
 		passed += s.commitBatch(w, touched[:min(len(touched), column.BatchRows)], false, changes)

@@ -26,6 +26,20 @@ func (s *slotSet) add(slots []int32) {
 	s.slots = list[:n]
 }
 
+// ascend sorts the list if it has many of the slots, so that their rows are then read in order.
+func (s *slotSet) ascend() {
+	const share = 16
+	if s.settled <= cachedGroups || len(s.slots) < s.settled/share {
+		return
+	}
+	n, list := 0, mem.Resize(s.arena, s.slots, len(s.slots)+1, statePurpose)
+	for slot, mark := range s.marks[:s.settled] {
+		list[n] = int32(slot)
+		n += int(mark)
+	}
+	s.slots = list[:n]
+}
+
 // settle empties the set, for groups that now have so many slots.
 func (s *slotSet) settle(slots int) {
 	for _, slot := range s.slots {
