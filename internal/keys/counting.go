@@ -84,8 +84,8 @@ func (c *counting[T]) deal(shift int, within []uint16) (starts []int32, distinct
 		for _, cargo := range c.cargo {
 			cargo.place(from, places)
 		}
-		for i := 0; within != nil && i < len(words); i++ {
-			within[places[i]] = uint16((words[i] - c.low) & (1<<(shift&31) - 1))
+		if within != nil {
+			placeLowest(within, words, c.low, shift, places)
 		}
 	})
 	return starts, distinct
@@ -105,6 +105,13 @@ func (c *counting[T]) sortBand(first int, groups []uint16, ends []int32) (distin
 		cargo.move(c.run.Arena, first, places)
 	}
 	return distinct
+}
+
+func placeLowest[T int32 | int64](into []uint16, words []T, low T, width int, places []int32) {
+	mask := T(1)<<width - 1
+	for i, word := range words[:len(places)] {
+		into[places[i]] = uint16((word - low) & mask)
+	}
 }
 
 func tally[T uint16 | int32 | int64](counts []int32, words []T, low T, shift int) {
