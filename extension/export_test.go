@@ -29,3 +29,6 @@ var ShortenClaimTimeout = sync.OnceFunc(func() { claimTimeout = 2 * time.Second 
 
 // ShelfLife is how long a plan that did not run is kept.
 const ShelfLife = shelfLife
+
+// IdentifyStatement is the part of every public macro that asks for its statement.
+const IdentifyStatement = identifyStatement

@@ -26,10 +26,8 @@ func expandCalls(query *ast.Node) *ast.Node {
 			return n // for DuckDB to say what is wrong
 		}
 		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
-		before := []*ast.Node{ast.Builtin(planAnew), tree, ast.Integer(int64(index))}
-		for _, name := range identifyStatement {
-			before = append(before, ast.Builtin(name))
-		}
+		// It never looks on the shelf, and so names no statement.
+		before := []*ast.Node{ast.Builtin(planAnew), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), ast.Null()}
 		return n.With("function", expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
 	})
 }

@@ -19,8 +19,10 @@ type request struct {
 	call binder.Call
 }
 
-// identifyStatement are the built-in functions that give the fields of a statement.
-var identifyStatement = []string{"current_connection_id", "current_query_id", "current_query"}
+// identifyStatement selects the fields of a statement. A client can also bind a call outside any, as for
+// a relation of Python or R. The number is then 2^64 - 1, and asking for the text is an internal error.
+const identifyStatement = "system.main.current_connection_id(), system.main.current_query_id(), " +
+	"CASE WHEN system.main.current_query_id() < 9223372036854775807 THEN system.main.current_query() END"
 
 // readRequest takes the number of a function, the fields of the statement, and the user's arguments.
 func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
@@ -37,10 +39,11 @@ func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
 	if source.IsNull() {
 		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
 	}
-	return request{
-		statement: statement{connection: values[1].Integer(), number: values[2].Integer(), text: values[3].String()},
-		function:  f, source: source.String(), call: f.call(scope, values[beforeOptions:]),
+	r := request{statement: noStatement, function: f, source: source.String(), call: f.call(scope, values[beforeOptions:])}
+	if text := values[3]; !text.IsNull() {
+		r.statement = statement{connection: values[1].Integer(), number: values[2].Integer(), text: text.String()}
 	}
+	return r
 }
 
 func (r request) equal(other request) bool {

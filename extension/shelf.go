@@ -37,12 +37,18 @@ type statement struct {
 	text               string
 }
 
+// noStatement is that of a call whose plan can neither go on the shelf nor come from it.
+var noStatement = statement{connection: -1, number: -1}
+
 // setsState finds the statements that can change a variable or a table's columns even where DuckDB skips
 // the call in them.
 var setsState = regexp.MustCompile(`(?i)\b(set|replace)\b`)
 
 // note records a request, whatever becomes of its plan.
 func (s *shelf) note(r request) {
+	if r.statement == noStatement {
+		return
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	r.call.Query = nil
@@ -58,7 +64,7 @@ func (s *shelf) madeOnce(r request) bool {
 func (s *shelf) put(p *planning) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.closed {
+	if s.closed || p.statement == noStatement {
 		p.scope.Close()
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/quiver-duckdb/quiver/extension"
 	"github.com/quiver-duckdb/quiver/internal/hosttest"
 )
 
@@ -119,5 +120,12 @@ func TestConnectionsNeverTakeEachOthersPlans(t *testing.T) {
 		})
 	}
 	connections.Wait()
+	requireIdle()
+}
+
+// Go has no relations, which Python and R bind outside any statement. DuckDB does so with the argument of a PRAGMA too.
+func TestACallNeedsNoStatement(t *testing.T) {
+	db, requireIdle := open(t, "CREATE TABLE next (a INTEGER)")
+	hosttest.Exec(t, db, "PRAGMA table_info(coalesce(quiver_internal_resume(1, "+extension.IdentifyStatement+", 'FROM next', 'auto', NULL)::VARCHAR, 'next'))")
 	requireIdle()
 }
