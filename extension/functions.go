@@ -97,7 +97,7 @@ func definePublicFunctions(loader *cabi.Loader) {
 			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[autoByDefault(option)]})
 		}
 		request := fmt.Sprintf("%d, %s, %s, %s", index, identifyStatement, source, strings.Join(f.options, ", "))
-		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(coalesce(system.main.%s(%s), system.main.%s(system.main.%s(), %s, %[2]s))))",
+		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(coalesce(system.main.%s(%s), system.main.%s(system.main.%s(), system.main.current_database(), %s, %[2]s))))",
 			resumeFunction, request, startFunction, planAnew, tree)
 		if f.around != nil {
 			body = f.around(body)

@@ -47,7 +47,7 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 
 func TestJobThatIsNeverClaimedIsSwept(t *testing.T) {
 	db, _ := open(t)
-	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, json_serialize_sql('SELECT 1'), 0, 0, 0, '', '', 'auto', 'auto', ['fake: echo'])")
+	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, 'memory', json_serialize_sql('SELECT 1'), 0, 0, 0, '', '', 'auto', 'auto', ['fake: echo'])")
 	usage := lastPlanned.Load().usage
 	jobs, _ := usage()
 	require.Equal(t, 1, jobs)

@@ -41,6 +41,9 @@ func (j *job) Setting(name string) string {
 	return value
 }
 
+// Database implements binder.Host.
+func (j *job) Database() string { return j.database }
+
 // MemoryLimit implements binder.Host.
 func (j *job) MemoryLimit() int64 { return memoryLimit(j.Setting(memoryLimitSetting), j.Setting) }
 

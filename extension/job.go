@@ -48,7 +48,8 @@ type job struct {
 // planning is what a job asks and concludes. It can outlast the job on the shelf.
 type planning struct {
 	request
-	token int64
+	token    int64
+	database string
 	// settings are those that the planner has read, and probes the questions to ask again on the shelf.
 	settings map[string]string
 	probes   []probed

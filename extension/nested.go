@@ -27,7 +27,7 @@ func expandCalls(query *ast.Node) *ast.Node {
 		}
 		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
 		// It never looks on the shelf, and so names no statement.
-		before := []*ast.Node{ast.Builtin(planAnew), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), ast.Null()}
+		before := []*ast.Node{ast.Builtin(planAnew), ast.Builtin("current_database"), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), ast.Null()}
 		return n.With("function", expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
 	})
 }

@@ -8,22 +8,22 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/pattern"
 )
 
-// start is the scalar function behind every public function. Its arguments are planAnew, the parse
-// tree of the user's query, and a request.
+// start is the scalar function behind every public function. Its arguments are planAnew, the default
+// database, the parse tree of the user's query, and a request.
 func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
-	if len(arguments) < 2 {
+	if len(arguments) < 3 {
 		refuse()
 	}
-	r := readRequest(&context.Scope, arguments[2:])
+	r := readRequest(&context.Scope, arguments[3:])
 	if !r.function.takesPattern {
-		query, err := ast.ParseQuery(textOf(context, arguments[1]))
+		query, err := ast.ParseQuery(textOf(context, arguments[2]))
 		fault.Check(err)
 		if r.call.Mode == binder.Native && r.function.finish == nil && !pattern.OccursIn(query) && expandCalls(query) == query {
 			return ast.Statement(verbatim(r.source))
 		}
 		r.call.Query = query
 	}
-	return db.begin(context, &planning{request: r, token: newToken(), settings: map[string]string{}})
+	return db.begin(context, &planning{request: r, token: newToken(), database: textOf(context, arguments[1]), settings: map[string]string{}})
 }
 
 // resume is start for a request whose plan is on the shelf. For any other it returns NULL.

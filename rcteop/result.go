@@ -185,7 +185,8 @@ func (inv *invocation) idleThreads() int {
 }
 
 // attend gives a waiting reader the rows of finished epochs, which may be all that it needs. It also
-// moves the progress on: what is to come is unknown, so that is half way after about a second.
+// moves the progress on: what is to come is unknown, so that is half way after about a second. Hands may
+// call it side by side, since no row reaches the outlet before they have ended.
 func (o *outlet) attend(handled int64) {
 	const halfWay = 20_000_000
 	o.progress.Store(max(o.progress.Load(), int32(1000*handled/(handled+halfWay))))

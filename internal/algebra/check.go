@@ -48,6 +48,6 @@ func (p *Plan) Check(settings expr.Settings) error {
 
 // opaque reports whether a type has values that quiver only carries.
 func opaque(t *column.Type) bool {
-	return t.Layout == column.LayoutBytes && column.Of(t.ID) == nil ||
+	return t.Opaque() ||
 		slices.ContainsFunc(t.Fields, func(field column.Field) bool { return opaque(field.Type) })
 }

@@ -97,6 +97,15 @@ func (n *Node) WithArguments(arguments ...*Node) *Node {
 	return n.With("arguments", List(items...))
 }
 
+// Blank returns a call of the function at a path that has a NULL for each argument of this one.
+func (n *Node) Blank(path ...string) *Node {
+	bare := call(path, nil)
+	for _, argument := range n.List("arguments") {
+		bare = bare.With("arguments", List(append(bare.List("arguments"), argument.With("expression", Null().As(argument.Text("name"))))...))
+	}
+	return bare
+}
+
 // WithNamedArgument returns the function with one more argument, name := value.
 func (n *Node) WithNamedArgument(name string, value *Node) *Node {
 	argument := Object(Member{"name", Text(name)}, Member{"expression", value.As(name)})

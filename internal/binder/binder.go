@@ -17,6 +17,8 @@ type Host interface {
 	Ask(questions ...Question) []Answer
 	// Setting returns the text of one of the host's settings.
 	Setting(name string) string
+	// Database returns the name of the connection's default database.
+	Database() string
 	// MemoryLimit returns the bytes that quiver may use.
 	MemoryLimit() int64
 	// Table returns a table reference, with no alias, that has the columns of shape and no rows. In

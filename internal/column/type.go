@@ -168,6 +168,9 @@ func (t *Type) Integral() bool {
 	return fitsWord || t.ID == UBigInt || t.ID == HugeInt
 }
 
+// Opaque reports whether a value is only a handle of the host's, as for a type that quiver does not know.
+func (t *Type) Opaque() bool { return t.Layout == LayoutBytes && Of(t.ID) == nil }
+
 // Floating reports whether a word of this type holds the bits of a float64.
 func (t *Type) Floating() bool { return t.Layout == LayoutFloat32 || t.Layout == LayoutFloat64 }
 

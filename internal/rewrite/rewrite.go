@@ -28,6 +28,10 @@ func Plan(host binder.Host, call binder.Call) (outcome binder.Outcome, err error
 		var refusal error
 		outcome, refusal = plan(s, call)
 		fault.Check(refusal)
+		if refusal = s.CheckMacros(); refusal != nil {
+			outcome.Notes = nil
+			fault.Check(refusal)
+		}
 		outcome.Query = s.RestoreNames(outcome.Query)
 		outcome.Settled = s.InCatalog()
 	})

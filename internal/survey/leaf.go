@@ -56,7 +56,7 @@ func (s *Survey) probe() {
 	}
 }
 
-func (s *Survey) leafShape(l *leaf) (shape *binder.Shape, isCTE bool) {
+func (s *Survey) leafShape(l *leaf) (*binder.Shape, sighting) {
 	s.probe()
 	return l.readWitness(s.await(l.shape).Shape)
 }

@@ -70,8 +70,11 @@ func (s *Survey) leafRepeats(l *leaf) func() error {
 	default:
 		inCatalog := s.planRepeats(Alias(l.source), l.probe, nil)
 		l.repeats = func() error {
-			if _, isCTE := s.leafShape(l); isCTE {
+			if _, seen := s.leafShape(l); seen.isCTE {
 				return mayChange(Alias(l.source), "cannot be seen into")
+			}
+			if found, foreign := s.foreignSchema(l); foreign {
+				return s.planRepeats(Alias(l.source), ast.Select(ast.Table(found[0], found[1], l.source.Name()), ast.Star()), nil)()
 			}
 			return inCatalog()
 		}
@@ -90,8 +93,9 @@ func (s *Survey) InCatalog() bool {
 		if !planned {
 			return true
 		}
-		_, isCTE := s.leafShape(l)
-		return isCTE
+		_, seen := s.leafShape(l)
+		_, foreign := s.foreignSchema(l)
+		return seen.isCTE || foreign
 	})
 }
 

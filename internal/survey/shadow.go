@@ -2,6 +2,7 @@ package survey
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/ast"
 	"github.com/quiver-duckdb/quiver/internal/binder"
@@ -15,7 +16,7 @@ import (
 //	typeof(row(edge.src, ...))                a CTE
 var (
 	witness        = ast.Builtin("typeof", ast.Builtin("row", ast.Operator("OPERATOR_UNPACK", ast.Star().With("columns", ast.Flag(true)))))
-	fullyQualified = regexp.MustCompile(`^([^(]*\(){2}(([^.,"]|"[^"]*")+\.){3}`)
+	fullyQualified = regexp.MustCompile(`^(?:[^(]*\(){2}((?:[^.,"]|"[^"]*")+)\.((?:[^.,"]|"[^"]*")+)\.(?:[^.,"]|"[^"]*")+\.`)
 )
 
 // mayBeCTE reports whether a leaf is a bare name, as a CTE of the caller is.
@@ -31,11 +32,25 @@ func (l *leaf) witnessed() *ast.Node {
 	return l.probe.WithSelectList(ast.Star(), witness)
 }
 
-// readWitness returns the leaf's own columns of its probe, and whether it is a CTE of the caller.
-func (l *leaf) readWitness(probed *binder.Shape) (shape *binder.Shape, isCTE bool) {
+// sighting is what the witness has seen of a leaf, if it needed one.
+type sighting struct {
+	isCTE  bool
+	schema schema
+}
+
+// readWitness returns the leaf's own columns of its probe, and what the witness says.
+func (l *leaf) readWitness(probed *binder.Shape) (*binder.Shape, sighting) {
 	if !l.mayBeCTE() {
-		return probed, false
+		return probed, sighting{}
 	}
 	last := len(probed.Columns) - 1
-	return &binder.Shape{ID: probed.ID, Columns: probed.Columns[:last]}, !fullyQualified.MatchString(probed.Columns[last].Name)
+	shape, names := &binder.Shape{ID: probed.ID, Columns: probed.Columns[:last]}, fullyQualified.FindStringSubmatch(probed.Columns[last].Name)
+	if names == nil {
+		return shape, sighting{isCTE: true}
+	}
+	return shape, sighting{schema: schema{unquoted(names[1]), unquoted(names[2])}}
+}
+
+func unquoted(name string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(name, `"`), `"`), `""`, `"`)
 }

@@ -70,7 +70,7 @@ func (r *Reader) read(vector cabi.Vector, rows selection, words []int64) []bool 
 	switch {
 	case r.typ.Nested():
 		r.readNested(vector, view, rows, column.Vector{Words: words, Nulls: nulls})
-	case opaque(r.typ):
+	case r.typ.Opaque():
 		eachValid(rows, words, nulls, func(row int) int64 {
 			return r.store.Heap.PutHalves(uint64(vector.Value(r.store.Scope, row)), 0)
 		})

@@ -24,10 +24,6 @@ var kinds = map[cabi.TypeID]column.ID{
 	100: column.Struct, 101: column.List, 102: column.Map, 104: column.Enum, 107: union, 108: column.Array, 110: tuple,
 }
 
-// opaque reports whether the host hides the layout of a type, as it does that of VARIANT. The box
-// of such a value holds a handle of the host's own copy, so it can be carried but not compared.
-func opaque(t *column.Type) bool { return t.Layout == column.LayoutBytes && column.Of(t.ID) == nil }
-
 // Describe returns quiver's view of one of the host's types.
 func Describe(context *cabi.Context, host cabi.Type) *column.Type {
 	id, known := kinds[host.ID()]

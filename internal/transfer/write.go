@@ -33,7 +33,7 @@ func (w *Writer) Write(vector cabi.Vector, values column.Vector) {
 	if !slices.Contains(values.Nulls, true) {
 		values.Nulls = nil
 	}
-	if opaque(w.typ) {
+	if w.typ.Opaque() {
 		writeOpaque(vector, values)
 		return
 	}
