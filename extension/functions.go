@@ -86,7 +86,6 @@ const planAnew = "get_current_timestamp"
 // definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
 func definePublicFunctions(loader *cabi.Loader) {
 	untyped, auto, null := loader.NewType(cabi.Any), loader.NewText("auto"), loader.NewNull(loader.NewType(cabi.Varchar))
-	defaults := map[bool]cabi.Value{true: auto, false: null}
 	for index, f := range functions {
 		source, tree := "sql", "system.main.json_serialize_sql(sql::VARCHAR, skip_default := true)"
 		if f.takesPattern {
@@ -94,7 +93,11 @@ func definePublicFunctions(loader *cabi.Loader) {
 		}
 		parameters := []cabi.Parameter{{Name: source, Type: untyped}}
 		for _, option := range f.options {
-			parameters = append(parameters, cabi.Parameter{Name: option, Type: untyped, Default: defaults[autoByDefault(option)]})
+			parameter := cabi.Parameter{Name: option, Type: untyped, Default: null}
+			if autoByDefault(option) {
+				parameter.Default = auto
+			}
+			parameters = append(parameters, parameter)
 		}
 		request := fmt.Sprintf("%d, %s, %s, %s", index, identifyStatement, source, strings.Join(f.options, ", "))
 		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(coalesce(system.main.%s(%s), system.main.%s(system.main.%s(), system.main.current_database(), %s, %[2]s))))",

@@ -55,20 +55,3 @@ func pruneNode(n Node, wanted Set, read map[Source]Set) {
 		pruneNode(*child, Needs(n, *child, wanted), read)
 	}
 }
-
-// InputsOf returns the positions that n reads of each input, however indirectly.
-func InputsOf(n Node) map[*Input]Set {
-	read := map[*Input]Set{}
-	scans(n, func(scan *Scan) {
-		if input, ok := scan.Source.(*Input); ok {
-			positions := read[input]
-			for position, col := range scan.Columns {
-				if col != None {
-					positions = positions.With(position)
-				}
-			}
-			read[input] = positions
-		}
-	})
-	return read
-}

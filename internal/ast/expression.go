@@ -99,11 +99,11 @@ func (n *Node) WithArguments(arguments ...*Node) *Node {
 
 // Blank returns a call of the function at a path that has a NULL for each argument of this one.
 func (n *Node) Blank(path ...string) *Node {
-	bare := call(path, nil)
+	var blanks []*Node
 	for _, argument := range n.List("arguments") {
-		bare = bare.With("arguments", List(append(bare.List("arguments"), argument.With("expression", Null().As(argument.Text("name"))))...))
+		blanks = append(blanks, argument.With("expression", Null().As(argument.Text("name"))))
 	}
-	return bare
+	return call(path, nil).With("arguments", List(blanks...))
 }
 
 // WithNamedArgument returns the function with one more argument, name := value.
