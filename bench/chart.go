@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
 )
 
 //go:embed chart.svg.tmpl

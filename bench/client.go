@@ -13,8 +13,8 @@ import (
 	"syscall"
 
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/render"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
 // A client is one way to reach quiver: a program that opens the database named by its last

@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/jedib0t/go-pretty/v6/table"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
 )
 
 // A group is the cases whose speed-ups are averaged together.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/cabi/internal/forked"
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 const paths = `FROM wcoj_join('SELECT count(*) FROM range(5000) a(x), range(5000) b(x) WHERE a.x % 10 = b.x % 10', mode := 'force')`

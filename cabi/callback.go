@@ -6,7 +6,7 @@ import "C"
 import (
 	"sync/atomic"
 
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 )
 
 // callbackKind tells the callbacks apart, which all enter Go through one function.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 )
 
 // slotTables has a file for each DuckDB version, which gives the place of each function in the

@@ -3,7 +3,7 @@ package cabi
 import (
 	"unsafe"
 
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 )
 
 // Scalar is a volatile function that returns text, for one row at a time: it serves to compute

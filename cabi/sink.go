@@ -3,8 +3,8 @@ package cabi
 import (
 	"unsafe"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 )
 
 // Sink is an aggregate that takes in the rows of its last argument and returns true. It

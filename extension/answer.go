@@ -2,10 +2,10 @@ package extension
 
 import (
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/transfer"
+	"github.com/quiver-duckdb/quiver/extension/internal/transfer"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // readAnswers completes a round with the output of json_serialize_plan for each question that was bound apart.
@@ -15,13 +15,13 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 		refuse()
 	}
 	for _, i := range r.indexes(true) {
-		if r.answers[i].Shape == nil {
+		if r.answers[i].RowType == nil {
 			fault.Raise(fault.Binder, "DuckDB could not bind a part of the query; run it without quiver to see why")
 		}
 	}
 	for i, number := range apart {
 		answer := &r.answers[number]
-		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.ShapeApart {
+		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.RowTypeApart {
 			answer.Plan = belowProbe(answer.Plan)
 		}
 	}
@@ -52,19 +52,19 @@ func belowProbe(plan *ast.Node) *ast.Node {
 	return plan
 }
 
-// bindProbe answers a question for a shape. Its last argument is the row of that query.
+// bindProbe answers a question for a row type. Its last argument is the row of that query.
 func (db *database) bindProbe(binding cabi.Binding) cabi.Target {
 	j, done := db.lock(binding.Value(0))
 	defer done()
 	question := j.currentQuestion(binding.Value(1))
-	j.shapeCount++
-	shape := &binder.Shape{ID: j.shapeCount}
+	j.rowTypeCount++
+	rowType := &binder.RowType{ID: j.rowTypeCount}
 	for _, field := range binding.Type(2).Parameters(&binding.Scope) {
 		origin := field.Value.AsType(&j.scope)
 		j.origins = append(j.origins, origin)
-		shape.Columns = append(shape.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(binding.Context, origin), Origin: len(j.origins)})
+		rowType.Columns = append(rowType.Columns, binder.Column{Name: field.Name, Type: transfer.Describe(binding.Context, origin), Origin: len(j.origins)})
 	}
-	j.round.answers[question].Shape = shape
+	j.round.answers[question].RowType = rowType
 	return neverRun{}
 }
 

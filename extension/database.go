@@ -9,11 +9,15 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 )
 
-const memoryLimitSetting = "quiver_memory_limit"
+const (
+	memoryLimitSetting = "quiver_memory_limit"
+	thresholdsSetting  = "quiver_debug_thresholds"
+)
 
 // database is what the calls on one DuckDB instance share.
 type database struct {
@@ -33,6 +37,23 @@ func (db *database) defineSettings(loader *cabi.Loader) {
 		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(value, context.Setting)) },
 		Close:       db.close,
 	})
+	loader.AddOption(cabi.Option{
+		Name:        thresholdsSetting,
+		Description: "DEBUG SETTING: a JSON object that moves the thresholds at which quiver's operators change their methods",
+		Update:      func(_ *cabi.Context, value string) { thresholds(value) },
+	})
+}
+
+// thresholds returns what a value of quiver_debug_thresholds stands for.
+func thresholds(value string) *tuning.Thresholds {
+	if value == "" {
+		return tuning.Default()
+	}
+	parsed, err := tuning.Parse(value)
+	if err != nil {
+		fault.Raise(fault.InvalidInput, "%s: %v", thresholdsSetting, err)
+	}
+	return parsed
 }
 
 // memoryLimit returns the bytes that a value of quiver_memory_limit stands for, or 0 for no limit.

@@ -1,14 +1,14 @@
 package extension
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // explain replaces the query by the lines of its explanation.
 func explain(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome {
-	j.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query}) // fails if the query is invalid
+	j.Ask(binder.Question{Kind: binder.RowTypeInPlace, Query: call.Query}) // fails if the query is invalid
 	lines := draw(outcome.Notes)
 	if len(lines) == 0 {
 		lines = []string{"DuckDB runs the whole query"}

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // Planner is the type of the function that plans a call.

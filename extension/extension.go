@@ -17,7 +17,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/cabi/libm"
-	"github.com/quiver-duckdb/quiver/internal/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
 )
 
 var (

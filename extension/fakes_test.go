@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/operator"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 // These tests drive the host with an operator that returns its input. The option variable_order
@@ -98,7 +98,7 @@ func (b behaviour) panicIf(when behaviour) {
 }
 
 func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
-	columns := host.Ask(binder.Question{Kind: binder.ShapeInPlace, Query: call.Query})[0].Shape.Columns
+	columns := host.Ask(binder.Question{Kind: binder.RowTypeInPlace, Query: call.Query})[0].RowType.Columns
 	b.panicIf(panicPlanner)
 	inputs := []binder.Input{{Name: "echoed", Query: call.Query}}
 	if b == twoInputs {

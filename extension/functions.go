@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // The options of the public functions.

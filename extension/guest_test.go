@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 func failure(t *testing.T, db *sql.DB, statement string) error {
@@ -144,7 +144,7 @@ func TestInternalFunctionsRefuseOtherCallers(t *testing.T) {
 
 	for _, token := range []string{fmt.Sprint(stale), fmt.Sprint(foreign), fmt.Sprint(live), "42", "NULL"} {
 		for _, statement := range []string{
-			"FROM quiver_internal_scan(%s, 0)", "FROM quiver_internal_scan(%s, -1)", "FROM quiver_internal_shape(%s, 0, 0)",
+			"FROM quiver_internal_scan(%s, 0)", "FROM quiver_internal_scan(%s, -1)", "FROM quiver_internal_stub(%s, 0, 0)",
 			"SELECT quiver_internal_feed(%s, 0, 0, edge) FROM edge", "SELECT quiver_internal_feed(%s, 0, 0, 1)",
 			"SELECT quiver_internal_probe(%s, 0, edge) FROM edge", "SELECT quiver_internal_step(%s)",
 			"SELECT quiver_internal_question(%s, 0)", "SELECT quiver_internal_start(%s)", "FROM quiver_internal_hold(%s)",

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/transfer"
+	"github.com/quiver-duckdb/quiver/extension/internal/transfer"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // Ask implements binder.Host.
@@ -20,8 +20,8 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 	select {
 	case answers := <-j.answers:
 		for i, question := range questions {
-			if question.Kind == binder.ShapeInPlace {
-				j.probes = append(j.probes, probed{question, answers[i].Shape.Columns})
+			if question.Kind == binder.RowTypeInPlace {
+				j.probes = append(j.probes, probed{question, answers[i].RowType.Columns})
 			}
 		}
 		return answers
@@ -48,18 +48,18 @@ func (j *job) Database() string { return j.database }
 func (j *job) MemoryLimit() int64 { return memoryLimit(j.Setting(memoryLimitSetting), j.Setting) }
 
 // Table implements binder.Host.
-func (j *job) Table(shape *binder.Shape) *ast.Node {
+func (j *job) Table(rowType *binder.RowType) *ast.Node {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	// Equal tables are spelled alike, so that equal questions are.
-	at := slices.IndexFunc(j.tables, func(known *binder.Shape) bool { return slices.Equal(known.Columns, shape.Columns) })
+	at := slices.IndexFunc(j.tables, func(known *binder.RowType) bool { return slices.Equal(known.Columns, rowType.Columns) })
 	if at < 0 {
-		at, j.tables = len(j.tables), append(j.tables, shape)
+		at, j.tables = len(j.tables), append(j.tables, rowType)
 	}
-	return ast.TableFunction(ast.Call(binder.ShapeFunction, j.tokenNode(), ast.Integer(int64(at)), ast.Integer(int64(shape.ID))))
+	return ast.TableFunction(ast.Call(binder.StubFunction, j.tokenNode(), ast.Integer(int64(at)), ast.Integer(int64(rowType.ID))))
 }
 
-func (db *database) bindShape(binding cabi.TableBinding) cabi.Source {
+func (db *database) bindStub(binding cabi.TableBinding) cabi.Source {
 	j, done := db.lock(binding.Value(0))
 	defer done()
 	for _, c := range element(j.tables, binding.Value(1)).Columns {

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
 // instance is one place of an operation in DuckDB's plan: a scan with a feed for each input. An
@@ -63,7 +63,7 @@ func (in *instance) current() *execution {
 		in.job.running.Store(true)
 		in.job.claim()
 		run := work.NewRun(&in.job.db.budget, 1)
-		run.Profile = in.profile
+		run.Profile, run.Thresholds = in.profile, in.thresholds
 		in.pending = &execution{run: run, dictionary: keys.NewDictionary(run.Arena), inputs: make([]*input, len(in.Inputs))}
 	}
 	return in.pending

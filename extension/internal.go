@@ -2,8 +2,8 @@ package extension
 
 import (
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // The functions that only generated SQL calls. All but the first two take the token of a job.
@@ -38,7 +38,7 @@ func (db *database) defineInternalFunctions(loader *cabi.Loader) {
 	loader.AddScalar(cabi.Scalar{Signature: signature(stepFunction, token, rest), Returns: json, Exec: db.step})
 	loader.AddScalar(cabi.Scalar{Signature: signature(questionFunction, token, number("question")), Returns: json, Exec: db.question})
 	loader.AddTable(cabi.Table{Signature: signature(holdFunction, token), Bind: db.bindHold})
-	loader.AddTable(cabi.Table{Signature: signature(binder.ShapeFunction, token, number("shape"), number("id")), Bind: db.bindShape})
+	loader.AddTable(cabi.Table{Signature: signature(binder.StubFunction, token, number("row_type"), number("id")), Bind: db.bindStub})
 	loader.AddTable(cabi.Table{Signature: signature(scanFunction, token, number("operation")), Bind: db.bindScan})
 	loader.AddSink(cabi.Sink{Signature: signature(probeFunction, token, number("question"), row), Bind: db.bindProbe, Grouped: errGrouped})
 	loader.AddSink(cabi.Sink{Signature: signature(feedFunction, token, number("operation"), number("input"), row), Bind: db.bindFeed, Grouped: errGrouped})

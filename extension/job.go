@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // claimTimeout is how long a new job waits for DuckDB to bind its first stage, or to run a plan from the
@@ -57,11 +57,11 @@ type planning struct {
 	outcome *binder.Outcome
 	expiry  *time.Timer
 
-	scope      cabi.Scope
-	origins    []cabi.Type
-	shapeCount int
-	tables     []*binder.Shape
-	operations []*operation
+	scope        cabi.Scope
+	origins      []cabi.Type
+	rowTypeCount int
+	tables       []*binder.RowType
+	operations   []*operation
 }
 
 func (db *database) newJob(p *planning) *job {

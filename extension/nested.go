@@ -3,7 +3,7 @@ package extension
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
 // expandCalls returns query with each call of a public function replaced by the body of its macro,

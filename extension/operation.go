@@ -3,16 +3,18 @@ package extension
 import (
 	"strconv"
 
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // operation is an operator that the planner installed. The job's mutex guards its fields.
 type operation struct {
 	binder.Operation
-	profile *work.Profile
+	profile    *work.Profile
+	thresholds *tuning.Thresholds
 	// rowTypes are the types of the rows of each input, from their first binding.
 	rowTypes []*column.Type
 	// latest is the instance that DuckDB is binding.
@@ -43,7 +45,10 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	number := ast.Integer(int64(len(j.operations)))
-	j.operations = append(j.operations, &operation{Operation: installed, rowTypes: make([]*column.Type, len(installed.Inputs))})
+	j.operations = append(j.operations, &operation{
+		Operation: installed, thresholds: thresholds(j.Setting(thresholdsSetting)),
+		rowTypes: make([]*column.Type, len(installed.Inputs)),
+	})
 
 	const scanAlias = "quiver_internal_result"
 	tables := ast.TableFunction(ast.Call(scanFunction, j.tokenNode(), number)).As(scanAlias)

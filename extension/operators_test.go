@@ -18,8 +18,8 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 // These tests hold the real operators to the rules of a guest.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 const edges = "CREATE TABLE edge AS SELECT range % 50 AS src, range * 7 % 53 AS dst FROM range(300)"

@@ -1,11 +1,11 @@
 package extension
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/pattern"
-	"github.com/quiver-duckdb/quiver/internal/rewrite"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/plan/rewrite"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/pattern"
 )
 
 // planner is a variable so that tests can drive the host with operators of their own.

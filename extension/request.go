@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // request is what a user's call of a public function asks for, and in which statement.

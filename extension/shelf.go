@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // Most clients prepare a statement and execute it at once, and DuckDB binds it for each. The shelf
@@ -133,7 +133,7 @@ func (j *job) keepsColumns() bool {
 		questions[i] = probe.question
 	}
 	return slices.EqualFunc(j.Ask(questions...), earlier, func(answer binder.Answer, probe probed) bool {
-		return slices.EqualFunc(answer.Shape.Columns, probe.columns, func(a, b binder.Column) bool {
+		return slices.EqualFunc(answer.RowType.Columns, probe.columns, func(a, b binder.Column) bool {
 			return a.Name == b.Name && a.Type.Equal(b.Type)
 		})
 	})

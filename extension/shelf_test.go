@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 func totalOf(step string) string {

@@ -3,7 +3,7 @@ package extension_test
 import (
 	"testing"
 
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 const (

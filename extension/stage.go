@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/binder"
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
 // round is what the planner waits for, or else what it came to.
@@ -94,7 +94,7 @@ func (j *job) probe(r *round, question int) *ast.Node {
 func (r *round) indexes(inPlace bool) []int {
 	var indexes []int
 	for i, question := range r.questions {
-		if (question.Kind == binder.ShapeInPlace) == inPlace {
+		if (question.Kind == binder.RowTypeInPlace) == inPlace {
 			indexes = append(indexes, i)
 		}
 	}
@@ -114,7 +114,7 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 	j, done := db.lock(arguments[0].Value(&context.Scope, 0))
 	defer done()
 	i := j.currentQuestion(arguments[1].Value(&context.Scope, 0))
-	if question := j.round.questions[i]; question.Kind != binder.ShapeApart {
+	if question := j.round.questions[i]; question.Kind != binder.RowTypeApart {
 		return ast.Statement(question.Query)
 	}
 	return ast.Statement(j.probe(j.round, i))

@@ -1,9 +1,9 @@
 package hashtrie
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/trie"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // expandOnce builds the node below a position, unless another goroutine is first. Storing the new

@@ -25,11 +25,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/quiver-duckdb/quiver/internal/intersect"
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/trie"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // Trie implements trie.Trie.

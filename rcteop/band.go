@@ -5,10 +5,10 @@ import (
 	"sort"
 	"sync/atomic"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/sorting"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/sorting"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // worthSorting is the least number of rows, and of probes between two changes, that pay for a sort.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 const (

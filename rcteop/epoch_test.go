@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/quiver-duckdb/quiver/internal/hosttest"
+	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
 // Each query runs for as many epochs as it is told to.

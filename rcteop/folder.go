@@ -1,7 +1,7 @@
 package rcteop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 const (

@@ -3,7 +3,7 @@ package rcteop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // fork hands each batch of a shared query to all its readers in turn, so that it is never stored.

@@ -4,11 +4,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/spans"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/index/spans"
 )
 
 // groupedIndex serves an invariant relation. It is built once, with copies of the columns in which

@@ -3,10 +3,10 @@ package rcteop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/agg"
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // grouping describes an aggregation: that of a GROUP BY, or that of a keyed state.

@@ -3,8 +3,8 @@ package rcteop
 import (
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // A hand runs parts of the root recursion on its own, with a frontier and a state that no other

@@ -3,12 +3,12 @@ package rcteop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/sorting"
-	"github.com/quiver-duckdb/quiver/internal/window"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/sorting"
+	"github.com/quiver-duckdb/quiver/internal/exec/window"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // sort returns the stream of a Sort, up to a limit.

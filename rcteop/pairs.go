@@ -1,8 +1,8 @@
 package rcteop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/spans"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/index/spans"
 )
 
 // These are the mean lengths from which spans are expanded whole and not row by row, and from which

@@ -3,7 +3,7 @@ package rcteop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 // stage takes the batch in its worker's frame. It may change the frame, but not the vectors in it.

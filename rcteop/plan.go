@@ -14,10 +14,10 @@ package rcteop
 import (
 	"sync/atomic"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/fault"
-	"github.com/quiver-duckdb/quiver/internal/operator"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // Plan is a recursion, ready to run.

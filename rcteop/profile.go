@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 type counter uint8

@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // fanOut returns the estimator of algebra.Plan.Refit. It counts the pairs that agree in a sample,

@@ -1,6 +1,6 @@
 package rcteop
 
-import "github.com/quiver-duckdb/quiver/internal/algebra"
+import "github.com/quiver-duckdb/quiver/internal/logical/algebra"
 
 const (
 	// Screening pays when there are more than this many rows for each that changes the sink.

@@ -1,8 +1,8 @@
 package rcteop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // store is a table to which workers add rows. Each keeps the boxes in a heap of its own, so that

@@ -1,6 +1,6 @@
 package rcteop
 
-import "github.com/quiver-duckdb/quiver/internal/mem"
+import "github.com/quiver-duckdb/quiver/internal/base/mem"
 
 // slotSet tells which slots took rows: all from settled on, and the earlier ones that it lists.
 type slotSet struct {

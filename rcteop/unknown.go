@@ -3,8 +3,8 @@ package rcteop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // unknownMatches finds where IN is NULL: no right row equals the left one, but some differs from it

@@ -1,8 +1,8 @@
 package rcteop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // unnester is the stage of an Unnest.

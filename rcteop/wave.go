@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 // A pipeline times its rows, and shares them out among workers in waves once that pays.

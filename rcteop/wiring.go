@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/algebra"
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // fixpointOf makes the stores and sinks of a recursion, and connects its anchor and its step to them.

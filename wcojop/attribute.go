@@ -3,7 +3,7 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
 )
 
 // An attribute is a variable whose id follows from that of a key, through the source relation.

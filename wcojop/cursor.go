@@ -1,7 +1,7 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/trie"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // A cursor is one walker's node at the end of a path.

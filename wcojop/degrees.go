@@ -3,8 +3,8 @@ package wcojop
 import (
 	"unsafe"
 
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // A columnID is the same for the columns that relations share.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/quiver-duckdb/quiver/internal/operator"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 )
 
 func (a Algorithm) String() string {

@@ -3,11 +3,11 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/agg"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/expr"
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
 const groupsPurpose = "the groups of a join"

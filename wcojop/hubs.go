@@ -3,11 +3,11 @@ package wcojop
 import (
 	"math/bits"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/intersect"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/trie"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // hubs are bitsets of the largest nodes below the root of an index. In a skewed graph those are

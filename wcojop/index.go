@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/quiver-duckdb/quiver/hashtrie"
-	"github.com/quiver-duckdb/quiver/internal/trie"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // indexOf returns the index of a relation with its levels in the given order.

@@ -3,8 +3,8 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/intersect"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
 )
 
 // isIntersectionBelow reports whether the step only counts what an older set shares with the node

@@ -3,10 +3,10 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/intersect"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
 )
 
 // A variable is a key of a relation if no id repeats there. A join by a key does not grow, so it is

@@ -1,7 +1,7 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 // A walker lists the variables that the result needs, as tuples.

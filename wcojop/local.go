@@ -1,6 +1,6 @@
 package wcojop
 
-import "github.com/quiver-duckdb/quiver/internal/mem"
+import "github.com/quiver-duckdb/quiver/internal/base/mem"
 
 // localGroups finds groups while tuples come in runs of one id of the first variable, with no table
 // to clear between the runs: it remembers the latest group of each key, and whether that is recent.

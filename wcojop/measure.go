@@ -1,9 +1,9 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/agg"
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 )
 
 // A measure is an aggregate on its way through the join. Each row of the relation that carries it

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 

@@ -1,8 +1,8 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/intersect"
-	"github.com/quiver-duckdb/quiver/internal/trie"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // A plan is all that the walkers of a join share. They only read it.

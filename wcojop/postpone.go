@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/expr"
-	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
 const (

@@ -3,7 +3,7 @@ package wcojop
 import (
 	"fmt"
 
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 func (j *join) note(format string, args ...any) {

@@ -1,8 +1,8 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/agg"
-	"github.com/quiver-duckdb/quiver/internal/expr"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 )
 
 // Query is a join and what is wanted of it. It holds no data and is never changed.

@@ -3,7 +3,7 @@ package wcojop
 import (
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/column"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
 
 // A reader takes tasks, and passes their tuples from its walker through expansion and grouping.

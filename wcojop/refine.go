@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/intersect"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
 )
 
 // refine sets the frame's candidates: the offer, less what the other conditions rule out.

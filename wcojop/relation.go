@@ -3,7 +3,7 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // A relation is the rows of an atom that are still in play, as ids. Its slices may be shared with

@@ -1,6 +1,6 @@
 package wcojop
 
-import "github.com/quiver-duckdb/quiver/internal/mem"
+import "github.com/quiver-duckdb/quiver/internal/base/mem"
 
 // A message is the count of a scattered step for every id of its parent. In a cycle a-b-c-d-a it
 // says for each c how many d close the cycle, at the price of walking from a to all c once.

@@ -1,10 +1,10 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/intersect"
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/trie"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/index/intersect"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 const walkPurpose = "the candidates of a join variable"

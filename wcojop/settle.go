@@ -3,8 +3,8 @@ package wcojop
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
 // settleRelations readies what elimination left for the tries: no row of weight 0, no two weighted

@@ -1,8 +1,8 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/column"
-	"github.com/quiver-duckdb/quiver/internal/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
 )
 
 // tuples are a batch of the join's rows, before their values are read.

@@ -1,9 +1,9 @@
 package wcojop
 
 import (
-	"github.com/quiver-duckdb/quiver/internal/mem"
-	"github.com/quiver-duckdb/quiver/internal/trie"
-	"github.com/quiver-duckdb/quiver/internal/work"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
 // A walker runs a plan on one goroutine. It keeps all its progress in its frames, so it can stop

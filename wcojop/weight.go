@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/quiver-duckdb/quiver/internal/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 )
 
 // A weight is how many rows of the join something stands for. Weights stop growing at tooMany

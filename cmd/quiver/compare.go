@@ -12,10 +12,10 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/cobra"
 
-	"github.com/quiver-duckdb/quiver/internal/ast"
-	"github.com/quiver-duckdb/quiver/internal/pattern"
-	"github.com/quiver-duckdb/quiver/internal/render"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/pattern"
 )
 
 // A time is the median of up to maxRuns runs; no new one starts after enoughTime.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
 // terminalRows is how much of a result a terminal shows unless asked for more.

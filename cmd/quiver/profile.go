@@ -13,7 +13,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/spf13/cobra"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
 )
 
 // A measurement is a row of quiver_profile.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
 )
 
 // duckdbVersion is the host that the library is for. The Makefile sets it.

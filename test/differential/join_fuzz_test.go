@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
 // FuzzPlanner binds any text without running it. Where DuckDB accepts the text as a query, the

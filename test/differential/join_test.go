@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/quiver-duckdb/quiver/internal/keys"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
 // TestJoins compares random joins with DuckDB's. -rapid.checks makes the run longer.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/quiver-duckdb/quiver/internal/keys"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/rcteop"
 )
 

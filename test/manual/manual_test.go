@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
 // connect opens a new database with quiver, and moves to an empty folder.

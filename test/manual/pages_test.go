@@ -15,8 +15,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/quiver-duckdb/quiver/internal/render"
-	"github.com/quiver-duckdb/quiver/internal/textdb"
+	"github.com/quiver-duckdb/quiver/internal/client/render"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 	"github.com/quiver-duckdb/quiver/test/internal/checkout"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/quiver-duckdb/quiver/internal/sqllogic"
+	"github.com/quiver-duckdb/quiver/internal/testkit/sqllogic"
 	"github.com/quiver-duckdb/quiver/test/internal/checkout"
 )
 

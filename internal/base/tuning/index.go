@@ -1,0 +1,4 @@
+package tuning
+
+// Index is the thresholds of hash tables and sets.
+type Index struct{}

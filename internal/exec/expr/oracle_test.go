@@ -1,0 +1,119 @@
+package expr_test
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/cabi/libm"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
+)
+
+var seed = flag.Uint64("seed", 1, "the seed of the random values")
+
+var classNames = map[fault.Class]string{
+	fault.InvalidInput: "Invalid Input Error", fault.OutOfRange: "Out of Range Error", fault.Conversion: "Conversion Error",
+}
+
+func defaultSettings(name string) string {
+	return map[string]string{"TimeZone": "UTC", "Calendar": "gregorian"}[name]
+}
+
+// fixture holds the same sample in DuckDB and in columns.
+type fixture struct {
+	*boundtest.Oracle
+	sample *column.Table
+}
+
+func newFixture(tb testing.TB) fixture {
+	tb.Helper()
+	scalar.UseLibm(libm.Find)
+	o := boundtest.Open(tb)
+	o.Exec(tb, "SET TimeZone = 'UTC'")
+	o.CreateSample(tb, *seed)
+	return fixture{o, o.Table(tb, "sample")}
+}
+
+// bind returns an expression over the columns of the sample.
+func (f fixture) bind(tb testing.TB, sql string) *expr.Expr {
+	tb.Helper()
+	root := f.Plan(tb, "SELECT "+sql+" FROM sample").Root
+	return root.Expressions[0].Remap(func(i int) int { return root.Children[0].Scan.Columns[i] })
+}
+
+// rows returns the given rows of the columns that e reads.
+func (f fixture) rows(arena *mem.Arena, e *expr.Expr, rows ...int32) *column.Batch {
+	batch := &column.Batch{Columns: make([]column.Vector, len(f.sample.Columns)), Rows: len(rows)}
+	for _, col := range e.Columns() {
+		batch.Columns[col] = new(column.NewBuffer(arena, len(rows))).Gather(f.sample.Columns[col], rows)
+	}
+	return batch
+}
+
+// describe returns a row's inputs and DuckDB's result, for a failure's message.
+func (f fixture) describe(tb testing.TB, sql string, e *expr.Expr, row int32) string {
+	tb.Helper()
+	names, parts := f.Plan(tb, "FROM sample").Root.Children[0].Scan.Names, []string{"'->'", "try(" + sql + ")"}
+	for i, col := range e.Columns() {
+		parts = append(parts[:i], append([]string{names[col]}, parts[i:]...)...)
+	}
+	text, _ := f.Value(tb, fmt.Sprintf("SELECT row(%s)::VARCHAR FROM sample WHERE id = %d", strings.Join(parts, ", "), row))
+	return text.Bytes
+}
+
+// agree holds an expression to DuckDB's values and errors, row by row and in one batch.
+func (f fixture) agree(t *testing.T, sql string) {
+	t.Helper()
+	e := f.bind(t, sql)
+	require.NoError(t, e.Check(defaultSettings))
+	// The struct is NULL just where DuckDB raises an error.
+	outcomes, _ := f.Value(t, "SELECT list(try({v: "+sql+"}) ORDER BY id) FROM sample")
+	arena := mem.NewArena(&mem.Budget{})
+	defer arena.Close()
+	evaluator := expr.NewEvaluator(e, arena, column.NewHeap(arena, "a test"))
+
+	var sound, chosen []int32
+	classified := map[string]bool{}
+	for i, outcome := range outcomes.Items {
+		row := int32(i)
+		var got column.Value
+		err := fault.Catch(func() { got = boundtest.Canonical(e.Type, evaluator.Eval(f.rows(arena, e, row)).Value(e.Type, 0)) })
+		if outcome.Null != (err != nil) || err == nil && !got.Same(outcome.Items[0]) {
+			t.Fatalf("%s: got %+v, error %v; DuckDB gives %+v", f.describe(t, sql, e, row), got, err, outcome)
+		}
+		if err == nil {
+			if got.Word == 1 {
+				chosen = append(chosen, int32(len(sound)))
+			}
+			sound = append(sound, row)
+			continue
+		}
+		require.True(t, e.CanFail(), "it failed with %v", err)
+		if kind := err.Error()[:min(len(err.Error()), 12)]; !classified[kind] || row%64 == 0 {
+			classified[kind] = true
+			_, native := f.DB.ExecContext(t.Context(), fmt.Sprintf("SELECT %s FROM sample WHERE id = %d", sql, row))
+			require.ErrorContains(t, native, classNames[fault.ClassOf(err)], "for %v", err)
+			require.Contains(t, classNames, fault.ClassOf(err))
+		}
+	}
+
+	batch := f.rows(arena, e, sound...)
+	values := evaluator.Eval(batch)
+	for i, row := range sound {
+		if got := boundtest.Canonical(e.Type, values.Value(e.Type, i)); !got.Same(outcomes.Items[row].Items[0]) || got.Null && values.Words[i] != 0 {
+			t.Fatalf("%s: got %+v in a batch", f.describe(t, sql, e, row), got)
+		}
+	}
+	if e.Type.ID == column.Boolean {
+		assert.Equal(t, chosen, append([]int32(nil), evaluator.Select(batch)...))
+	}
+}

@@ -1,0 +1,126 @@
+package keys
+
+import (
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+)
+
+const (
+	bucketCells = 8
+	// A table grows when its buckets hold this many codes on average.
+	fullBucket = 6
+	everyByte  = 0x0101010101010101
+	usedBits   = 0x80 * everyByte
+)
+
+// codeSet is a hash set of codes. A bucket is a cache line of codes, filled from the front, and a
+// word with a tag for each: a set bit above seven bits of the hash. A new code is then told from the
+// tags alone, which are an eighth of the memory, by branches that rarely mispredict.
+type codeSet struct {
+	tags       []uint64
+	buckets    [][bucketCells]uint64
+	multiplier uint64
+	shift      uint
+}
+
+func newCodeSet(arena *mem.Arena, codes int, multiplier uint64, purpose string) codeSet {
+	width := bits.Len(uint(codes/fullBucket + 1))
+	if 1<<width <= cachedWords {
+		width++ // while memory is no concern, saves every other rebuild
+	}
+	return codeSet{
+		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Raw[[bucketCells]uint64](arena, 1<<width, purpose),
+		multiplier: multiplier, shift: uint(64 - width - 8),
+	}
+}
+
+func (c *codeSet) capacity() int { return fullBucket * len(c.tags) }
+
+// home returns the first bucket of a code, and its tag.
+func (c *codeSet) home(code uint64) (bucket, tag uint64) {
+	hash := (code ^ code>>32) * c.multiplier >> (c.shift & 63)
+	return hash >> 8, hash&0x7f | 0x80
+}
+
+// candidates marks the bytes of tags that may equal tag.
+func candidates(tags, tag uint64) uint64 {
+	differences := tags ^ tag*everyByte
+	return (differences - everyByte) &^ differences & tags & usedBits
+}
+
+// seek reports whether the set holds a code. If not, it returns the bucket that has room for it.
+func (c *codeSet) seek(code, bucket, tag uint64) (room uint64, found bool) {
+	for ; ; bucket = (bucket + 1) & uint64(len(c.tags)-1) {
+		for same := candidates(c.tags[bucket], tag); same != 0; same &= same - 1 {
+			if c.buckets[bucket][bits.TrailingZeros64(same)/8%bucketCells] == code {
+				return bucket, true
+			}
+		}
+		if int64(c.tags[bucket]) >= 0 {
+			return bucket, false
+		}
+	}
+}
+
+// fetch reads the homes of codes in a large table, so that the cache misses overlap.
+func (c *codeSet) fetch(codes []uint64, scratch *Scratch) {
+	if sum := uint64(0); bucketCells*len(c.tags) > cachedWords {
+		for _, code := range codes {
+			bucket, _ := c.home(code)
+			sum += c.tags[bucket] + c.buckets[bucket][0]
+		}
+		scratch.fetched = sum
+	}
+}
+
+// add inserts codes, and lists in fresh the new ones, counted from first.
+func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
+	for i, code := range codes {
+		bucket, tag := c.home(code)
+		tags := c.tags[bucket]
+		if candidates(tags, tag)|tags>>63 != 0 {
+			var found bool
+			if bucket, found = c.seek(code, bucket, tag); found {
+				continue
+			}
+			tags = c.tags[bucket]
+		}
+		used := bits.Len64(tags)
+		c.tags[bucket], c.buckets[bucket][used/8%bucketCells] = tags|tag<<(used&63), code
+		fresh[added] = int32(first + i)
+		added++
+	}
+	return added
+}
+
+// missing lists the codes that are not in the set, counted from first.
+func (c *codeSet) missing(codes []uint64, first int, rows []int32) (count int) {
+	for i, code := range codes {
+		bucket, tag := c.home(code)
+		if _, found := c.seek(code, bucket, tag); !found {
+			rows[count] = int32(first + i)
+			count++
+		}
+	}
+	return count
+}
+
+// each passes all the codes to visit, up to a stride at a time, in room.
+func (c *codeSet) each(run *work.Run, room []uint64, visit func(codes []uint64)) {
+	n := 0
+	for bucket, tags := range c.tags {
+		*(*[bucketCells]uint64)(room[n:]) = c.buckets[bucket]
+		if n += bits.Len64(tags) / 8; n > len(room)-bucketCells || bucket == len(c.tags)-1 {
+			run.Check()
+			visit(room[:n])
+			n = 0
+		}
+	}
+}
+
+func (c *codeSet) free(arena *mem.Arena) {
+	mem.Free(arena, c.tags)
+	mem.Free(arena, c.buckets)
+}

@@ -1,0 +1,118 @@
+package keys
+
+import (
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+)
+
+// A Table chooses its scheme anew when its tuples outgrow it, and keeps it through a Reset.
+
+// gridFor returns a grid that holds the stored tuples and the given rows of keys.
+func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
+	extents := make([]Extent, len(keys))
+	for col, v := range keys {
+		e := t.grid.extents[col]
+		if t.scheme > paged { // then the stored tuples may have left the grid
+			e.Cover(t.stored.Columns[col])
+		}
+		e.Cover(v.Slice(from, to))
+		extents[col] = e.padded(t.grid.extents[col])
+	}
+	return newGrid(extents)
+}
+
+// rebuild chooses the scheme anew, with room for the next stride of the given rows.
+func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
+	earlier := t.grid
+	t.grid = t.gridFor(keys, from, to)
+	size := t.grid.size
+	dense := size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from), t.pagedCells()))
+	if dense && t.scheme == direct && t.grid.extends(&earlier) {
+		t.cells = mem.Resize(t.run.Arena, t.cells, int(size), t.purpose)
+		return
+	}
+	t.freeIndex()
+	switch {
+	case t.multiplier == 0:
+		t.scheme = hashed
+	case dense:
+		t.scheme = direct
+	case usePages && t.tryPages():
+	case len(keys) == 1 && !t.grid.extents[0].HasNull:
+		t.scheme = single
+	case size > 0:
+		t.scheme = packed
+	default:
+		t.scheme = hashed
+	}
+	if t.scheme == direct {
+		t.cells = mem.Make[int32](t.run.Arena, int(t.grid.size), t.purpose)
+	} else if t.scheme != paged {
+		width := bits.Len(uint(max(2*(t.Len()+min(to-from, stride)), fewestEntries)))
+		if 1<<width <= cachedWords {
+			width++ // while memory is no concern, saves every other rebuild
+		}
+		t.entries, t.shift = mem.Make[entry](t.run.Arena, 1<<width, t.purpose), uint(64-width)
+	}
+	var scratch Scratch
+	t.eachStored(&scratch, func(first int, codes []uint64) {
+		if t.scheme != hashed {
+			unread := scratch.slotRoom(len(codes))
+			t.insertExact(codes, unread, unread, int32(first))
+			return
+		}
+		for i, code := range codes {
+			*t.seek(t.Keys(), first+i, code) = entry{code, int32(first + i + 1)}
+		}
+	})
+}
+
+func (t *Table) eachStored(scratch *Scratch, f func(first int, codes []uint64)) {
+	for first := 0; first < t.Len(); first += stride {
+		t.run.Check()
+		codes := scratch.room(t.Len() - first)
+		t.code(t.Keys(), first, codes, false)
+		f(first, codes)
+	}
+}
+
+// Reset forgets all tuples, in time proportional to their number, and keeps the memory.
+func (t *Table) Reset() {
+	switch {
+	case t.Len() == 0:
+	case 32*t.Len() >= len(t.cells)+4*len(t.entries):
+		clear(t.cells)
+		clear(t.entries)
+	default:
+		t.eachStored(&t.scratch, func(_ int, codes []uint64) { t.erase(codes) })
+	}
+	t.stored.Reset()
+}
+
+// erase empties each code's run of entries up to its end, which is sound since all codes go.
+func (t *Table) erase(codes []uint64) {
+	for _, code := range codes {
+		if t.scheme <= paged {
+			t.cells[code] = 0
+			continue
+		}
+		for at := t.home(code); t.entries[at].next != 0; at = (at + 1) & uint64(len(t.entries)-1) {
+			t.entries[at] = entry{}
+		}
+	}
+}
+
+func (t *Table) freeIndex() {
+	mem.Free(t.run.Arena, t.cells)
+	mem.Free(t.run.Arena, t.entries)
+	mem.Free(t.run.Arena, t.pages)
+	t.pages, t.cells, t.entries, t.scheme = nil, nil, nil, packed
+}
+
+// Free forgets all tuples and returns the memory. The table can be used again.
+func (t *Table) Free() {
+	t.freeIndex()
+	t.stored.Free()
+}

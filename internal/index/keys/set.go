@@ -1,0 +1,221 @@
+package keys
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+)
+
+const (
+	// A bitmap is used while it has at most this many bits, or this many for each key.
+	freeBits   = 1 << 23
+	bitsPerKey = 1 << 8
+	// Reset clears up to this many words for each key that it forgets.
+	clearedPerKey = 16
+)
+
+// Set is a Table without slots. It keeps only the code of each tuple on a grid: as a bit while the
+// codes are dense, and otherwise in a hash table. Tuples that no grid can number go to a Table.
+type Set struct {
+	run     *work.Run
+	purpose string
+	grid    grid
+	// At most one of bitmap, hashed and table is in use.
+	bitmap []uint64
+	hashed codeSet
+	table  *Table
+	// extents hold the tuples more tightly than the grid of a hash table does.
+	extents []Extent
+
+	count int
+	// smallBitmap is the number of bits that even the fewest keys may take.
+	smallBitmap int
+	scratch     Scratch
+}
+
+// NewSet returns an empty set of tuples of the given width.
+func NewSet(run *work.Run, width int, purpose string) *Set {
+	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: freeBits}
+	s.grid.extents = slices.Clone(s.extents)
+	return s
+}
+
+// Len returns the number of tuples.
+func (s *Set) Len() int { return s.count }
+
+// Add inserts the first len(room) rows of keys. It returns those that were new, in room.
+func (s *Set) Add(keys []column.Vector, room []int32) []int32 {
+	added := 0
+	for from := 0; from < len(room); from += stride {
+		rows := min(stride, len(room)-from)
+		codes := s.scratch.room(rows)
+		for s.table == nil && (s.bitmap == nil && s.count+rows > s.hashed.capacity() || !s.grid.number(keys, from, codes)) {
+			s.makeRoom(keys, from, from+rows)
+		}
+		fresh := s.insert(keys, from, codes, room[added:])
+		added, s.count = added+fresh, s.count+fresh
+	}
+	return room[:added]
+}
+
+// insert adds the rows that have these codes, and lists the new ones in fresh.
+func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32) (added int) {
+	switch bitmap := s.bitmap; {
+	case s.table != nil:
+		return s.table.insertStride(keys, from, s.scratch.slotRoom(len(codes)), fresh)
+	case bitmap == nil:
+		for col := range keys {
+			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
+		}
+		s.hashed.fetch(codes, &s.scratch)
+		return s.hashed.add(codes, from, fresh)
+	default:
+		for i, code := range codes {
+			word := bitmap[code/64]
+			bitmap[code/64] = word | 1<<(code%64)
+			fresh[added] = int32(from + i)
+			added += int(^word >> (code % 64) & 1)
+		}
+		return added
+	}
+}
+
+// Missing returns, in room, which of the first len(room) rows of keys are not in the set. Several
+// goroutines may call it, each with its own scratch, while none adds.
+func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []int32 {
+	missing := 0
+	if s.table != nil {
+		s.table.Find(keys, room, scratch)
+		for i, slot := range room {
+			room[missing] = int32(i)
+			missing += int(uint32(slot) >> 31)
+		}
+		return room[:missing]
+	}
+	for from := 0; from < len(room); from += stride {
+		codes := scratch.room(len(room) - from)
+		s.grid.number(keys, from, codes)
+		if s.hashed.tags != nil {
+			s.hashed.fetch(codes, scratch)
+			missing += s.hashed.missing(codes, from, room[missing:])
+			continue
+		}
+		bitmap := s.bitmap
+		for i, code := range codes {
+			word := uint64(0)
+			if code/64 < uint64(len(bitmap)) {
+				word = bitmap[code/64]
+			}
+			room[missing] = int32(from + i)
+			missing += int(^word >> (code % 64) & 1)
+		}
+	}
+	return room[:missing]
+}
+
+// makeRoom chooses the form of the set anew, so that it can also hold the given rows.
+func (s *Set) makeRoom(keys []column.Vector, from, to int) {
+	if s.count == 0 && s.bitmap != nil && s.grid.slide(keys, from, to) {
+		return
+	}
+	old := *s
+	defer old.release()
+	if s.hashed.tags == nil {
+		copy(s.extents, s.grid.extents)
+	}
+	wanted := make([]Extent, len(keys))
+	for col, v := range keys {
+		e := s.extents[col]
+		e.Cover(v.Slice(from, to))
+		wanted[col] = e.padded(s.extents[col])
+	}
+	s.grid, s.bitmap, s.hashed = newGrid(wanted), nil, codeSet{}
+	switch {
+	case s.grid.size == 0:
+		s.table = NewTable(s.run, len(keys), s.purpose)
+	case s.grid.size <= uint64(max(s.smallBitmap, bitsPerKey*s.count)) && Multiplier() != 0:
+		if s.bitmap = mem.Make[uint64](s.run.Arena, int(s.grid.size/64+1), s.purpose); old.bitmap != nil && s.grid.extends(&old.grid) {
+			copy(s.bitmap, old.bitmap)
+			return
+		}
+	default:
+		s.hashed = newCodeSet(s.run.Arena, s.count+to-from, Multiplier(), s.purpose)
+		if s.grid = s.grid.stretched(); old.hashed.tags != nil && old.grid.holds(wanted) {
+			s.grid = old.grid
+		}
+	}
+	if s.count > 0 {
+		s.takeOver(&old)
+	}
+}
+
+// takeOver adds the tuples that an earlier form of the set holds.
+func (s *Set) takeOver(old *Set) {
+	tuples := column.NewTable(s.run.Arena, wordTypes(len(s.extents)), s.purpose)
+	defer tuples.Free()
+	fresh := make([]int32, stride)
+	old.eachCode(func(codes []uint64) {
+		if s.hashed.tags != nil && s.grid.extends(&old.grid) {
+			s.hashed.add(codes, 0, fresh)
+			return
+		}
+		old.grid.spell(codes, tuples)
+		s.grid.number(tuples.Columns, 0, codes)
+		s.insert(tuples.Columns, 0, codes, fresh)
+	})
+}
+
+func (s *Set) eachCode(visit func(codes []uint64)) {
+	codes := make([]uint64, 0, stride)
+	s.hashed.each(s.run, codes[:stride], visit)
+	for at, word := range s.bitmap {
+		for ; word != 0; word &= word - 1 {
+			codes = append(codes, uint64(64*at+bits.TrailingZeros64(word)))
+		}
+		if len(codes) > stride-64 || at == len(s.bitmap)-1 {
+			s.run.Check()
+			visit(codes)
+			codes = codes[:0]
+		}
+	}
+}
+
+// Reset forgets all tuples, in time proportional to their number.
+func (s *Set) Reset() {
+	switch affordable := clearedPerKey * (s.count + 64); {
+	case s.table != nil:
+		s.table.Reset()
+	case s.count == 0:
+	case s.bitmap == nil && Multiplier() != 0 && newGrid(s.extents).size-1 < uint64(bitsPerKey*s.count/2):
+		// The next tuples may well be as dense as these came to be.
+		allowed := bitsPerKey * s.count
+		s.Free()
+		s.smallBitmap = allowed
+	case len(s.bitmap)+len(s.hashed.tags) <= affordable:
+		clear(s.bitmap)
+		clear(s.hashed.tags)
+	default:
+		s.Free()
+		s.smallBitmap = 64 * affordable / 2
+	}
+	s.count = 0
+	for col := range s.extents {
+		s.extents[col] = NoExtent
+	}
+}
+
+func (s *Set) release() {
+	mem.Free(s.run.Arena, s.bitmap)
+	s.hashed.free(s.run.Arena)
+}
+
+// Free forgets all tuples and returns the memory.
+func (s *Set) Free() {
+	if s.release(); s.table != nil {
+		s.table.Free()
+	}
+	*s = *NewSet(s.run, len(s.extents), s.purpose)
+}

@@ -1,0 +1,72 @@
+package algebra
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+)
+
+// Band narrows a join without keys to the right rows that may meet two of its inequalities. The
+// join still tests them.
+type Band struct {
+	// Floor says that a right column is at least a left one, and Ceiling that one is at most a left
+	// one. One of the two may be None on both sides. A NULL on the left sets no limit.
+	Floor, Ceiling JoinKey
+}
+
+// limit is an inequality between a value of the right side and one of the left.
+type limit struct {
+	left, right *expr.Expr
+	floor       bool
+}
+
+// limitsOf returns what a condition implies about the order of left and right values.
+func limitsOf(condition *expr.Expr, left, right Set) []limit {
+	name := condition.Name
+	if !slices.Contains([]string{expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual, expr.Equal}, name) {
+		return nil
+	}
+	lesser, greater := condition.Args[0], condition.Args[1]
+	if name == expr.Greater || name == expr.GreaterOrEqual {
+		lesser, greater = greater, lesser
+	}
+	of := func(side Set, e *expr.Expr) bool { return len(e.Columns()) > 0 && side.Covers(e.Columns()) }
+	switch t := lesser.Type; {
+	case t.Boxed() || !t.Ordered():
+	case of(left, lesser) && of(right, greater):
+		return []limit{{lesser, greater, true}}
+	case of(right, lesser) && of(left, greater):
+		return []limit{{greater, lesser, false}}
+	case lesser.Is("abs") && lesser.Args[0].Is("-") && len(lesser.Args[0].Args) == 2 && greater.Kind == expr.Constant:
+		// abs(a - b) <= distance
+		_, _, integer := t.IntegerRange()
+		for side, center := range lesser.Args[0].Args {
+			if value := lesser.Args[0].Args[1-side]; integer && of(left, center) && of(right, value) && center.Type.Equal(t) {
+				return []limit{{expr.NewCall("-", t, center, greater), value, true}, {expr.NewCall("+", t, center, greater), value, false}}
+			}
+		}
+	}
+	return nil
+}
+
+// chooseBand gives a band to a join that has no keys, if its conditions allow one.
+func (p *Plan) chooseBand(join *Join) {
+	var limits []limit
+	for _, condition := range join.Conditions {
+		limits = append(limits, limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())...)
+	}
+	if len(limits) == 0 || single(join.Right) {
+		return
+	}
+	var ofLeft, ofRight []Definition
+	first := func(floor bool) JoinKey {
+		for _, l := range limits {
+			if l.floor == floor {
+				return JoinKey{Left: p.Define(&ofLeft, harmless(l.left)), Right: p.Define(&ofRight, harmless(l.right))}
+			}
+		}
+		return JoinKey{Left: None, Right: None}
+	}
+	join.Band = &Band{Floor: first(true), Ceiling: first(false)}
+	join.Left, join.Right = Extend(join.Left, ofLeft...), Extend(join.Right, ofRight...)
+}

@@ -1,0 +1,138 @@
+// Package binder is how a planner talks to DuckDB while the user's statement is being bound.
+//
+// quiver has no parser and infers no types: it asks. A planner runs as straight-line code, and
+// each call of Host.Ask suspends it for one round through the host's binder. Rounds are most of
+// the fixed cost of a call, so a planner asks all that it can at once.
+package binder
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+)
+
+// Host is DuckDB, as the planner of one call sees it.
+type Host interface {
+	// Ask returns an answer for each question. It raises an Interrupt if the statement was dropped.
+	Ask(questions ...Question) []Answer
+	// Setting returns the text of one of the host's settings.
+	Setting(name string) string
+	// Database returns the name of the connection's default database.
+	Database() string
+	// MemoryLimit returns the bytes that quiver may use.
+	MemoryLimit() int64
+	// Table returns a table reference, with no alias, that has the columns of row type and no rows. In
+	// a bound plan it is a LOGICAL_GET of StubFunction whose last parameter is rowType.ID.
+	Table(rowType *RowType) *ast.Node
+	// Install returns a query node that feeds the inputs, runs the plan and selects its columns.
+	// The planner places it where every input's query can be bound.
+	Install(operation Operation) *ast.Node
+}
+
+// StubFunction is the table function behind Host.Table.
+const StubFunction = "quiver_internal_stub"
+
+// Question is a query node that DuckDB binds but does not run.
+type Question struct {
+	Kind  Kind
+	Query *ast.Node
+}
+
+// Kind is what a Question wants to know.
+type Kind uint8
+
+// The kinds of question.
+const (
+	// RowTypeInPlace binds the query where the call stands, so it sees the caller's CTEs and columns.
+	// An error is not returned: it fails the user's statement, as DuckDB's own.
+	RowTypeInPlace Kind = iota
+	// PlanApart binds the query as a statement of its own, in the caller's transaction, and returns
+	// the plan before optimization.
+	PlanApart
+	// RowTypeApart is PlanApart, and also returns the row type. It may do so even where it has no plan.
+	RowTypeApart
+	// OptimizedApart returns the plan after optimization.
+	OptimizedApart
+)
+
+// Answer is DuckDB's reply to a Question.
+type Answer struct {
+	RowType *RowType
+	// Plan is one element of "plans" from json_serialize_plan, with null, empty and default members
+	// left out. It is nil, and there is a Failure, if DuckDB cannot bind or print the query.
+	Plan    *ast.Node
+	Failure *Failure
+}
+
+// Failure is DuckDB's error for a question that was bound apart.
+type Failure struct {
+	// Type is json_serialize_plan's error_type, such as "binder" or "catalog".
+	Type, Message string
+}
+
+// RowType is the columns of a query, named as they would be in a subquery.
+type RowType struct {
+	ID      int
+	Columns []Column
+}
+
+// Column is a column that DuckDB described or that quiver will return.
+type Column struct {
+	Name string
+	Type *column.Type
+	// Origin stands for the host's own copy of the type, with everything that Type leaves out. If it
+	// is 0 the host builds the type from Type.
+	Origin int
+}
+
+// Operation is one operator with its inputs.
+type Operation struct {
+	Plan operator.Plan
+	// Inputs are query nodes, each with at least one column. Their rows arrive in no fixed order.
+	Inputs []Input
+	// Columns are those of the batches that the plan returns; there is at least one.
+	Columns []Column
+}
+
+// Input is a query whose rows are fed to an operator.
+type Input struct {
+	// Name is for explanations, profiles and errors.
+	Name  string
+	Query *ast.Node
+}
+
+// Call is one use of a public function.
+type Call struct {
+	// Query is the query node of the user's one SELECT statement.
+	Query *ast.Node
+	// Joins and Recursions say which operators the function offers.
+	Joins, Recursions bool
+	Mode              Mode
+	// Algorithm is "auto", "hash_trie" or "leapfrog".
+	Algorithm     string
+	VariableOrder []string
+	// MaxEpochs is negative if there is no limit.
+	MaxEpochs int64
+}
+
+// Mode says when quiver's operators are used.
+type Mode uint8
+
+// The modes.
+const (
+	Auto Mode = iota
+	Force
+	Native
+)
+
+// Outcome is what planning a Call came to.
+type Outcome struct {
+	// Query is what DuckDB runs in the call's place.
+	Query *ast.Node
+	// Notes say what quiver runs, and what stays in DuckDB and why.
+	Notes []operator.Note
+	// Warnings name likely mistakes in the user's query.
+	Warnings []string
+	// Settled says that only a statement can make Query wrong, where otherwise a file that changes could.
+	Settled bool
+}

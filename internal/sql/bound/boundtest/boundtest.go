@@ -1,0 +1,97 @@
+// Package boundtest gives tests DuckDB's own plans and values, in quiver's forms and bit for bit.
+package boundtest
+
+import (
+	"database/sql"
+	"math"
+	"testing"
+
+	_ "github.com/duckdb/duckdb-go/v2" // the oracle
+	"github.com/stretchr/testify/require"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+)
+
+// Oracle is one connection to an empty DuckDB.
+type Oracle struct {
+	DB *sql.DB
+	// Arena lasts as long as the test.
+	Arena *mem.Arena
+}
+
+// Open returns an oracle that closes when the test ends.
+func Open(tb testing.TB) *Oracle {
+	tb.Helper()
+	db, err := sql.Open("duckdb", "?threads=1")
+	require.NoError(tb, err)
+	db.SetMaxOpenConns(1)
+	o := &Oracle{db, mem.NewArena(&mem.Budget{})}
+	tb.Cleanup(func() {
+		o.Arena.Close()
+		require.NoError(tb, db.Close())
+	})
+	return o
+}
+
+// Exec runs statements that must succeed.
+func (o *Oracle) Exec(tb testing.TB, statements string) {
+	tb.Helper()
+	_, err := o.DB.ExecContext(tb.Context(), statements)
+	require.NoError(tb, err)
+}
+
+// Plan returns the bound plan of a query.
+func (o *Oracle) Plan(tb testing.TB, query string) *bound.Plan {
+	tb.Helper()
+	const serialize = "SELECT json_serialize_plan(?::VARCHAR, skip_null := true, skip_empty := true, skip_default := true)::VARCHAR"
+	var text string
+	require.NoError(tb, o.DB.QueryRowContext(tb.Context(), serialize, query).Scan(&text))
+	output, err := ast.Decode(text)
+	require.NoError(tb, err)
+	require.False(tb, output.Flag("error"), "%s: %s", query, output.Text("error_message"))
+	plan, err := bound.Decode(output.List("plans")[0])
+	require.NoError(tb, err)
+	return plan
+}
+
+// Value returns the one value that a query selects.
+func (o *Oracle) Value(tb testing.TB, query string) (column.Value, *column.Type) {
+	tb.Helper()
+	o.Exec(tb, "SET VARIABLE answer = ("+query+")")
+	constant := o.Plan(tb, "SELECT getvariable('answer')").Root.Expressions[0]
+	return Canonical(constant.Type, constant.Value), constant.Type
+}
+
+// Table returns all rows of a table, in the order of its column id.
+func (o *Oracle) Table(tb testing.TB, name string) *column.Table {
+	tb.Helper()
+	rows, listType := o.Value(tb, "SELECT list("+name+" ORDER BY id) FROM "+name)
+	var types []*column.Type
+	for _, field := range listType.Item(0).Fields {
+		types = append(types, field.Type)
+	}
+	table := column.NewTable(o.Arena, types, name)
+	table.Extend(len(rows.Items))
+	for row, values := range rows.Items {
+		for col, value := range values.Items {
+			if table.Columns[col].Words[row] = table.Heap().Put(types[col], value); value.Null {
+				table.Nulls(col)[row] = true
+			}
+		}
+	}
+	return table
+}
+
+// Canonical gives every NaN in a value the same bits, since a plan does not keep them.
+func Canonical(t *column.Type, value column.Value) column.Value {
+	if t.Floating() && math.IsNaN(column.FloatOf(value.Word)) {
+		value.Word = column.FloatWord(math.NaN())
+	}
+	for i, item := range value.Items {
+		value.Items[i] = Canonical(t.Item(i), item)
+	}
+	return value
+}

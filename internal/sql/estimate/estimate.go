@@ -1,0 +1,160 @@
+// Package estimate learns from DuckDB's optimizer, while a statement is still being bound, how large
+// its inputs are. The answers guide auto, and never bear on a result.
+//
+// A serialized plan carries no estimates, but the optimizer's choices show them: it folds the
+// count(*) of a table or a Parquet file into a constant, and it puts the smaller side of a cross
+// product on the right.
+package estimate
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
+)
+
+// Count is a number of rows that has been asked for. Like a resolve.Future, it waits for the answer.
+type Count func() (rows int64, known bool)
+
+// Verdict is the answer to Exceeds, which it waits for likewise.
+type Verdict func() (exceeds, known bool)
+
+// Unknown is the Verdict on a question that was not asked.
+func Unknown() (exceeds, known bool) { return false, false }
+
+// Estimator asks about the tables of one query. Each question to DuckDB has a fixed cost, so all
+// that it is asked between two rounds becomes one, with a branch of a UNION ALL for each part.
+type Estimator struct {
+	resolver *resolve.Resolver
+	tables   []*ast.Node
+	counts   []Count
+	parts    []*part
+	sent     int
+}
+
+// part is a SELECT of one number. Its plan is nil if DuckDB cannot give it.
+type part struct {
+	query *ast.Node
+	plan  func() *ast.Node
+}
+
+// New returns an Estimator whose questions share the resolver's rounds.
+func New(s *resolve.Resolver) *Estimator {
+	e := &Estimator{resolver: s}
+	s.BeforeEachRound(e.send)
+	return e
+}
+
+// Rows asks for the size of a table reference. It is known for a table, a Parquet file, and a view
+// that only picks columns of those.
+func (e *Estimator) Rows(table *ast.Node) Count {
+	if at := slices.IndexFunc(e.tables, func(other *ast.Node) bool { return e.resolver.SameSource(table, other) }); at >= 0 {
+		return e.counts[at]
+	}
+	if !e.resolver.IsLeaf(table) || readsText(table) {
+		return func() (int64, bool) { return 0, false }
+	}
+	plan := e.optimize(ast.Select(table.As("").WithColumnAliases().With("sample", nil), ast.Builtin("count_star")))
+	count := func() (int64, bool) {
+		folded := find(plan(), "LOGICAL_EXPRESSION_GET")
+		if len(folded.List("expressions")) != 1 || find(plan(), "LOGICAL_AGGREGATE_AND_GROUP_BY") != nil {
+			return 0, false
+		}
+		rows, err := strconv.ParseInt(find(folded.Get("expressions"), "VALUE_CONSTANT").Get("value").Text("value"), 10, 64)
+		return rows, err == nil
+	}
+	e.tables, e.counts = append(e.tables, table), append(e.counts, count)
+	return count
+}
+
+// readsText reports whether binding a table would sniff a file, only to learn nothing of its size.
+func readsText(table *ast.Node) bool {
+	function := ast.Fold(table.Get("function").Name())
+	return resolve.IsFile(table) && ast.Fold(path.Ext(table.Name())) != ".parquet" ||
+		strings.HasPrefix(function, "read_") && function != "read_parquet"
+}
+
+// Exceeds asks whether DuckDB expects more than so many rows of a query, which may read the
+// survey's leaves and CTEs. It is not known for one that reads a file.
+func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
+	query, err := e.resolver.Standalone(query)
+	if err != nil || query.Contains(func(n *ast.Node) bool {
+		return resolve.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Get("function").Name()), "read_")
+	}) {
+		return Unknown
+	}
+	const yardstick = "generate_series"
+	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(max(rows-1, 0))))
+	plan := e.optimize(ast.Select(ast.Join("INNER", ast.Derived(query), series, nil).With("is_implicit", nil), ast.Integer(0)))
+	return func() (bool, bool) {
+		sides := find(plan(), "LOGICAL_CROSS_PRODUCT").List("children")
+		if len(sides) != 2 {
+			return false, plan() == emptyPlan
+		}
+		return sides[1].Contains(func(n *ast.Node) bool { return slices.Contains(n.Get("qname").Texts("path"), yardstick) }), true
+	}
+}
+
+// emptyPlan stands for a branch that the optimizer removed, as it has no rows.
+var emptyPlan = ast.Object()
+
+func (e *Estimator) optimize(query *ast.Node) func() *ast.Node {
+	at := slices.IndexFunc(e.parts, func(p *part) bool { return p.query.Equal(query) })
+	if at < 0 {
+		at, e.parts = len(e.parts), append(e.parts, &part{query: query})
+	}
+	return func() *ast.Node {
+		if e.parts[at].plan == nil {
+			e.send()
+		}
+		return e.parts[at].plan()
+	}
+}
+
+func (e *Estimator) send() {
+	parts := e.parts[e.sent:]
+	if e.sent = len(e.parts); len(parts) == 0 {
+		return
+	}
+	tag := func(i int) string { return "quiver_part_" + strconv.Itoa(i) }
+	branches := make([]*ast.Node, len(parts))
+	for i, p := range parts {
+		branches[i] = p.query.WithSelectList(append(p.query.SelectList(), ast.String(tag(i)))...)
+	}
+	future := e.resolver.Ask(binder.OptimizedApart, ast.UnionAll(branches...))
+	whole := func() *ast.Node {
+		answer, _ := future()
+		return answer.Plan
+	}
+	for i, p := range parts {
+		p.plan = sync.OnceValue(func() *ast.Node {
+			if whole() == nil {
+				return nil
+			}
+			branch := emptyPlan
+			whole().Walk(func(n *ast.Node) bool {
+				if slices.ContainsFunc(n.List("expressions"), func(e *ast.Node) bool { return e.Get("value").Text("value") == tag(i) }) {
+					branch = n
+				}
+				return branch == emptyPlan
+			})
+			return branch
+		})
+	}
+}
+
+// find returns the first node of a type, or nil.
+func find(plan *ast.Node, typ string) (found *ast.Node) {
+	plan.Walk(func(n *ast.Node) bool {
+		if found == nil && n.Type() == typ {
+			found = n
+		}
+		return found == nil
+	})
+	return found
+}

@@ -1,0 +1,123 @@
+package resolve
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+)
+
+// leaf is one thing that the query reads, under however many aliases.
+type leaf struct {
+	// source is the table reference without alias, column aliases or sample.
+	source *ast.Node
+	// probe selects all its columns.
+	probe   *ast.Node
+	rowType *request
+	repeats func() error
+}
+
+func (s *Resolver) addLeaf(table *ast.Node, visible []*CTE) {
+	source := table.As("").WithColumnAliases().With("sample", nil)
+	if source.IsTable(ast.TableBase) && !IsFile(source) {
+		source = source.With("table_name", nil)
+		source = source.With("qualified_name", ast.Table(foldAll(table.Path())...).Get("qualified_name"))
+	}
+	probe := enclose(ast.Select(table.As("").WithColumnAliases().With("sample", nil), ast.Star()), visible,
+		func(cte *CTE) ast.CTE { return cte.CTE })
+	at := slices.IndexFunc(s.distinct, func(known *leaf) bool {
+		return known.source.Equal(source) && (source.IsTable(ast.TableBase) || known.probe.Equal(probe))
+	})
+	if at < 0 {
+		at = len(s.distinct)
+		s.distinct = append(s.distinct, &leaf{source: source, probe: probe})
+	}
+	s.leaves[table] = s.distinct[at]
+}
+
+// SameSource reports whether two table references read the same leaf, or the same rows of a CTE.
+func (s *Resolver) SameSource(a, b *ast.Node) bool {
+	if first, ok := s.references[a]; ok {
+		return first == s.references[b]
+	}
+	return s.leaves[a] != nil && s.leaves[a] == s.leaves[b]
+}
+
+// probe queues the questions for all the leaves, the first time that any is needed.
+func (s *Resolver) probe() {
+	if !s.probed {
+		s.probed = true
+		for _, l := range s.distinct {
+			l.rowType = s.enqueue(binder.RowTypeInPlace, l.witnessed())
+		}
+	}
+}
+
+func (s *Resolver) leafRowType(l *leaf) (*binder.RowType, sighting) {
+	s.probe()
+	return l.readWitness(s.await(l.rowType).RowType)
+}
+
+// selfContained lists the table functions whose rows depend on their arguments and on files alone.
+var selfContained = []string{
+	"generate_series", "glob", "json_each", "json_tree", "parquet_scan", "range", "read_blob", "read_csv",
+	"read_csv_auto", "read_json", "read_json_auto", "read_json_objects", "read_ndjson", "read_ndjson_auto",
+	"read_parquet", "read_text", "repeat", "repeat_row", "test_all_types", "unnest",
+}
+
+func readsOnlyArguments(function *ast.Node) bool {
+	return len(function.Path()) == 1 && slices.Contains(selfContained, ast.Fold(function.Name()))
+}
+
+var fileExtensions = []string{".csv", ".gz", ".json", ".jsonl", ".ndjson", ".parquet", ".tsv", ".zst"}
+
+// IsFile reports whether a table reference names a file, as in FROM 'edges.csv'.
+func IsFile(table *ast.Node) bool {
+	return table.IsTable(ast.TableBase) &&
+		slices.Contains(fileExtensions, ast.Fold(path.Ext(strings.Join(table.Path(), "."))))
+}
+
+// Alias returns the name that qualifies the columns of a table reference; "" if it has none.
+func Alias(table *ast.Node) string {
+	switch {
+	case table.Alias() != "":
+		return table.Alias()
+	case table.IsTable(ast.TableCall):
+		return table.Get("function").Name()
+	case IsFile(table) && !strings.ContainsAny(table.Name(), "*?["):
+		base, _, _ := strings.Cut(path.Base(strings.Join(table.Path(), ".")), ".")
+		return base
+	}
+	return table.Name()
+}
+
+// Rename returns the columns under the names that a list of column aliases gives them. As in
+// DuckDB, a name that is taken gets a number.
+func Rename(columns []binder.Column, aliases []string) []binder.Column {
+	if len(aliases) == 0 {
+		return columns
+	}
+	renamed := slices.Clone(columns)
+	taken := map[string]bool{}
+	for i := range renamed {
+		if i < len(aliases) {
+			renamed[i].Name = aliases[i]
+		}
+		wanted := renamed[i].Name
+		for n := 1; taken[ast.Fold(renamed[i].Name)]; n++ {
+			renamed[i].Name = wanted + "_" + strconv.Itoa(n)
+		}
+		taken[ast.Fold(renamed[i].Name)] = true
+	}
+	return renamed
+}
+
+func foldAll(names []string) []string {
+	for i, name := range names {
+		names[i] = ast.Fold(name)
+	}
+	return names
+}
