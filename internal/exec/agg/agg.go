@@ -27,17 +27,12 @@ type Function struct {
 	newStates func(arena *mem.Arena) States
 }
 
-var aliases = map[string]string{
-	"arbitrary": "first", "argmin": "arg_min", "min_by": "arg_min", "argmax": "arg_max", "max_by": "arg_max",
-	"array_agg": "list", "group_concat": "string_agg", "listagg": "string_agg", "mean": "avg", "countif": "count_if",
-}
-
 // Bind returns DuckDB's aggregate of that name, or an Unsupported error. The arguments are those of
 // the bound call, after DuckDB's casts; an integer may stand where DuckDB widens it.
 func Bind(name string, arguments []*column.Type, result *column.Type) (*Function, error) {
 	f := &Function{Name: name, Arguments: arguments, Result: result}
-	if main, ok := aliases[name]; ok {
-		f.Name = main
+	if p, known := catalog[name]; known {
+		f.Name = p.Name
 	}
 	if !slices.ContainsFunc(arguments, func(t *column.Type) bool { return t.Layout == 0 }) {
 		f.bind()
