@@ -5,11 +5,12 @@ import "github.com/quiver-duckdb/quiver/internal/base/mem"
 // Select returns the ascending rows below n that pick chooses. Pick is called for ranges of rows in
 // parallel; it writes its choice to room, which is as long as the range, and returns how many.
 func (r *Run) Select(n int, purpose string, pick func(worker, from int, room []int32) int) []int32 {
-	rows, counts := mem.Raw[int32](r.Arena, n, purpose), make([]int, n/MorselRows+1)
-	r.Ranges(n, func(worker, from, to int) { counts[from/MorselRows] = pick(worker, from, rows[from:to]) })
+	morselRows := r.MorselRows()
+	rows, counts := mem.Raw[int32](r.Arena, n, purpose), make([]int, n/morselRows+1)
+	r.Ranges(n, func(worker, from, to int) { counts[from/morselRows] = pick(worker, from, rows[from:to]) })
 	end := 0
 	for morsel, count := range counts {
-		if from := morsel * MorselRows; from != end && count > 0 {
+		if from := morsel * morselRows; from != end && count > 0 {
 			r.Check()
 			copy(rows[end:], rows[from:from+count])
 		}

@@ -86,13 +86,17 @@ func (r *Run) Each(n int, f func(worker, task int)) {
 	}
 }
 
-// MorselRows is the size of a range of rows that is worth handing to another thread.
+// MorselRows is the default of Run.MorselRows.
 const MorselRows = 1 << 16
+
+// MorselRows returns the size of a range of rows that is worth handing to another thread.
+func (r *Run) MorselRows() int { return r.Thresholds.Work.MorselRows }
 
 // Ranges is Each over consecutive ranges of MorselRows that cover 0 up to n.
 func (r *Run) Ranges(n int, f func(worker, from, to int)) {
-	r.Each((n+MorselRows-1)/MorselRows, func(worker, task int) {
-		f(worker, task*MorselRows, min((task+1)*MorselRows, n))
+	morsel := r.MorselRows()
+	r.Each((n+morsel-1)/morsel, func(worker, task int) {
+		f(worker, task*morsel, min((task+1)*morsel, n))
 	})
 }
 
