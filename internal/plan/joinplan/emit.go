@@ -11,7 +11,7 @@ import (
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
-var joinTypes = map[wcojop.Role]string{wcojop.Optional: "LEFT", wcojop.Semi: "SEMI", wcojop.Anti: "ANTI"}
+var joinTypes = map[wcojop.Role]ast.JoinType{wcojop.Optional: ast.JoinLeft, wcojop.Semi: ast.JoinSemi, wcojop.Anti: ast.JoinAnti}
 
 // emit installs the operator and returns the query node that stands for the SELECT. It leaves out
 // the layers that have nothing to do, as DuckDB's parser is much of the cost of a small query.

@@ -234,3 +234,8 @@ func (n *Node) Equal(other *Node) bool {
 	}
 	return true
 }
+
+// AnyContains reports whether any of the nodes Contains an object that meets the test.
+func AnyContains(nodes []*Node, test func(*Node) bool) bool {
+	return slices.ContainsFunc(nodes, func(n *Node) bool { return n.Contains(test) })
+}

@@ -55,3 +55,9 @@ func (n *Node) WithCTEs(ctes ...CTE) *Node {
 	}
 	return n.With("cte_map", Object(Member{"map", List(entries...)}))
 }
+
+// WithClause returns the WITH clause of a query node as one node, to be rewritten or moved.
+func (n *Node) WithClause() *Node { return n.Get("cte_map") }
+
+// Under returns the query node under a WithClause, in place of its own.
+func (n *Node) Under(withClause *Node) *Node { return n.With("cte_map", withClause) }

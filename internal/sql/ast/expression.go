@@ -41,6 +41,9 @@ const (
 	IsNotNull      = "OPERATOR_IS_NOT_NULL"
 	Coalesce       = "OPERATOR_COALESCE"
 	Try            = "OPERATOR_TRY"
+	Between        = "COMPARE_BETWEEN"
+	Unpack         = "OPERATOR_UNPACK"
+	Grouping       = "GROUPING_FUNCTION"
 )
 
 // Class returns the class of an expression, or "" for any other node.
@@ -66,7 +69,7 @@ func (n *Node) As(alias string) *Node {
 // Path returns the dotted name of a column, table, function or type.
 func (n *Node) Path() []string {
 	if n.Class() == ClassColumn {
-		return n.Texts("column_names")
+		return n.ColumnPath()
 	}
 	return n.Get("qualified_name").Texts("path")
 }
@@ -108,8 +111,7 @@ func (n *Node) Blank(path ...string) *Node {
 
 // WithNamedArgument returns the function with one more argument, name := value.
 func (n *Node) WithNamedArgument(name string, value *Node) *Node {
-	argument := Object(Member{"name", Text(name)}, Member{"expression", value.As(name)})
-	return n.With("arguments", List(append(n.List("arguments"), argument)...))
+	return n.With("arguments", List(append(n.List("arguments"), namedArgument(name, value))...))
 }
 
 // Conjuncts returns the terms of a condition that must all hold; none for a nil condition.
@@ -121,7 +123,7 @@ func (n *Node) Conjuncts() []*Node {
 		return []*Node{n}
 	}
 	var conjuncts []*Node
-	for _, child := range n.List("children") {
+	for _, child := range n.Children() {
 		conjuncts = append(conjuncts, child.Conjuncts()...)
 	}
 	return conjuncts
@@ -155,16 +157,16 @@ func Literal(kind, text string) *Node {
 }
 
 // String returns a string constant.
-func String(value string) *Node { return Literal("STRING", value) }
+func String(value string) *Node { return Literal(LiteralString, value) }
 
 // Integer returns an integer constant.
-func Integer(value int64) *Node { return Literal("INTEGER", strconv.FormatInt(value, 10)) }
+func Integer(value int64) *Node { return Literal(LiteralInteger, strconv.FormatInt(value, 10)) }
 
 // Boolean returns TRUE or FALSE.
-func Boolean(value bool) *Node { return Literal("BOOLEAN", strconv.FormatBool(value)) }
+func Boolean(value bool) *Node { return Literal(LiteralBoolean, strconv.FormatBool(value)) }
 
 // Null returns NULL.
-func Null() *Node { return Literal("NULL_LITERAL", "") }
+func Null() *Node { return Literal(LiteralNull, "") }
 
 // Call returns a call of the function or aggregate that the name finds, which may be a user's macro.
 func Call(name string, arguments ...*Node) *Node { return call([]string{name}, arguments) }
@@ -229,12 +231,12 @@ func Cast(value, typeName *Node) *Node {
 }
 
 // Scalar returns a query of one value as an expression.
-func Scalar(query *Node) *Node { return subqueryExpression("SCALAR", query) }
+func Scalar(query *Node) *Node { return subqueryExpression(SubqueryScalar, query) }
 
 // Exists returns EXISTS (query).
-func Exists(query *Node) *Node { return subqueryExpression("EXISTS", query) }
+func Exists(query *Node) *Node { return subqueryExpression(SubqueryExists, query) }
 
-func subqueryExpression(typ string, query *Node) *Node {
-	return expression(ClassSubquery, ClassSubquery, Member{"subquery_type", Text(typ)},
+func subqueryExpression(kind SubqueryKind, query *Node) *Node {
+	return expression(ClassSubquery, ClassSubquery, Member{"subquery_type", Text(string(kind))},
 		Member{"comparison_type", Text("INVALID")}).WithSubquery(query)
 }

@@ -70,9 +70,51 @@ func (n *Node) WithGroupBy(keys ...*Node) *Node {
 		With("aggregate_handling", Text("STANDARD_HANDLING"))
 }
 
+// Having returns the HAVING clause of a SELECT.
+func (n *Node) Having() *Node { return n.Get("having") }
+
+// Qualify returns the QUALIFY clause of a SELECT.
+func (n *Node) Qualify() *Node { return n.Get("qualify") }
+
+// GroupKeys returns the expressions of GROUP BY, of all its grouping sets.
+func (n *Node) GroupKeys() []*Node { return n.List("group_expressions") }
+
+// GroupsByAll reports whether a SELECT has GROUP BY ALL.
+func (n *Node) GroupsByAll() bool { return n.Text("aggregate_handling") == "FORCE_AGGREGATES" }
+
+// HasGroupBy reports whether a SELECT has any form of GROUP BY.
+func (n *Node) HasGroupBy() bool {
+	return len(n.GroupKeys()) > 0 || len(n.List("group_sets")) > 0 || n.GroupsByAll()
+}
+
+// HasGroupingSets reports whether a SELECT groups in another way than once by all its GroupKeys.
+func (n *Node) HasGroupingSets() bool {
+	sets := n.List("group_sets")
+	return len(sets) > 1 || len(sets) == 1 && len(sets[0].Items()) != len(n.GroupKeys())
+}
+
+// KeyTargets returns the USING KEY of a recursive CTE node.
+func (n *Node) KeyTargets() []*Node { return n.List("key_targets") }
+
+// Clauses returns all the parts of a query node but its WITH clause.
+func (n *Node) Clauses() []*Node { return n.With("cte_map", nil).Items() }
+
+// Modifiers returns the DISTINCT, ORDER BY and LIMIT of a query, in the order in which they apply.
+func (n *Node) Modifiers() []*Node { return n.List("modifiers") }
+
+// WithModifiers returns the query with other Modifiers.
+func (n *Node) WithModifiers(modifiers ...*Node) *Node {
+	return n.With("modifiers", List(modifiers...))
+}
+
+// IsPlainDistinct reports whether a modifier is DISTINCT without ON.
+func (n *Node) IsPlainDistinct() bool {
+	return n.Type() == ModifierDistinct && len(n.List("distinct_on_targets")) == 0
+}
+
 // Modifier returns a query's modifier of the given type, or nil.
 func (n *Node) Modifier(typ string) *Node {
-	for _, modifier := range n.List("modifiers") {
+	for _, modifier := range n.Modifiers() {
 		if modifier.Type() == typ {
 			return modifier
 		}
@@ -82,7 +124,7 @@ func (n *Node) Modifier(typ string) *Node {
 
 // withModifier returns the query with one more modifier, which applies last.
 func (n *Node) withModifier(modifier *Node) *Node {
-	return n.With("modifiers", List(append(n.List("modifiers"), modifier)...))
+	return n.WithModifiers(append(n.Modifiers(), modifier)...)
 }
 
 // WithDistinct returns the query with DISTINCT.

@@ -33,13 +33,23 @@ func (n *Node) WithColumnAliases(names ...string) *Node {
 	return n.With("column_name_alias", Texts(names...))
 }
 
-// Join returns a join of a type such as INNER, LEFT, SEMI or ANTI. An INNER join without a
-// condition is a CROSS JOIN.
-func Join(typ string, left, right, condition *Node) *Node {
-	refType := "REGULAR"
-	if condition == nil {
-		refType = "CROSS"
-	}
-	return table(TableJoin, Member{"left", left}, Member{"right", right}, Member{"condition", condition},
-		Member{"join_type", Text(typ)}, Member{"ref_type", Text(refType)}, Member{"is_implicit", Flag(false)})
-}
+// Function returns the call of a table function.
+func (n *Node) Function() *Node { return n.Get("function") }
+
+// WithFunction returns the table function with another call.
+func (n *Node) WithFunction(call *Node) *Node { return n.With("function", call) }
+
+// HasOrdinality reports whether a table function is written WITH ORDINALITY.
+func (n *Node) HasOrdinality() bool { return n.Text("with_ordinality") == "WITH_ORDINALITY" }
+
+// ValueRows returns the rows of VALUES. The Items of each are its expressions.
+func (n *Node) ValueRows() []*Node { return n.List("values") }
+
+// Sample returns the TABLESAMPLE of a table reference or the USING SAMPLE of a SELECT.
+func (n *Node) Sample() *Node { return n.Get("sample") }
+
+// WithSample returns the table reference or SELECT with another Sample, or with none.
+func (n *Node) WithSample(sample *Node) *Node { return n.With("sample", sample) }
+
+// Bare returns the table reference without its alias, column aliases and sample.
+func (n *Node) Bare() *Node { return n.As("").WithColumnAliases().WithSample(nil) }
