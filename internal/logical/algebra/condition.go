@@ -1,54 +1,41 @@
 package algebra
 
 import (
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/condition"
 )
 
 // simplify splits conditions into the simplest that must all be true.
-func simplify(conditions []*expr.Expr) []*expr.Expr {
-	var simple []*expr.Expr
-	for _, condition := range conditions {
-		switch {
-		case condition.Is(expr.And):
-			simple = append(simple, simplify(condition.Args)...)
-		case isTrue(condition), condition.Is(expr.Or) && isTrue(condition.Args[0]):
-		case condition.Is(expr.Or):
-			simple = append(simple, factor(condition)...)
-		case condition.Is(expr.Equal) || condition.Is(expr.NotDistinct):
-			simple = append(simple, splitRows(condition)...)
-		default:
-			simple = append(simple, condition)
-		}
-	}
-	return simple
+func simplify(conditions []*expr.Expr) []*expr.Expr { return condition.Split(syntax{}, conditions...) }
+
+// syntax implements condition.Syntax for bound expressions, whose casts and collations are explicit.
+type syntax struct{}
+
+func (syntax) Conjuncts(e *expr.Expr) []*expr.Expr { return e.Conjuncts() }
+func (syntax) Same(a, b *expr.Expr) bool           { return a.Same(b) }
+func (syntax) MeansTheSameAlone(*expr.Expr) bool   { return true }
+func (syntax) Hoistable(e *expr.Expr) bool         { return !e.CanFail() }
+
+func (syntax) IsTrue(e *expr.Expr) bool {
+	return e.Kind == expr.Constant && !e.Value.Null && e.Value.Word != 0
 }
 
-func isTrue(e *expr.Expr) bool { return e.Kind == expr.Constant && !e.Value.Null && e.Value.Word != 0 }
-
-// factor adds to a disjunction the conditions that all its terms share, which may be keys.
-func factor(or *expr.Expr) []*expr.Expr {
-	shared := slices.DeleteFunc(slices.Clone(or.Args[0].Conjuncts()), func(candidate *expr.Expr) bool {
-		return candidate.CanFail() || slices.ContainsFunc(or.Args[1:], func(term *expr.Expr) bool {
-			return !slices.ContainsFunc(term.Conjuncts(), candidate.Same)
-		})
-	})
-	return append(simplify(shared), or)
+func (syntax) Disjuncts(e *expr.Expr) []*expr.Expr {
+	if !e.Is(expr.Or) {
+		return nil
+	}
+	return e.Args
 }
 
-// splitRows turns (a, b) = (c, d) into a comparison for each field. DuckDB takes the NULLs inside
-// a row for equal.
-func splitRows(equality *expr.Expr) []*expr.Expr {
-	left, right := fieldsOf(equality.Args[0]), fieldsOf(equality.Args[1])
-	if len(left) == 0 || len(left) != len(right) {
-		return []*expr.Expr{equality}
+func (syntax) ComparedRows(e *expr.Expr) (left, right []*expr.Expr) {
+	if !e.Is(expr.Equal) && !e.Is(expr.NotDistinct) {
+		return nil, nil
 	}
-	var parts []*expr.Expr
-	for i := range left {
-		parts = append(parts, splitRows(expr.NewPredicate(expr.NotDistinct, left[i], right[i]))...)
-	}
-	return parts
+	return fieldsOf(e.Args[0]), fieldsOf(e.Args[1])
+}
+
+func (syntax) NotDistinct(a, b *expr.Expr) *expr.Expr {
+	return expr.NewPredicate(expr.NotDistinct, a, b)
 }
 
 // fieldsOf returns the fields of a row that is written out, or nil.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/hypergraph"
 )
 
 // Multiway joins its input with several invariant relations at once, one variable at a time. It
@@ -70,45 +71,35 @@ func equated(condition *expr.Expr) []int {
 }
 
 // variables returns the classes of columns that conditions equate among the chain and some members.
-func (r *region) variables(members []*member) []Set {
+func (r *region) variables(members []*member) *hypergraph.Classes[int] {
 	within := r.known
 	for _, m := range members {
 		within = within.With(m.columns...)
 	}
-	var classes []Set
+	classes := new(hypergraph.Classes[int])
 	for _, condition := range r.conditions {
-		pair := equated(condition)
-		if pair == nil || !within.Covers(pair) {
-			continue
+		if pair := equated(condition); pair != nil && within.Covers(pair) {
+			classes.Equate(pair[0], pair[1])
 		}
-		linked, others := partition(classes, func(class Set) bool { return class.Meets(pair) })
-		classes = slices.Concat(others, []Set{SetOf(pair...).With(slices.Concat(linked...)...)})
 	}
 	return classes
 }
 
-// cycle returns the invariant members that are left when ears are removed one by one (Graham, 1979).
-// An ear shares its variables with just one other member, or with just the chain.
+// cycle returns the invariant members that lie on a cycle, or between the chain and one.
 func (r *region) cycle() []*member {
-	core, _ := partition(r.members, func(m *member) bool { return len(m.changing) == 0 })
+	members, _ := partition(r.members, func(m *member) bool { return len(m.changing) == 0 })
 	for {
-		variables := r.variables(core)
-		ear := slices.IndexFunc(core, func(m *member) bool {
-			others := []Set{r.known}
-			for _, other := range core {
-				if other != m {
-					others = append(others, other.columns)
-				}
-			}
-			shared, _ := partition(variables, func(class Set) bool { return class.Meets(m.columns) && !m.columns.Covers(class) })
-			return slices.ContainsFunc(others, func(other Set) bool {
-				return !slices.ContainsFunc(shared, func(class Set) bool { return !class.Meets(other) })
-			})
-		})
-		if ear < 0 {
-			return core
+		variables := r.variables(members)
+		edges := make([]hypergraph.Edge, len(members))
+		for i, m := range members {
+			edges[i] = variables.Edge(m.columns)
 		}
-		core = slices.Delete(core, ear, ear+1)
+		core := hypergraph.Core(variables.Edge(r.known), edges)
+		if len(core) == len(members) {
+			return members
+		}
+		// An equality may have held only by way of a member that is gone, so the rest is tested again.
+		members = Pick(members, core)
 	}
 }
 
@@ -121,10 +112,10 @@ func (r *region) joinCycle() bool {
 	}
 	core := r.cycle()
 	r.acyclic = len(core) == 0
-	variables := r.variables(core)
+	variables := r.variables(core).All()
 	termsOf := func(cols Set) (terms []Term) {
 		for variable, class := range variables {
-			for _, col := range class.Within(cols) {
+			for _, col := range SetOf(class...).Within(cols) {
 				terms = append(terms, Term{col, variable})
 			}
 		}
@@ -136,7 +127,7 @@ func (r *region) joinCycle() bool {
 	}
 	join := &Multiway{Unary: Unary{r.chain}, Given: given}
 	for _, class := range variables {
-		join.Variables = append(join.Variables, class[0])
+		join.Variables = append(join.Variables, slices.Min(class))
 	}
 	for _, m := range core {
 		node := r.plan.place(r.take(m).node, r.takeConditions(safeOver(m.columns)))

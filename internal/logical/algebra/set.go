@@ -38,8 +38,8 @@ func (s Set) Covers(cols []int) bool {
 func (s Set) Meets(cols []int) bool { return slices.ContainsFunc(cols, s.Has) }
 
 // Pick returns the items at the given positions.
-func Pick(items, positions []int) []int {
-	picked := make([]int, len(positions))
+func Pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
 	for i, position := range positions {
 		picked[i] = items[position]
 	}
