@@ -35,7 +35,7 @@ func (x *groupedIndex) build() {
 	rows, run, start := x.source.rows(), x.inv.run, time.Now()
 	x.rows = &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows}
 	x.narrow = make([][]int32, len(rows.Columns))
-	var cargo []keys.Cargo
+	var cargo []keys.Payload
 	for position, t := range x.payloads {
 		cargo = append(cargo, x.copyOf(position, t)...)
 	}
@@ -45,18 +45,18 @@ func (x *groupedIndex) build() {
 }
 
 // copyOf makes room for a column of the source, and returns what fills it.
-func (x *groupedIndex) copyOf(position int, t *column.Type) []keys.Cargo {
+func (x *groupedIndex) copyOf(position int, t *column.Type) []keys.Payload {
 	run, source, copied := x.inv.run, x.source.stored.Columns[position], &x.rows.Columns[position]
 	if fitsInt32(run, source, t) {
 		x.narrow[position] = mem.Raw[int32](run.Arena, x.rows.Rows+spans.Slack, indexPurpose)
-		return []keys.Cargo{keys.CarryNarrow(x.narrow[position], source.Words)}
+		return []keys.Payload{keys.NarrowPayloadOf(x.narrow[position], source.Words)}
 	}
 	copied.Words = mem.Raw[int64](run.Arena, x.rows.Rows, indexPurpose)
 	if len(source.Nulls) == 0 {
-		return []keys.Cargo{keys.Carry(copied.Words, source.Words)}
+		return []keys.Payload{keys.PayloadOf(copied.Words, source.Words)}
 	}
 	copied.Nulls = mem.Raw[bool](run.Arena, x.rows.Rows, indexPurpose)
-	return []keys.Cargo{keys.Carry(copied.Words, source.Words), keys.Carry(copied.Nulls, source.Nulls)}
+	return []keys.Payload{keys.PayloadOf(copied.Words, source.Words), keys.PayloadOf(copied.Nulls, source.Nulls)}
 }
 
 func (x *groupedIndex) built() {
@@ -82,7 +82,7 @@ func (inv *invocation) buildSmallIndexes() {
 }
 
 // groupRows is keys.NewIndex for the columns at some positions, which have the given numbers.
-func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, cargo ...keys.Cargo) *keys.Index {
+func (inv *invocation) groupRows(rows *column.Batch, positions, numbers []int, cargo ...keys.Payload) *keys.Index {
 	tuples := make([]column.Vector, len(positions))
 	for i, t := range inv.plan.Types(numbers) {
 		v := rows.Columns[positions[i]]

@@ -29,7 +29,7 @@ func (f *fixpoint) split(reader *pipeline) bool {
 	}
 	numbers, order := mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose), mem.Raw[int32](inv.run.Arena, anchor.Rows, indexPurpose)
 	defer mem.Free(inv.run.Arena, order)
-	groups := inv.groupRows(anchor, []int{f.pivot}, []int{f.Candidate[f.pivot]}, keys.Carry(order, column.Ascending(numbers, 0, anchor.Rows)))
+	groups := inv.groupRows(anchor, []int{f.pivot}, []int{f.Candidate[f.pivot]}, keys.PayloadOf(order, column.Ascending(numbers, 0, anchor.Rows)))
 	mem.Free(inv.run.Arena, numbers)
 	if !inv.choices.Split.decide(groups.Distinct >= valuesPerThread*inv.run.Threads) {
 		return false

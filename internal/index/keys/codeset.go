@@ -19,20 +19,23 @@ const (
 // word with a tag for each: a set bit above seven bits of the hash. A new code is then told from the
 // tags alone, which are an eighth of the memory, by branches that rarely mispredict.
 type codeSet struct {
-	tags       []uint64
-	buckets    [][bucketCells]uint64
-	multiplier uint64
+	tags    []uint64
+	buckets [][bucketCells]uint64
+	hasher  Hasher
+	// prefetches is set if the table is too large for the cache.
+	prefetches bool
 	shift      uint
 }
 
-func newCodeSet(arena *mem.Arena, codes int, multiplier uint64, purpose string) codeSet {
+func newCodeSet(run *work.Run, codes int, purpose string) codeSet {
+	arena, cachedWords := run.Arena, run.Thresholds.Index.CachedWords
 	width := bits.Len(uint(codes/fullBucket + 1))
 	if 1<<width <= cachedWords {
 		width++ // while memory is no concern, saves every other rebuild
 	}
 	return codeSet{
 		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Raw[[bucketCells]uint64](arena, 1<<width, purpose),
-		multiplier: multiplier, shift: uint(64 - width - 8),
+		hasher: NewHasher(run, codes), prefetches: bucketCells<<width > cachedWords, shift: uint(64 - width - 8),
 	}
 }
 
@@ -40,7 +43,7 @@ func (c *codeSet) capacity() int { return fullBucket * len(c.tags) }
 
 // home returns the first bucket of a code, and its tag.
 func (c *codeSet) home(code uint64) (bucket, tag uint64) {
-	hash := (code ^ code>>32) * c.multiplier >> (c.shift & 63)
+	hash := c.hasher.Hash(code) >> (c.shift & 63)
 	return hash >> 8, hash&0x7f | 0x80
 }
 
@@ -50,8 +53,8 @@ func candidates(tags, tag uint64) uint64 {
 	return (differences - everyByte) &^ differences & tags & usedBits
 }
 
-// seek reports whether the set holds a code. If not, it returns the bucket that has room for it.
-func (c *codeSet) seek(code, bucket, tag uint64) (room uint64, found bool) {
+// seek reports whether the set holds a code. If not, it returns the bucket where it belongs.
+func (c *codeSet) seek(code, bucket, tag uint64) (last uint64, found bool) {
 	for ; ; bucket = (bucket + 1) & uint64(len(c.tags)-1) {
 		for same := candidates(c.tags[bucket], tag); same != 0; same &= same - 1 {
 			if c.buckets[bucket][bits.TrailingZeros64(same)/8%bucketCells] == code {
@@ -66,7 +69,8 @@ func (c *codeSet) seek(code, bucket, tag uint64) (room uint64, found bool) {
 
 // fetch reads the homes of codes in a large table, so that the cache misses overlap.
 func (c *codeSet) fetch(codes []uint64, scratch *Scratch) {
-	if sum := uint64(0); bucketCells*len(c.tags) > cachedWords {
+	if c.prefetches {
+		sum := uint64(0)
 		for _, code := range codes {
 			bucket, _ := c.home(code)
 			sum += c.tags[bucket] + c.buckets[bucket][0]
@@ -82,7 +86,8 @@ func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
 		tags := c.tags[bucket]
 		if candidates(tags, tag)|tags>>63 != 0 {
 			var found bool
-			if bucket, found = c.seek(code, bucket, tag); found {
+			bucket, found = c.seek(code, bucket, tag)
+			if found {
 				continue
 			}
 			tags = c.tags[bucket]
@@ -107,14 +112,15 @@ func (c *codeSet) missing(codes []uint64, first int, rows []int32) (count int) {
 	return count
 }
 
-// each passes all the codes to visit, up to a stride at a time, in room.
-func (c *codeSet) each(run *work.Run, room []uint64, visit func(codes []uint64)) {
+// each passes all the codes to visit, up to a stride at a time, in out.
+func (c *codeSet) each(run *work.Run, out []uint64, visit func(codes []uint64)) {
 	n := 0
 	for bucket, tags := range c.tags {
-		*(*[bucketCells]uint64)(room[n:]) = c.buckets[bucket]
-		if n += bits.Len64(tags) / 8; n > len(room)-bucketCells || bucket == len(c.tags)-1 {
+		*(*[bucketCells]uint64)(out[n:]) = c.buckets[bucket]
+		n += bits.Len64(tags) / 8
+		if n > len(out)-bucketCells || bucket == len(c.tags)-1 {
 			run.Check()
-			visit(room[:n])
+			visit(out[:n])
 			n = 0
 		}
 	}

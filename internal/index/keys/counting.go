@@ -9,45 +9,43 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
-const (
-	// With more groups than this, each row that is counted or placed misses the cache.
-	cachedGroups = 1 << 18
-	// They are then first sorted into about 2^bandBits bands of neighbouring groups.
-	bandBits = 8
-)
+// partitionBits sizes the first pass of a sort by very many groups, where each row that is counted or
+// placed would miss the cache: it makes about 2^partitionBits partitions of neighbouring groups.
+const partitionBits = 8
 
 // counting sorts rows by their groups, and keeps the order within each.
 type counting[T int32 | int64] struct {
 	run     *work.Run
 	purpose string
 	// The group of a row is its word less low.
-	words  []T
-	low    T
-	groups int
-	cargo  []Cargo
+	words   []T
+	low     T
+	groups  int
+	payload []Payload
 }
 
 // sort returns where each group starts, and how many are not empty.
 func (c *counting[T]) sort() (starts []int32, distinct int) {
-	shift := min(max(bits.Len(uint(c.groups))-bandBits, 0), 16)
+	shift := min(max(bits.Len(uint(c.groups))-partitionBits, 0), 16)
+	cachedGroups := c.run.Thresholds.Index.CachedGroups
 	if c.groups <= cachedGroups || len(c.words) <= cachedGroups || c.clustered(shift) {
-		return c.deal(0, nil)
+		return c.scatter(0, nil)
 	}
 	within := mem.Raw[uint16](c.run.Arena, len(c.words), c.purpose)
 	defer mem.Free(c.run.Arena, within)
-	bands, _ := c.deal(shift, within)
-	defer mem.Free(c.run.Arena, bands)
+	partitions, _ := c.scatter(shift, within)
+	defer mem.Free(c.run.Arena, partitions)
 
 	starts = mem.Make[int32](c.run.Arena, c.groups+1, c.purpose)
 	var used atomic.Int64
-	c.run.Each(len(bands)-1, func(_, band int) {
-		ends := starts[1+band<<shift : 1+min((band+1)<<shift, c.groups)]
-		used.Add(int64(c.sortBand(int(bands[band]), within[bands[band]:bands[band+1]], ends)))
+	c.run.Each(len(partitions)-1, func(_, partition int) {
+		ends := starts[1+partition<<shift : 1+min((partition+1)<<shift, c.groups)]
+		used.Add(int64(c.sortPartition(int(partitions[partition]), within[partitions[partition]:partitions[partition+1]], ends)))
 	})
 	return starts, int(used.Load())
 }
 
-// clustered reports whether neighbouring rows tend to lie in one band already.
+// clustered reports whether neighbouring rows tend to lie in one partition already.
 func (c *counting[T]) clustered(shift int) bool {
 	const samples = 64
 	near := 0
@@ -58,59 +56,60 @@ func (c *counting[T]) clustered(shift int) bool {
 	return near > samples*3/4
 }
 
-// deal sorts the rows by their groups less the lowest bits, which go to within.
-func (c *counting[T]) deal(shift int, within []uint16) (starts []int32, distinct int) {
-	run, rows, bands := c.run, len(c.words), (c.groups+1<<shift-1)>>shift
-	// Each piece of the rows has its own counts, which then become its next place in each band.
-	pieces := max(min(run.Threads, rows/work.MorselRows, 1+2*rows/(bands+1)), 1)
-	next := mem.Make[int32](run.Arena, pieces*bands, c.purpose)
+// scatter sorts the rows by their groups less the lowest bits, which go to within.
+func (c *counting[T]) scatter(shift int, within []uint16) (starts []int32, distinct int) {
+	run, rows, partitions := c.run, len(c.words), (c.groups+1<<shift-1)>>shift
+	// Each piece of the rows has its own counts, which then become its next place in each partition.
+	pieces := max(min(run.Threads, rows/work.MorselRows, 1+2*rows/(partitions+1)), 1)
+	next := mem.Make[int32](run.Arena, pieces*partitions, c.purpose)
 	defer mem.Free(run.Arena, next)
-	sweep := func(take func(own []int32, from int, words []T, room []int32)) {
+	sweep := func(take func(own []int32, from int, words []T, out []int32)) {
 		run.Each(pieces, func(_, piece int) {
-			room := make([]int32, stride)
+			out := make([]int32, stride)
 			for from, end := rows*piece/pieces, rows*(piece+1)/pieces; from < end; from += stride {
 				run.Check()
-				take(next[piece*bands:][:bands], from, c.words[from:min(from+stride, end)], room)
+				take(next[piece*partitions:][:partitions], from, c.words[from:min(from+stride, end)], out)
 			}
 		})
 	}
 	sweep(func(own []int32, _ int, words []T, _ []int32) { tally(own, words, c.low, shift) })
-	starts = mem.Make[int32](run.Arena, bands+1, c.purpose)
-	if distinct = accumulate(run, next, starts); len(c.cargo) == 0 && within == nil {
+	starts = mem.Make[int32](run.Arena, partitions+1, c.purpose)
+	distinct = accumulate(run, next, starts)
+	if len(c.payload) == 0 && within == nil {
 		return starts, distinct
 	}
-	sweep(func(own []int32, from int, words []T, room []int32) {
-		places := draw(own, words, c.low, shift, room)
-		for _, cargo := range c.cargo {
-			cargo.place(from, places)
+	sweep(func(own []int32, from int, words []T, out []int32) {
+		positions := assign(own, words, c.low, shift, out)
+		for _, payload := range c.payload {
+			payload.place(from, positions)
 		}
 		if within != nil {
-			placeLowest(within, words, c.low, shift, places)
+			placeLowest(within, words, c.low, shift, positions)
 		}
 	})
 	return starts, distinct
 }
 
-// sortBand sorts the rows from first on, sets the end of each of their groups, and returns how many are used.
-func (c *counting[T]) sortBand(first int, groups []uint16, ends []int32) (distinct int) {
+// sortPartition sorts the rows from first on, sets the end of each of their groups, and returns how many are used.
+func (c *counting[T]) sortPartition(first int, groups []uint16, ends []int32) (distinct int) {
 	tally(ends, groups, 0, 0)
 	next := int32(first)
 	for group, count := range ends {
 		ends[group], next, distinct = next, next+count, distinct+int(min(count, 1))
 	}
-	places := mem.Raw[int32](c.run.Arena, len(groups), c.purpose)
-	defer mem.Free(c.run.Arena, places)
-	draw(ends, groups, 0, 0, places)
-	for _, cargo := range c.cargo {
-		cargo.move(c.run.Arena, first, places)
+	positions := mem.Raw[int32](c.run.Arena, len(groups), c.purpose)
+	defer mem.Free(c.run.Arena, positions)
+	assign(ends, groups, 0, 0, positions)
+	for _, payload := range c.payload {
+		payload.move(c.run.Arena, first, positions)
 	}
 	return distinct
 }
 
-func placeLowest[T int32 | int64](into []uint16, words []T, low T, width int, places []int32) {
+func placeLowest[T int32 | int64](into []uint16, words []T, low T, width int, positions []int32) {
 	mask := T(1)<<width - 1
-	for i, word := range words[:len(places)] {
-		into[places[i]] = uint16((word - low) & mask)
+	for i, word := range words[:len(positions)] {
+		into[positions[i]] = uint16((word - low) & mask)
 	}
 }
 
@@ -120,18 +119,18 @@ func tally[T uint16 | int32 | int64](counts []int32, words []T, low T, shift int
 	}
 }
 
-// draw returns, in room, the next number of the band of each word.
-func draw[T uint16 | int32 | int64](next []int32, words []T, low T, shift int, room []int32) []int32 {
-	room = room[:len(words)]
+// assign returns, in out, the next number of the partition of each word.
+func assign[T uint16 | int32 | int64](next []int32, words []T, low T, shift int, out []int32) []int32 {
+	out = out[:len(words)]
 	for i, word := range words {
 		counter := &next[(word-low)>>(shift&31)]
-		room[i] = *counter
+		out[i] = *counter
 		*counter++
 	}
-	return room
+	return out
 }
 
-// accumulate turns the counts of all pieces into their first places, and sets starts. It returns how
+// accumulate turns the counts of all pieces into their first positions, and sets starts. It returns how
 // many groups are not empty.
 func accumulate(run *work.Run, counts, starts []int32) int {
 	groups := len(starts) - 1

@@ -23,7 +23,7 @@ const (
 // box can carry only one code.
 type Dictionary struct {
 	arena    *mem.Arena
-	hashMask uint64
+	hashMask uint64 // a test clears it, so that all strings collide
 	count    atomic.Uint32
 	shards   [shardCount]shard
 }
@@ -40,11 +40,7 @@ type shard struct {
 
 // NewDictionary returns an empty dictionary.
 func NewDictionary(arena *mem.Arena) *Dictionary {
-	d := &Dictionary{arena: arena}
-	if Multiplier() != 0 {
-		d.hashMask = ^uint64(0)
-	}
-	return d
+	return &Dictionary{arena: arena, hashMask: ^uint64(0)}
 }
 
 // Len returns the greatest code.
@@ -97,9 +93,9 @@ func (d *Dictionary) replaceGroup(words []int64, add bool) {
 func (d *Dictionary) hash(word int64) uint64 {
 	length, first, second := column.Head(word)
 	if length > column.HeadBytes {
-		return xxh3.Hash(column.Bytes(word)) & d.hashMask
+		return xxh3.HashSeed(column.Bytes(word), secrets[0]) & d.hashMask
 	}
-	return fold(fold(first^0xA0761D6478BD642F, 0xE7037ED1A0B428DB)^second^uint64(length), 0x8EBC6AF09C88C6E3) & d.hashMask
+	return fold(fold(first^secrets[0], secrets[1]+2*uint64(length))^second, secrets[3]) & d.hashMask
 }
 
 func sameContent(a, b int64) bool {

@@ -24,28 +24,29 @@ func NewEncoder(t *column.Type, dictionary *Dictionary) *Encoder {
 // Plain reports whether the values of a type are their own key words.
 func Plain(t *column.Type) bool { return !t.Boxed() && !t.Floating() }
 
-// Encode returns the key words of v: v itself if its type is Plain, and otherwise in room, which
+// Encode returns the key words of v: v itself if its type is Plain, and otherwise in out, which
 // may be v.Words.
-func (e *Encoder) Encode(v column.Vector, room []int64) column.Vector { return e.encode(v, room, true) }
+func (e *Encoder) Encode(v column.Vector, out []int64) column.Vector { return e.encode(v, out, true) }
 
 // Probe is Encode for keys that are only looked up: a value that the dictionary lacks is not added,
 // and gets a word that Encode never gives.
-func (e *Encoder) Probe(v column.Vector, room []int64) column.Vector { return e.encode(v, room, false) }
+func (e *Encoder) Probe(v column.Vector, out []int64) column.Vector { return e.encode(v, out, false) }
 
-func (e *Encoder) encode(v column.Vector, room []int64, add bool) column.Vector {
+func (e *Encoder) encode(v column.Vector, out []int64, add bool) column.Vector {
 	if Plain(e.valueType) {
 		return v
 	}
-	room = room[:len(v.Words)]
+	out = out[:len(v.Words)]
 	if e.valueType.Floating() {
 		for i, word := range v.Words {
-			room[i] = canonicalFloat(word)
+			out[i] = canonicalFloat(word)
 		}
-		return column.Vector{Words: room, Nulls: v.Nulls}
+		return column.Vector{Words: out, Nulls: v.Nulls}
 	}
-	for done := readCodes(v.Words, room); done < len(room); done += stride {
-		words := room[done:min(done+stride, len(room))]
-		if copy(words, v.Words[done:]); !e.valueType.Exact() {
+	for done := readCodes(v.Words, out); done < len(out); done += stride {
+		words := out[done:min(done+stride, len(out))]
+		copy(words, v.Words[done:])
+		if !e.valueType.Exact() {
 			e.canonize(words)
 		}
 		e.dictionary.replace(words, add)
@@ -55,7 +56,7 @@ func (e *Encoder) encode(v column.Vector, room []int64, add bool) column.Vector 
 			}
 		}
 	}
-	return column.Vector{Words: room, Nulls: v.Nulls}
+	return column.Vector{Words: out, Nulls: v.Nulls}
 }
 
 // canonize replaces values by boxes whose bytes tell them apart, and which last until the next call.

@@ -53,25 +53,25 @@ func (e Extent) Span() uint64 {
 	return min(uint64(e.High-e.Low), math.MaxUint64-1) + 1
 }
 
-// padded leaves room on each side where e has outgrown before, so that a key that keeps growing
+// padded leaves a margin on each side where e has outgrown before, so that a key that keeps growing
 // causes only a logarithmic number of rebuilds.
 func (e Extent) padded(before Extent) Extent {
 	if before.Span() == 0 {
 		return e
 	}
 	e = e.Union(before)
-	room := int64(e.Span()/4 + 1)
-	if e.Low < before.Low && e.Low-room < e.Low {
-		e.Low -= room
+	margin := int64(e.Span()/4 + 1)
+	if e.Low < before.Low && e.Low-margin < e.Low {
+		e.Low -= margin
 	}
-	if e.High > before.High && e.High+2*room > e.High {
-		e.High += 2 * room
+	if e.High > before.High && e.High+2*margin > e.High {
+		e.High += 2 * margin
 	}
 	return e
 }
 
-// places counts a place for NULL after the words. No column has none.
-func (e Extent) places() uint64 {
+// radix counts the values that a column can have, with NULL after the words. It is at least 1.
+func (e Extent) radix() uint64 {
 	if span := e.Span(); e.HasNull && span < math.MaxUint64 {
 		return span + 1
 	}

@@ -7,31 +7,19 @@
 package keys
 
 import (
-	"math/bits"
-	"sync/atomic"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
-var colliding atomic.Bool
-
-// ForceCollisions makes every hash of the indexes built from now on the same, and keeps hash tables
-// from turning into arrays. Tests use it to prove that no false match counts.
-func ForceCollisions(on bool) { colliding.Store(on) }
-
-// Multiplier returns the factor of multiplicative hashing: 2^64 over the golden ratio.
-func Multiplier() uint64 {
-	if colliding.Load() {
-		return 0
-	}
-	return 0x9E3779B97F4A7C15
+// Dense reports whether keys that span so many values are best numbered by their distance from the
+// least, given how many cells the caller can afford.
+func Dense(run *work.Run, span uint64, cells int) bool {
+	limits := &run.Thresholds.Index
+	return limits.Hashing != tuning.Always && span <= uint64(min(max(cells, limits.DenseSpan), column.MaxRows-1))
 }
 
-// fold mixes a word by multiplying it, and joining the halves of the product.
-func fold(word, factor uint64) uint64 {
-	high, low := bits.Mul64(word, factor)
-	return high ^ low
-}
-
-// Scratch is the room that one goroutine needs to look keys up.
+// Scratch is the working memory that one goroutine needs to look keys up.
 type Scratch struct {
 	codes []uint64
 	slots []int32
@@ -42,7 +30,7 @@ type Scratch struct {
 // stride is how many rows are coded at once: few enough to stay in the first-level cache.
 const stride = 1024
 
-func (s *Scratch) room(rows int) []uint64 {
+func (s *Scratch) codeBuffer(rows int) []uint64 {
 	rows = min(rows, stride)
 	if cap(s.codes) < rows {
 		s.codes = make([]uint64, min(2*rows, stride))
@@ -50,7 +38,7 @@ func (s *Scratch) room(rows int) []uint64 {
 	return s.codes[:rows]
 }
 
-func (s *Scratch) slotRoom(rows int) []int32 {
+func (s *Scratch) slotBuffer(rows int) []int32 {
 	if cap(s.slots) < rows {
 		s.slots = make([]int32, 2*rows)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
@@ -49,23 +50,21 @@ func randomKeys(random *rand.Rand, width, rows, spread int) ([]column.Vector, []
 	return vectors, tuples
 }
 
-func eachSeed(t *testing.T, test func(t *testing.T, random *rand.Rand, width, mostRows int)) {
-	for seed := range 48 {
+// eachSeed runs a test under the default thresholds, and then under drawn ones.
+func eachSeed(t *testing.T, test func(t *testing.T, run *work.Run, random *rand.Rand, width, mostRows int)) {
+	for seed := range uint64(120) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			mostRows := 2500
-			if seed >= 40 {
-				keys.ForceCollisions(true)
-				defer keys.ForceCollisions(false)
-				mostRows = 60
+			run, mostRows := newRun(t), 2500
+			if seed >= 24 {
+				run.Thresholds, mostRows = tuning.Draw(seed), 300
 			}
-			test(t, rand.New(rand.NewPCG(uint64(seed), 0)), seed%4, mostRows)
+			test(t, run, rand.New(rand.NewPCG(seed, 0)), int(seed%4), mostRows)
 		})
 	}
 }
 
 func TestTableAndSetMirrorAMap(t *testing.T) {
-	eachSeed(t, func(t *testing.T, random *rand.Rand, width, mostRows int) {
-		run := newRun(t)
+	eachSeed(t, func(t *testing.T, run *work.Run, random *rand.Rand, width, mostRows int) {
 		table, set, want := keys.NewTable(run, width, "a test"), keys.NewSet(run, width, "a test"), map[tuple]int32{}
 		var scratch keys.Scratch
 		for _, spread := range []int{0, 0, 1, 2, 2, 4, 8, 12, 20, 40, 63, 63, 0} {
@@ -133,7 +132,7 @@ func TestTableKeepsClusteredKeys(t *testing.T) {
 }
 
 func TestIndexGroupsRowsInOrder(t *testing.T) {
-	eachSeed(t, func(t *testing.T, random *rand.Rand, width, mostRows int) {
+	eachSeed(t, func(t *testing.T, run *work.Run, random *rand.Rand, width, mostRows int) {
 		rows, spread := random.IntN(mostRows*30)>>random.IntN(12), []int{0, 3, 63}[random.IntN(3)]
 		vectors, tuples := randomKeys(random, width, rows, spread)
 		want := map[tuple][]int32{}
@@ -141,7 +140,7 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 			want[key] = append(want[key], int32(row))
 		}
 		placed := make([]int32, rows)
-		index := keys.NewIndex(newRun(t), vectors, rows, "a test", keys.Carry(placed, column.Ascending(make([]int32, rows), 0, rows)))
+		index := keys.NewIndex(run, vectors, rows, "a test", keys.PayloadOf(placed, column.Ascending(make([]int32, rows), 0, rows)))
 		require.Equal(t, len(want), index.Distinct)
 		groups := make([]int32, 30)
 		probes, tuples := randomKeys(random, width, len(groups), spread)
@@ -172,7 +171,7 @@ func TestIndexOfManyGroupsKeepsTheOrderOfRows(t *testing.T) {
 			distinct[v.Words[row]] = true
 		}
 		placed, groups := make([]int32, rows), make([]int32, rows)
-		index := keys.NewIndex(newRun(t), []column.Vector{v}, rows, "a test", keys.CarryNarrow(placed, numbers))
+		index := keys.NewIndex(newRun(t), []column.Vector{v}, rows, "a test", keys.NarrowPayloadOf(placed, numbers))
 		require.Equal(t, len(distinct), index.Distinct)
 		index.Find([]column.Vector{v}, groups, new(keys.Scratch))
 		next, want := slices.Clone(index.Starts), make([]int32, rows)
@@ -192,10 +191,31 @@ func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
 		words[row] = int64(row%100+row/50_000*100) * step
 	}
 	placed := make([]int64, rows)
-	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", keys.Carry(placed, words))
+	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", keys.PayloadOf(placed, words))
 	require.Len(t, index.Starts, 801)
 	for group, start := range index.Starts[:800] {
 		require.Equal(t, slices.Repeat([]int64{int64(group) * step}, 500), placed[start:index.Starts[group+1]])
+	}
+}
+
+func TestFanOutWeighsHeavyKeys(t *testing.T) {
+	run := newRun(t)
+	table := column.NewTable(run.Arena, []*column.Type{column.Of(column.BigInt)}, "a test")
+	table.Append(column.Batch{Rows: 4, Columns: []column.Vector{{Words: []int64{7, 7, 7, 8}}}})
+	require.InDelta(t, (3+3+3+1)/4.0, keys.FanOut(run, nil, table, []int{0}), 1e-9)
+}
+
+// Multiples of the inverse of the factor, of a Fibonacci number, and of a power of two each defeat
+// some multiplicative hash without a seed.
+func TestChosenKeysSpreadOverATable(t *testing.T) {
+	const count, bits = 1 << 12, 13
+	hasher := keys.NewHasher(newRun(t), count)
+	for _, step := range []uint64{1, 17428512612931826493, 102334155, 1 << 32, 1 << 52, 1<<32 + 1} {
+		var homes [1 << bits]int
+		for i := range uint64(count) {
+			homes[hasher.Hash(i*step)>>(64-bits)]++
+		}
+		require.Less(t, slices.Max(homes[:]), 64, "step %d", step)
 	}
 }
 

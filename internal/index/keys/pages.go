@@ -12,15 +12,16 @@ const (
 // tryPages gives the table an array with only the pages that its tuples fall in, if these are few.
 // They are when keys come in clusters, as the pairs of a search from several sources do.
 func (t *Table) tryPages() bool {
-	pages := t.grid.size>>pageBits + 1
-	if t.grid.size == 0 || pages > uint64(max(min(64*(t.Len()+512), freePages), pagesPerKey*t.Len())) {
+	pages := t.packing.size>>pageBits + 1
+	if t.packing.size == 0 || pages > uint64(max(min(64*(t.Len()+512), freePages), pagesPerKey*t.Len())) {
 		return false
 	}
 	t.scheme, t.pages = paged, mem.Make[int32](t.run.Arena, int(pages), t.purpose)
 	t.cells = mem.Make[int32](t.run.Arena, 1<<pageBits, t.purpose) // the page of all absent codes stays empty
 	var scratch Scratch
 	for first := 0; first < t.Len(); first += stride {
-		if codes := scratch.room(t.Len() - first); !t.grid.number(t.Keys(), first, codes) || !t.locate(codes, true) {
+		codes := scratch.codeBuffer(t.Len() - first)
+		if !t.code(t.Keys(), first, codes, true) {
 			t.freeIndex()
 			return false
 		}
@@ -46,7 +47,7 @@ func (t *Table) locate(codes []uint64, add bool) bool {
 			continue
 		}
 		if pages[page] == 0 && add {
-			if len(t.cells) > max(freeCells, cellsPerKey*t.Len()) {
+			if len(t.cells) > max(t.limits.ArrayCells, t.limits.ArrayCellsPerKey*t.Len()) {
 				return false
 			}
 			pages[page] = int32(len(t.cells) >> pageBits)

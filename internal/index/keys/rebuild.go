@@ -5,42 +5,49 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 )
 
 // A Table chooses its scheme anew when its tuples outgrow it, and keeps it through a Reset.
 
-// gridFor returns a grid that holds the stored tuples and the given rows of keys.
-func (t *Table) gridFor(keys []column.Vector, from, to int) grid {
+// packingFor returns a packing that holds the stored tuples and the given rows of keys.
+func (t *Table) packingFor(keys []column.Vector, from, to int) packing {
 	extents := make([]Extent, len(keys))
 	for col, v := range keys {
-		e := t.grid.extents[col]
-		if t.scheme > paged { // then the stored tuples may have left the grid
+		e := t.packing.extents[col]
+		if t.scheme > paged { // then the stored tuples may have left the packing
 			e.Cover(t.stored.Columns[col])
 		}
 		e.Cover(v.Slice(from, to))
-		extents[col] = e.padded(t.grid.extents[col])
+		extents[col] = e.padded(t.packing.extents[col])
 	}
-	return newGrid(extents)
+	return newPacking(extents)
 }
 
-// rebuild chooses the scheme anew, with room for the next stride of the given rows.
+// rebuild chooses the scheme anew, with capacity for the next stride of the given rows.
 func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
-	earlier := t.grid
-	t.grid = t.gridFor(keys, from, to)
-	size := t.grid.size
-	dense := size > 0 && size <= uint64(max(freeCells, cellsPerKey*t.Len(), 2*(to-from), t.pagedCells()))
-	if dense && t.scheme == direct && t.grid.extends(&earlier) {
+	earlier := t.packing
+	t.packing = t.packingFor(keys, from, to)
+	size := t.packing.size
+	dense := size > 0 && size <= uint64(max(t.limits.ArrayCells, t.limits.ArrayCellsPerKey*t.Len(), 2*(to-from), t.pagedCells()))
+	if dense && t.scheme == direct && t.packing.extends(&earlier) {
 		t.cells = mem.Resize(t.run.Arena, t.cells, int(size), t.purpose)
 		return
 	}
 	t.freeIndex()
+	t.hasher = NewHasher(t.run, t.Len())
+	mustHash, isPaged := t.limits.Hashing == tuning.Always, false
+	if usePages && !dense && !mustHash {
+		isPaged = t.tryPages()
+	}
 	switch {
-	case t.multiplier == 0:
+	case mustHash:
 		t.scheme = hashed
 	case dense:
 		t.scheme = direct
-	case usePages && t.tryPages():
-	case len(keys) == 1 && !t.grid.extents[0].HasNull:
+	case isPaged:
+		t.scheme = paged
+	case len(keys) == 1 && !t.packing.extents[0].HasNull:
 		t.scheme = single
 	case size > 0:
 		t.scheme = packed
@@ -48,10 +55,10 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 		t.scheme = hashed
 	}
 	if t.scheme == direct {
-		t.cells = mem.Make[int32](t.run.Arena, int(t.grid.size), t.purpose)
+		t.cells = mem.Make[int32](t.run.Arena, int(t.packing.size), t.purpose)
 	} else if t.scheme != paged {
 		width := bits.Len(uint(max(2*(t.Len()+min(to-from, stride)), fewestEntries)))
-		if 1<<width <= cachedWords {
+		if 1<<width <= t.limits.CachedWords {
 			width++ // while memory is no concern, saves every other rebuild
 		}
 		t.entries, t.shift = mem.Make[entry](t.run.Arena, 1<<width, t.purpose), uint(64-width)
@@ -59,7 +66,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 	var scratch Scratch
 	t.eachStored(&scratch, func(first int, codes []uint64) {
 		if t.scheme != hashed {
-			unread := scratch.slotRoom(len(codes))
+			unread := scratch.slotBuffer(len(codes))
 			t.insertExact(codes, unread, unread, int32(first))
 			return
 		}
@@ -72,7 +79,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 func (t *Table) eachStored(scratch *Scratch, f func(first int, codes []uint64)) {
 	for first := 0; first < t.Len(); first += stride {
 		t.run.Check()
-		codes := scratch.room(t.Len() - first)
+		codes := scratch.codeBuffer(t.Len() - first)
 		t.code(t.Keys(), first, codes, false)
 		f(first, codes)
 	}

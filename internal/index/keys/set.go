@@ -6,28 +6,24 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
-const (
-	// A bitmap is used while it has at most this many bits, or this many for each key.
-	freeBits   = 1 << 23
-	bitsPerKey = 1 << 8
-	// Reset clears up to this many words for each key that it forgets.
-	clearedPerKey = 16
-)
+// clearedPerKey is the most words that Reset clears for each key that it forgets.
+const clearedPerKey = 16
 
-// Set is a Table without slots. It keeps only the code of each tuple on a grid: as a bit while the
-// codes are dense, and otherwise in a hash table. Tuples that no grid can number go to a Table.
+// Set is a Table without slots. It keeps only the packed code of each tuple: as a bit while the
+// codes are dense, and otherwise in a hash table. Tuples that no packing can hold go to a Table.
 type Set struct {
 	run     *work.Run
 	purpose string
-	grid    grid
+	packing packing
 	// At most one of bitmap, hashed and table is in use.
 	bitmap []uint64
 	hashed codeSet
 	table  *Table
-	// extents hold the tuples more tightly than the grid of a hash table does.
+	// extents hold the tuples more tightly than the packing of a hash table does.
 	extents []Extent
 
 	count int
@@ -38,34 +34,34 @@ type Set struct {
 
 // NewSet returns an empty set of tuples of the given width.
 func NewSet(run *work.Run, width int, purpose string) *Set {
-	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: freeBits}
-	s.grid.extents = slices.Clone(s.extents)
+	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: run.Thresholds.Index.BitmapBits}
+	s.packing.extents = slices.Clone(s.extents)
 	return s
 }
 
 // Len returns the number of tuples.
 func (s *Set) Len() int { return s.count }
 
-// Add inserts the first len(room) rows of keys. It returns those that were new, in room.
-func (s *Set) Add(keys []column.Vector, room []int32) []int32 {
+// Add inserts the first len(out) rows of keys. It returns those that were new, in out.
+func (s *Set) Add(keys []column.Vector, out []int32) []int32 {
 	added := 0
-	for from := 0; from < len(room); from += stride {
-		rows := min(stride, len(room)-from)
-		codes := s.scratch.room(rows)
-		for s.table == nil && (s.bitmap == nil && s.count+rows > s.hashed.capacity() || !s.grid.number(keys, from, codes)) {
-			s.makeRoom(keys, from, from+rows)
+	for from := 0; from < len(out); from += stride {
+		rows := min(stride, len(out)-from)
+		codes := s.scratch.codeBuffer(rows)
+		for s.table == nil && (s.bitmap == nil && s.count+rows > s.hashed.capacity() || !s.packing.pack(keys, from, codes)) {
+			s.rebuild(keys, from, from+rows)
 		}
-		fresh := s.insert(keys, from, codes, room[added:])
+		fresh := s.insert(keys, from, codes, out[added:])
 		added, s.count = added+fresh, s.count+fresh
 	}
-	return room[:added]
+	return out[:added]
 }
 
 // insert adds the rows that have these codes, and lists the new ones in fresh.
 func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32) (added int) {
 	switch bitmap := s.bitmap; {
 	case s.table != nil:
-		return s.table.insertStride(keys, from, s.scratch.slotRoom(len(codes)), fresh)
+		return s.table.insertStride(keys, from, s.scratch.slotBuffer(len(codes)), fresh)
 	case bitmap == nil:
 		for col := range keys {
 			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
@@ -83,24 +79,24 @@ func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int
 	}
 }
 
-// Missing returns, in room, which of the first len(room) rows of keys are not in the set. Several
+// Missing returns, in out, which of the first len(out) rows of keys are not in the set. Several
 // goroutines may call it, each with its own scratch, while none adds.
-func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []int32 {
+func (s *Set) Missing(keys []column.Vector, out []int32, scratch *Scratch) []int32 {
 	missing := 0
 	if s.table != nil {
-		s.table.Find(keys, room, scratch)
-		for i, slot := range room {
-			room[missing] = int32(i)
+		s.table.Find(keys, out, scratch)
+		for i, slot := range out {
+			out[missing] = int32(i)
 			missing += int(uint32(slot) >> 31)
 		}
-		return room[:missing]
+		return out[:missing]
 	}
-	for from := 0; from < len(room); from += stride {
-		codes := scratch.room(len(room) - from)
-		s.grid.number(keys, from, codes)
+	for from := 0; from < len(out); from += stride {
+		codes := scratch.codeBuffer(len(out) - from)
+		s.packing.pack(keys, from, codes)
 		if s.hashed.tags != nil {
 			s.hashed.fetch(codes, scratch)
-			missing += s.hashed.missing(codes, from, room[missing:])
+			missing += s.hashed.missing(codes, from, out[missing:])
 			continue
 		}
 		bitmap := s.bitmap
@@ -109,22 +105,25 @@ func (s *Set) Missing(keys []column.Vector, room []int32, scratch *Scratch) []in
 			if code/64 < uint64(len(bitmap)) {
 				word = bitmap[code/64]
 			}
-			room[missing] = int32(from + i)
+			out[missing] = int32(from + i)
 			missing += int(^word >> (code % 64) & 1)
 		}
 	}
-	return room[:missing]
+	return out[:missing]
 }
 
-// makeRoom chooses the form of the set anew, so that it can also hold the given rows.
-func (s *Set) makeRoom(keys []column.Vector, from, to int) {
-	if s.count == 0 && s.bitmap != nil && s.grid.slide(keys, from, to) {
-		return
+// rebuild chooses the form of the set anew, so that it can also hold the given rows.
+func (s *Set) rebuild(keys []column.Vector, from, to int) {
+	if s.count == 0 && s.bitmap != nil {
+		slid := s.packing.slide(keys, from, to)
+		if slid {
+			return
+		}
 	}
 	old := *s
 	defer old.release()
 	if s.hashed.tags == nil {
-		copy(s.extents, s.grid.extents)
+		copy(s.extents, s.packing.extents)
 	}
 	wanted := make([]Extent, len(keys))
 	for col, v := range keys {
@@ -132,19 +131,21 @@ func (s *Set) makeRoom(keys []column.Vector, from, to int) {
 		e.Cover(v.Slice(from, to))
 		wanted[col] = e.padded(s.extents[col])
 	}
-	s.grid, s.bitmap, s.hashed = newGrid(wanted), nil, codeSet{}
+	s.packing, s.bitmap, s.hashed = newPacking(wanted), nil, codeSet{}
 	switch {
-	case s.grid.size == 0:
+	case s.packing.size == 0:
 		s.table = NewTable(s.run, len(keys), s.purpose)
-	case s.grid.size <= uint64(max(s.smallBitmap, bitsPerKey*s.count)) && Multiplier() != 0:
-		if s.bitmap = mem.Make[uint64](s.run.Arena, int(s.grid.size/64+1), s.purpose); old.bitmap != nil && s.grid.extends(&old.grid) {
+	case s.packing.size <= uint64(max(s.smallBitmap, s.affordableBits())) && s.mayUseBitmap():
+		s.bitmap = mem.Make[uint64](s.run.Arena, int(s.packing.size/64+1), s.purpose)
+		if old.bitmap != nil && s.packing.extends(&old.packing) {
 			copy(s.bitmap, old.bitmap)
 			return
 		}
 	default:
-		s.hashed = newCodeSet(s.run.Arena, s.count+to-from, Multiplier(), s.purpose)
-		if s.grid = s.grid.stretched(); old.hashed.tags != nil && old.grid.holds(wanted) {
-			s.grid = old.grid
+		s.hashed = newCodeSet(s.run, s.count+to-from, s.purpose)
+		s.packing = s.packing.stretched()
+		if old.hashed.tags != nil && old.packing.holds(wanted) {
+			s.packing = old.packing
 		}
 	}
 	if s.count > 0 {
@@ -152,18 +153,22 @@ func (s *Set) makeRoom(keys []column.Vector, from, to int) {
 	}
 }
 
+func (s *Set) affordableBits() int { return s.run.Thresholds.Index.BitmapBitsPerKey * s.count }
+
+func (s *Set) mayUseBitmap() bool { return s.run.Thresholds.Index.Hashing != tuning.Always }
+
 // takeOver adds the tuples that an earlier form of the set holds.
 func (s *Set) takeOver(old *Set) {
 	tuples := column.NewTable(s.run.Arena, wordTypes(len(s.extents)), s.purpose)
 	defer tuples.Free()
 	fresh := make([]int32, stride)
 	old.eachCode(func(codes []uint64) {
-		if s.hashed.tags != nil && s.grid.extends(&old.grid) {
+		if s.hashed.tags != nil && s.packing.extends(&old.packing) {
 			s.hashed.add(codes, 0, fresh)
 			return
 		}
-		old.grid.spell(codes, tuples)
-		s.grid.number(tuples.Columns, 0, codes)
+		old.packing.unpack(codes, tuples)
+		s.packing.pack(tuples.Columns, 0, codes)
 		s.insert(tuples.Columns, 0, codes, fresh)
 	})
 }
@@ -189,9 +194,9 @@ func (s *Set) Reset() {
 	case s.table != nil:
 		s.table.Reset()
 	case s.count == 0:
-	case s.bitmap == nil && Multiplier() != 0 && newGrid(s.extents).size-1 < uint64(bitsPerKey*s.count/2):
+	case s.bitmap == nil && s.mayUseBitmap() && newPacking(s.extents).size-1 < uint64(s.affordableBits()/2):
 		// The next tuples may well be as dense as these came to be.
-		allowed := bitsPerKey * s.count
+		allowed := s.affordableBits()
 		s.Free()
 		s.smallBitmap = allowed
 	case len(s.bitmap)+len(s.hashed.tags) <= affordable:
@@ -214,7 +219,8 @@ func (s *Set) release() {
 
 // Free forgets all tuples and returns the memory.
 func (s *Set) Free() {
-	if s.release(); s.table != nil {
+	s.release()
+	if s.table != nil {
 		s.table.Free()
 	}
 	*s = *NewSet(s.run, len(s.extents), s.purpose)

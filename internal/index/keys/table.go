@@ -4,29 +4,23 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // Absent is the slot of a key that is not there. It equals column.NoRow.
 const Absent = column.NoRow
 
-const (
-	// An array is used while it has at most this many cells, or this many for each key.
-	freeCells   = 1 << 17
-	cellsPerKey = 24
-	// A hash table is at most half full.
-	fewestEntries = 64
-	// Up to this many words of a hash table are expected to be in the cache.
-	cachedWords = 1 << 16
-)
+// fewestEntries is the least size of a hash table, which is at most half full.
+const fewestEntries = 64
 
 // A scheme is the way from a tuple to its slot.
 type scheme uint8
 
 const (
-	direct scheme = iota // the code on the grid indexes an array
+	direct scheme = iota // the packed code indexes an array
 	paged                // the code leads to a page of an array
-	packed               // the code on the grid is looked up in the hash table
+	packed               // the packed code is looked up in the hash table
 	single               // the one word, never NULL, is looked up
 	hashed               // a hash is looked up, and the stored tuple is compared
 )
@@ -41,14 +35,15 @@ type entry struct {
 type Table struct {
 	run     *work.Run
 	purpose string
+	limits  *tuning.Index
 	stored  *column.Table
 
 	scheme       scheme
-	grid         grid
+	packing      packing
 	pages, cells []int32
 	entries      []entry
 	shift        uint
-	multiplier   uint64
+	hasher       Hasher
 	scratch      Scratch
 	fresh        []int32
 }
@@ -57,7 +52,7 @@ type Table struct {
 func NewTable(run *work.Run, width int, purpose string) *Table {
 	return &Table{
 		run: run, purpose: purpose, stored: column.NewTable(run.Arena, wordTypes(width), purpose),
-		scheme: packed, grid: grid{extents: slices.Repeat([]Extent{NoExtent}, width)}, multiplier: Multiplier(),
+		scheme: packed, packing: packing{extents: slices.Repeat([]Extent{NoExtent}, width)}, limits: &run.Thresholds.Index,
 	}
 }
 
@@ -83,13 +78,13 @@ func (t *Table) Insert(keys []column.Vector, slots []int32) {
 	}
 }
 
-// InsertNew is Insert, and also returns the rows that took new slots, in room.
-func (t *Table) InsertNew(keys []column.Vector, slots, room []int32) []int32 {
+// InsertNew is Insert, and also returns the rows that took new slots, in out.
+func (t *Table) InsertNew(keys []column.Vector, slots, out []int32) []int32 {
 	added := 0
 	for from := 0; from < len(slots); from += stride {
-		added += t.insertStride(keys, from, slots[from:], room[added:])
+		added += t.insertStride(keys, from, slots[from:], out[added:])
 	}
-	return room[:added]
+	return out[:added]
 }
 
 // insertStride inserts up to a stride of the len(slots) rows from from on, and lists the new ones.
@@ -97,19 +92,16 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	to := from + len(slots)
 	slots = slots[:min(len(slots), stride)]
 	done := 0
-	if words, low, span, ok := t.line(keys, from, from+len(slots)); ok {
-		done, added = t.insertLine(words, low, t.cells[:span], slots, fresh)
-		if t.store(keys, from, fresh[:added]); done == len(slots) {
+	if words, low, span, ok := t.soleColumn(keys, from, from+len(slots)); ok {
+		done, added = t.insertColumn(words, low, t.cells[:span], slots, fresh)
+		t.store(keys, from, fresh[:added])
+		if done == len(slots) {
 			return added
 		}
 	}
 	from, slots, fresh = from+done, slots[done:], fresh[added:]
-	codes := t.scratch.room(len(slots))
-	for usePages := true; !t.hasRoom(len(codes)) || !t.code(keys, from, codes, true); usePages = false {
-		if t.Len() > 0 || t.scheme > packed || !usePages || !t.hasRoom(len(codes)) || !t.grid.slide(keys, from, to) {
-			t.rebuild(keys, from, to, usePages)
-		}
-	}
+	codes := t.scratch.codeBuffer(len(slots))
+	t.codeOrRebuild(keys, from, to, codes)
 	if t.scheme == hashed {
 		return added + t.insertCompared(keys, from, codes, slots, fresh)
 	}
@@ -118,16 +110,35 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 	return added + more
 }
 
-// line is that of the grid, if the codes index an array.
-func (t *Table) line(keys []column.Vector, from, to int) (words []int64, low int64, span uint64, ok bool) {
+// codeOrRebuild fills codes, after changing the scheme if the table cannot take the rows as it is.
+func (t *Table) codeOrRebuild(keys []column.Vector, from, to int, codes []uint64) {
+	for firstTry := true; ; firstTry = false {
+		fits, coded, slid := t.hasCapacity(len(codes)), false, false
+		if fits {
+			coded = t.code(keys, from, codes, true)
+		}
+		if coded {
+			return
+		}
+		if fits && firstTry && t.Len() == 0 && t.scheme <= packed {
+			slid = t.packing.slide(keys, from, to)
+		}
+		if !slid {
+			t.rebuild(keys, from, to, firstTry)
+		}
+	}
+}
+
+// soleColumn returns the one column whose words, less low, index the array of cells, if there is one.
+func (t *Table) soleColumn(keys []column.Vector, from, to int) (words []int64, low int64, span uint64, ok bool) {
 	if t.scheme != direct {
 		return nil, 0, 0, false
 	}
-	return t.grid.line(keys, from, to)
+	return t.packing.soleColumn(keys, from, to)
 }
 
-// insertLine is insertExact for one column and an array. It stops at a word that has no cell.
-func (t *Table) insertLine(words []int64, low int64, cells, slots, fresh []int32) (done, added int) {
+// insertColumn is insertExact for one column and an array. It stops at a word that has no cell.
+func (t *Table) insertColumn(words []int64, low int64, cells, slots, fresh []int32) (done, added int) {
 	count, slots := int32(t.Len()), slots[:len(words)]
 	for i, word := range words {
 		code := uint64(word - low)
@@ -146,9 +157,9 @@ func (t *Table) insertLine(words []int64, low int64, cells, slots, fresh []int32
 	return len(words), added
 }
 
-func (t *Table) hasRoom(rows int) bool {
-	if t.scheme == paged { // pages that fill much of the grid are only a detour
-		return uint64(len(t.cells)) <= t.grid.size/2
+func (t *Table) hasCapacity(rows int) bool {
+	if t.scheme == paged { // pages that fill much of the packing are only a detour
+		return uint64(len(t.cells)) <= t.packing.size/2
 	}
 	return t.scheme == direct || 2*(t.Len()+rows) <= len(t.entries)
 }
@@ -157,7 +168,7 @@ func (t *Table) hasRoom(rows int) bool {
 func (t *Table) code(keys []column.Vector, from int, codes []uint64, toInsert bool) bool {
 	switch t.scheme {
 	case paged:
-		inside := t.grid.number(keys, from, codes)
+		inside := t.packing.pack(keys, from, codes)
 		return t.locate(codes, toInsert && inside) && inside
 	case single:
 		v := keys[0].Slice(from, from+len(codes))
@@ -167,20 +178,20 @@ func (t *Table) code(keys []column.Vector, from int, codes []uint64, toInsert bo
 		return !slices.Contains(v.Nulls, true)
 	case hashed:
 		clear(codes)
+		combiner := t.hasher.combiner()
 		for _, v := range keys {
 			for i, word := range v.Words[from:][:len(codes)] {
-				codes[i] = fold(codes[i]^uint64(word)^0xA0761D6478BD642F, t.multiplier)
+				codes[i] = combiner.Hash(codes[i] ^ uint64(word))
 			}
 		}
 		return true
 	default:
-		return t.grid.number(keys, from, codes)
+		return t.packing.pack(keys, from, codes)
 	}
 }
 
-// home returns where the search for a code starts. Folding first spreads codes that differ only in
-// their high bits, such as floats.
-func (t *Table) home(code uint64) uint64 { return (code ^ code>>32) * t.multiplier >> (t.shift & 63) }
+// home returns where the search for a code starts.
+func (t *Table) home(code uint64) uint64 { return t.hasher.Hash(code) >> (t.shift & 63) }
 
 // insertExact gives new codes the slots from count on, lists their rows, and returns how many there were.
 func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) int {
@@ -218,7 +229,8 @@ func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) i
 
 // fetch reads the home of each code in a large table, so that the cache misses overlap.
 func (t *Table) fetch(codes []uint64, scratch *Scratch) {
-	if entries, sum := t.entries, uint64(0); 2*len(entries) > cachedWords {
+	if 2*len(t.entries) > t.limits.CachedWords {
+		entries, sum := t.entries, uint64(0)
 		for _, code := range codes {
 			sum += entries[t.home(code)].code
 		}
@@ -258,7 +270,7 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 		}
 		return
 	}
-	if words, low, span, ok := t.line(keys, 0, len(slots)); ok {
+	if words, low, span, ok := t.soleColumn(keys, 0, len(slots)); ok {
 		cells := t.cells[:span]
 		for i, word := range words {
 			slot := int32(Absent)
@@ -270,11 +282,12 @@ func (t *Table) Find(keys []column.Vector, slots []int32, scratch *Scratch) {
 		return
 	}
 	for from := 0; from < len(slots); from += stride {
-		codes := scratch.room(len(slots) - from)
+		codes := scratch.codeBuffer(len(slots) - from)
 		part := slots[from:][:len(codes)]
 		coded := t.code(keys, from, codes, false)
 		t.fetch(codes, scratch)
-		if t.findCodes(codes, part); t.scheme == hashed {
+		t.findCodes(codes, part)
+		if t.scheme == hashed {
 			t.confirm(keys, from, codes, part)
 		}
 		if !coded && t.scheme == single {
