@@ -78,7 +78,7 @@ func (j *joiner) open(w *worker, next stage, wanted, paired algebra.Set) stage {
 	}
 	if len(j.Conditions) > 0 {
 		p.heap = w.newHeap()
-		p.condition = expr.NewEvaluator(expr.AllOf(j.Conditions...), w.run.Arena, p.heap)
+		p.condition = expr.NewEvaluator(expr.AllOf(j.Conditions...), w.run, p.heap)
 	}
 	return p
 }

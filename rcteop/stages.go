@@ -63,7 +63,7 @@ type computer struct {
 func (w *worker) newComputer(definitions []algebra.Definition) computer {
 	c := computer{frame: &w.frame, definitions: definitions, heap: w.newHeap()}
 	for _, d := range definitions {
-		c.evaluators = append(c.evaluators, expr.NewEvaluator(d.Value, w.run.Arena, c.heap))
+		c.evaluators = append(c.evaluators, expr.NewEvaluator(d.Value, w.run, c.heap))
 	}
 	return c
 }
@@ -91,7 +91,7 @@ func project(streams []stream, definitions []algebra.Definition) []stream {
 func filterStep(conditions []*expr.Expr, wanted algebra.Set) step {
 	return step{open: func(w *worker, next stage) stage {
 		heap, kept := w.newHeap(), w.newCarrier(wanted)
-		test := expr.NewEvaluator(expr.AllOf(conditions...), w.run.Arena, heap)
+		test := expr.NewEvaluator(expr.AllOf(conditions...), w.run, heap)
 		return stageFunc(func() {
 			heap.Reset()
 			if kept.narrow(test.Select(&w.frame)) {

@@ -38,7 +38,7 @@ func (inv *invocation) newKeyedState(r *algebra.Recursion) *keyedState {
 	}
 	for i, payload := range r.Key.Payloads {
 		if !r.All && !keys.Plain(payload.Function.Result) {
-			s.differs[i] = expr.NewEvaluator(r.Key.Differs[i], inv.run.Arena, s.groups.heap)
+			s.differs[i] = expr.NewEvaluator(r.Key.Differs[i], inv.run, s.groups.heap)
 		}
 	}
 	return s

@@ -165,7 +165,7 @@ func (j *join) newExpansion() expansion {
 	}
 	if condition := j.query.Residual; condition != nil {
 		d := j.newOperandDecoder()
-		x.stages = append(x.stages, residual{d.operandsOf(condition), expr.NewEvaluator(condition, j.run.Arena, d.heap)})
+		x.stages = append(x.stages, residual{d.operandsOf(condition), expr.NewEvaluator(condition, j.run, d.heap)})
 	}
 	if j.query.Form == Rows {
 		x.stages = append(x.stages, newExpander(j.run.Arena, j.laneCount()))

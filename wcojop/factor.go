@@ -201,7 +201,7 @@ func (j *join) addFactor(f *factoring, part factor) float64 {
 	j.run.Each(len(greatest), func(_, task int) {
 		heap, batch := column.NewHeap(arena, sharesPurpose), new(column.Batch)
 		defer heap.Free()
-		evaluator := expr.NewEvaluator(overInput, arena, heap)
+		evaluator := expr.NewEvaluator(overInput, j.run, heap)
 		j.inBatches(input.Rows*task/len(greatest), input.Rows*(task+1)/len(greatest), func(rows []int32) {
 			from := int(rows[0])
 			heap.Reset()

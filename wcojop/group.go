@@ -81,7 +81,7 @@ func (g *grouper) addComputed() {
 	for i, a := range g.query.Aggregates {
 		if a.Computed != nil {
 			f := newFolder(arena, &measure{aggregate: i, function: a.Function})
-			g.computed = append(g.computed, computedFolder{f, expr.NewEvaluator(a.Computed, arena, d.heap)})
+			g.computed = append(g.computed, computedFolder{f, expr.NewEvaluator(a.Computed, g.run, d.heap)})
 			g.states[i], expressions = a.Function.NewStates(arena), append(expressions, a.Computed)
 		}
 	}

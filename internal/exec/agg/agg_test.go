@@ -61,7 +61,7 @@ func agree(t *testing.T, o *boundtest.Oracle, sample *column.Table, call string)
 	var arguments []column.Vector
 	for _, argument := range aggregate.Arguments {
 		argument = argument.Remap(func(i int) int { return groupBy.Children[0].Scan.Columns[i] })
-		arguments = append(arguments, expr.NewEvaluator(argument, o.Arena, heap).Eval(&sample.Batch))
+		arguments = append(arguments, expr.NewEvaluator(argument, o.Run, heap).Eval(&sample.Batch))
 	}
 	check := func(states agg.States, rows string) {
 		// The last slot sees no row.

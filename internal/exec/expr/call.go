@@ -37,7 +37,7 @@ func (c compiler) callNode(e *Expr) node {
 	boxed := e.Type.Boxed() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Type.Boxed() })
 	return &callNode{
 		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, blind: overload.Total && !boxed, compiler: c,
-		call: scalar.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Arena: c.arena},
+		call: scalar.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Arena: c.run.Arena},
 	}
 }
 

@@ -16,7 +16,7 @@ type narrowing struct {
 }
 
 func (c compiler) narrowing() narrowing {
-	return narrowing{rows: c.rows(), flags: mem.Make[bool](c.arena, c.capacity, purpose)}
+	return narrowing{rows: c.rows(), flags: mem.Make[bool](c.run.Arena, c.capacity, purpose)}
 }
 
 // of returns the frame with the given rows of f, which are ascending and at least one.

@@ -3,6 +3,7 @@ package expr
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 const purpose = "the evaluation of an expression"
@@ -18,9 +19,9 @@ type Evaluator struct {
 }
 
 // NewEvaluator returns an evaluator of an expression that passed Check. Its scratch lasts until the
-// arena closes. The boxes that it makes go to heap, which the caller resets between batches.
-func NewEvaluator(e *Expr, arena *mem.Arena, heap *column.Heap) *Evaluator {
-	return &Evaluator{expr: e, compiler: compiler{arena, heap, column.NewLastingHeap(arena, purpose), column.BatchRows}}
+// run closes. The boxes that it makes go to heap, which the caller resets between batches.
+func NewEvaluator(e *Expr, run *work.Run, heap *column.Heap) *Evaluator {
+	return &Evaluator{expr: e, compiler: compiler{run, heap, column.NewLastingHeap(run.Arena, purpose), column.BatchRows}}
 }
 
 // Eval returns the value for each of up to column.BatchRows rows. It reads only the columns that the
@@ -67,14 +68,14 @@ type node interface {
 }
 
 type compiler struct {
-	arena         *mem.Arena
+	run           *work.Run
 	heap, lasting *column.Heap
 	// capacity is the most rows in a frame.
 	capacity int
 }
 
-func (c compiler) buffer() column.Buffer { return column.NewBuffer(c.arena, c.capacity) }
-func (c compiler) rows() []int32         { return mem.Make[int32](c.arena, c.capacity, purpose) }
+func (c compiler) buffer() column.Buffer { return column.NewBuffer(c.run.Arena, c.capacity) }
+func (c compiler) rows() []int32         { return mem.Make[int32](c.run.Arena, c.capacity, purpose) }
 
 func (c compiler) nodes(expressions []*Expr) []node {
 	nodes := make([]node, len(expressions))
@@ -150,9 +151,9 @@ func (n *constantNode) repeat(count int) {
 	}
 	filled := len(n.repeated.Words)
 	if n.null {
-		n.repeated.Nulls = mem.Resize(n.compiler.arena, n.repeated.Nulls, count, purpose)
+		n.repeated.Nulls = mem.Resize(n.compiler.run.Arena, n.repeated.Nulls, count, purpose)
 	}
-	n.repeated.Words = mem.Resize(n.compiler.arena, n.repeated.Words, count, purpose)
+	n.repeated.Words = mem.Resize(n.compiler.run.Arena, n.repeated.Words, count, purpose)
 	for i := filled; i < count; i++ {
 		if n.repeated.Words[i] = n.word; n.null {
 			n.repeated.Nulls[i] = true

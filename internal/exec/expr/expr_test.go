@@ -58,7 +58,7 @@ func TestFilterGuardsItsLaterConditions(t *testing.T) {
 	f := newFixture(t)
 	for _, sql := range []string{"small_a <> 0 AND 100 // small_a > 9", "small_a = 0 OR 100 // small_a > 9"} {
 		want, _ := f.Value(t, "SELECT count(*) FROM sample WHERE "+sql)
-		rows := expr.NewEvaluator(f.bind(t, sql), f.Arena, column.NewHeap(f.Arena, "a test")).Select(&f.sample.Batch)
+		rows := expr.NewEvaluator(f.bind(t, sql), f.Run, column.NewHeap(f.Arena, "a test")).Select(&f.sample.Batch)
 		assert.Len(t, rows, int(want.Word), sql)
 	}
 }
@@ -71,7 +71,7 @@ func TestCaseMappingOfEveryCharacter(t *testing.T) {
 	for _, name := range []string{"lower", "upper"} {
 		native, text := f.Value(t, "SELECT "+name+"(letters) FROM alphabet")
 		e := expr.NewCall(name, text, expr.NewColumn(1, text))
-		got := []rune(expr.NewEvaluator(e, f.Arena, alphabet.Heap()).Eval(&alphabet.Batch).Value(text, 0).Bytes)
+		got := []rune(expr.NewEvaluator(e, f.Run, alphabet.Heap()).Eval(&alphabet.Batch).Value(text, 0).Bytes)
 		for i, want := range []rune(native.Bytes) {
 			if got[i] != want {
 				t.Errorf("%s gives %U, DuckDB %U", name, got[i], want)
@@ -98,7 +98,7 @@ func (f fixture) prepare(tb testing.TB, sql string, rows int) func() {
 			complete = append(complete, int32(row))
 		}
 	}
-	batch, evaluator := f.rows(f.Arena, e, complete...), expr.NewEvaluator(e, f.Arena, heap)
+	batch, evaluator := f.rows(f.Arena, e, complete...), expr.NewEvaluator(e, f.Run, heap)
 	for col := range batch.Columns {
 		batch.Columns[col].Nulls = nil
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // foldedByNull are the calls that DuckDB's optimizer replaces if an argument is a constant NULL. Its
@@ -54,10 +55,10 @@ func (e *Expr) alwaysGives(wanted column.Value, settings Settings) (gives bool) 
 	if e.Check(settings) != nil {
 		return false
 	}
-	arena := mem.NewArena(&mem.Budget{})
-	defer arena.Close()
+	run := work.NewRun(&mem.Budget{}, 1)
+	defer run.Close()
 	return fault.Catch(func() {
-		got := NewEvaluator(e, arena, column.NewHeap(arena, purpose)).Eval(&column.Batch{Rows: 1})
+		got := NewEvaluator(e, run, column.NewHeap(run.Arena, purpose)).Eval(&column.Batch{Rows: 1})
 		gives = got.IsNull(0) == wanted.Null && got.Words[0] == wanted.Word
 	}) == nil && gives
 }

@@ -82,7 +82,7 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 }
 
 func (n *lambdaNode) flatten(lists column.Vector) {
-	count, arena := 0, n.compiler.arena
+	count, arena := 0, n.compiler.run.Arena
 	for _, list := range lists.Words {
 		if list != 0 {
 			count += len(column.ItemWords(list))

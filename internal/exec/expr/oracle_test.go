@@ -13,6 +13,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
@@ -77,9 +78,10 @@ func (f fixture) agree(t *testing.T, sql string) {
 	require.NoError(t, e.Check(defaultSettings))
 	// The struct is NULL just where DuckDB raises an error.
 	outcomes, _ := f.Value(t, "SELECT list(try({v: "+sql+"}) ORDER BY id) FROM sample")
-	arena := mem.NewArena(&mem.Budget{})
-	defer arena.Close()
-	evaluator := expr.NewEvaluator(e, arena, column.NewHeap(arena, "a test"))
+	run := work.NewRun(&mem.Budget{}, 1)
+	defer run.Close()
+	arena := run.Arena
+	evaluator := expr.NewEvaluator(e, run, column.NewHeap(arena, "a test"))
 
 	var sound, chosen []int32
 	classified := map[string]bool{}

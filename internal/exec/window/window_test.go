@@ -57,7 +57,7 @@ func TestWindowsAgreeWithDuckDB(t *testing.T) {
 			inputs := column.Batch{Rows: sample.Rows}
 			for _, input := range function.Inputs {
 				input = input.Remap(func(i int) int { return operator.Children[0].Scan.Columns[i] })
-				inputs.Columns = append(inputs.Columns, expr.NewEvaluator(input, run.Arena, sample.Heap()).Eval(&sample.Batch))
+				inputs.Columns = append(inputs.Columns, expr.NewEvaluator(input, run, sample.Heap()).Eval(&sample.Batch))
 			}
 			want, _ := o.Value(t, "SELECT list(v ORDER BY id) FROM (SELECT id, "+call+" AS v FROM sample)")
 			runner := function.NewRunner(run)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 )
@@ -18,8 +19,8 @@ import (
 // Oracle is one connection to an empty DuckDB.
 type Oracle struct {
 	DB *sql.DB
-	// Arena lasts as long as the test.
-	Arena *mem.Arena
+	// Run lasts as long as the test.
+	*work.Run
 }
 
 // Open returns an oracle that closes when the test ends.
@@ -28,9 +29,9 @@ func Open(tb testing.TB) *Oracle {
 	db, err := sql.Open("duckdb", "?threads=1")
 	require.NoError(tb, err)
 	db.SetMaxOpenConns(1)
-	o := &Oracle{db, mem.NewArena(&mem.Budget{})}
+	o := &Oracle{db, work.NewRun(&mem.Budget{}, 1)}
 	tb.Cleanup(func() {
-		o.Arena.Close()
+		o.Close()
 		require.NoError(tb, db.Close())
 	})
 	return o
