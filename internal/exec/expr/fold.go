@@ -37,7 +37,7 @@ func (e *Expr) Folded(settings Settings) *Expr {
 		return e
 	}
 	if slices.ContainsFunc(args, func(arg *Expr) bool {
-		return len(arg.Columns()) == 0 && e.CanFail() && arg.alwaysGives(decisive.Value, settings)
+		return len(arg.Columns()) == 0 && e.CanFail() && arg.AlwaysGives(decisive.Value, settings)
 	}) {
 		return decisive
 	}
@@ -47,8 +47,8 @@ func (e *Expr) Folded(settings Settings) *Expr {
 // makesNull finds the usual sources of a constant NULL, so that other constants need no evaluation.
 func makesNull(e *Expr) bool { return e.Kind == Constant && e.Value.Null || e.Is(TryCast) || e.Is(Try) }
 
-// alwaysGives reports whether an expression without columns has a value that is NULL, TRUE or FALSE.
-func (e *Expr) alwaysGives(wanted column.Value, settings Settings) (gives bool) {
+// AlwaysGives reports whether an expression without columns has a value that is NULL, TRUE or FALSE.
+func (e *Expr) AlwaysGives(wanted column.Value, settings Settings) (gives bool) {
 	if e.Kind == Constant {
 		return e.Value.Null == wanted.Null && (wanted.Null || e.Value.Word == wanted.Word)
 	}

@@ -1,100 +1,102 @@
 package joinplan
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
-	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
-var joinTypes = map[wcojop.Role]ast.JoinType{wcojop.Optional: ast.JoinLeft, wcojop.Semi: ast.JoinSemi, wcojop.Anti: ast.JoinAnti}
+// scanAlias is the operator's result in generated SQL.
+const scanAlias = "quiver_scan"
 
-// emit installs the operator and returns the query node that stands for the SELECT. It leaves out
-// the layers that have nothing to do, as DuckDB's parser is much of the cost of a small query.
-func (j *join) emit() *ast.Node {
-	upper := j.rewrite(j.upper).WithFrom(ast.Derived(j.rows()).As(joinAlias)).With("cte_map", j.rewrite(j.node.Get("cte_map")))
-	list := upper.SelectList()
-	if len(list) == 1 && len(j.names) == 1 && len(j.exposed) == 0 && list[0].Alias() == "" && list[0].Class() == ast.ClassColumn {
-		return upper.WithSelectList(list[0].As(j.names[0]))
-	}
-	if slices.EqualFunc(list, j.names, func(item *ast.Node, name string) bool { return itemName(item) == name && item.Alias() != "" }) {
-		return upper
-	}
-	return resolve.Named(upper, j.names)
-}
+// emit installs the operator and returns the query node that stands for the SELECT:
+//
+//	SELECT * FROM (
+//	    <upper part> FROM (
+//	        SELECT <the columns it reads> FROM <operator> <deferred joins> WHERE <deferred conditions and guards>
+//	    )
+//	) AS _(<the names that the SELECT had>)
+func (j *join) emit() *ast.Node { return j.result.Consumer.Over(j.rows(), j.names) }
 
 // rows returns the table that the upper part reads.
 func (j *join) rows() *ast.Node {
-	if j.complete() && len(j.guarded) == 0 && len(j.exposed) == len(j.outputs) {
-		return j.install(func(at int) string { return j.exposedName(j.exposed[at]) })
+	entries := j.result.Consumer.Entries
+	if j.Complete() && len(j.guards) == 0 && len(entries) == len(j.outputs) {
+		return j.install(func(output int) string { return j.ColumnName(entries[output]) })
 	}
 	var list, conditions []*ast.Node
-	for _, e := range j.exposed {
-		list = append(list, j.scanned(e.field).As(j.exposedName(e)))
+	for _, e := range entries {
+		list = append(list, j.scanned(e.Field).As(j.ColumnName(e)))
 	}
-	for i := range j.aggregates {
-		list = append(list, ast.Column(scanAlias, aggregateName(i)))
+	for i := range j.result.Aggregates {
+		list = append(list, ast.Column(scanAlias, aggregation.ColumnName(i)))
 	}
 	if list == nil {
 		list = []*ast.Node{ast.Boolean(true).As("quiver_row")}
 	}
-	from := ast.Derived(j.install(outputName)).As(scanAlias)
-	for _, r := range j.relations {
-		if r.deferred {
-			from = ast.Join(joinTypes[r.role], from, j.source(r), j.onCondition(r))
-		}
+	from := ast.Derived(j.install(graph.ColumnName)).As(scanAlias)
+	for _, r := range j.DeferredRelations {
+		from = ast.Join(r.JoinType(), from, j.Source(r), j.MapFields(onCondition(r), j.scanned))
 	}
-	for _, residual := range conjunctsOf(inSafeOrder(j.residuals)) {
-		conditions = append(conditions, j.rewrite(j.mapFields(residual, j.scanned)))
+	for _, conjunct := range j.DeferredConjuncts() {
+		conditions = append(conditions, j.Rewritten(j.MapFields(conjunct, j.scanned)))
 	}
-	for _, r := range j.guarded {
-		conditions = append(conditions, j.guard(r))
+	for _, guard := range j.guards {
+		conditions = append(conditions, guard.Condition())
 	}
 	return ast.Select(from, list...).WithWhere(conditions...)
 }
 
-func (j *join) install(name func(output int) string) *ast.Node {
-	operation := binder.Operation{Plan: &j.query}
-	for _, f := range j.feeds {
-		operation.Inputs = append(operation.Inputs, j.input(f))
+// scanned returns a field as it is read above the operator.
+func (j *join) scanned(f block.Field) *ast.Node {
+	if j.IsDeferred(f.Relation) {
+		return f.Reference()
 	}
+	return ast.Column(scanAlias, graph.ColumnName(slices.Index(j.outputs, f)))
+}
+
+func (j *join) install(name func(output int) string) *ast.Node {
+	operation := binder.Operation{Plan: &j.query, Inputs: seq.Map(j.feeds, (*graph.Feed).Input)}
 	add := func(c binder.Column, name string) {
 		c.Name = name
 		operation.Columns = append(operation.Columns, c)
 	}
 	for i, f := range j.outputs {
-		add(f.column(), name(i))
+		add(f.Column(), name(i))
 	}
-	for i, p := range j.aggregates {
-		add(p.result, aggregateName(i))
+	for i, a := range j.result.Aggregates {
+		add(a.Result, aggregation.ColumnName(i))
 	}
-	return j.resolver.Host.Install(operation)
+	return j.Resolver.Host.Install(operation)
 }
 
 // explain says what the operator does, and what DuckDB does after it.
 func (j *join) explain(why string) operator.Note {
-	var after []operator.Note
-	note := func(text string) { after = append(after, operator.Note{Text: text}) }
-	for _, r := range j.relations {
-		if r.deferred {
-			note("DuckDB joins " + r.name + " afterwards: its conditions are not just equalities with the inner tables")
-		}
+	note := operator.Note{Text: block.Describe(j.Select) + " runs in quiver: " + why, Below: []operator.Note{j.query.Explain()}}
+	add := func(format string, args ...any) {
+		note.Below = append(note.Below, operator.Note{Text: fmt.Sprintf(format, args...)})
 	}
-	if count := len(j.residuals) + len(j.unresolved); count > 0 {
-		note("DuckDB checks the remaining conditions (" + strconv.Itoa(count) + ") on the result")
+	for _, r := range j.DeferredRelations {
+		add("DuckDB joins %s afterwards: its conditions are not just equalities with the inner tables", r.Name)
 	}
-	for _, r := range j.guarded {
-		note("DuckDB looks for rows of " + r.name + " on which a key or filter raises an error")
+	if count := len(j.DeferredConditions) + len(j.Unresolved); count > 0 {
+		add("DuckDB checks the remaining conditions (%d) on the result", count)
 	}
-	switch {
-	case j.form == wcojop.Partial || j.form == wcojop.Groups && summarizes(j.upper):
-		note("DuckDB finishes the aggregation from partial results")
-	case j.form == wcojop.Rows && summarizes(j.node):
-		note("DuckDB aggregates the rows: an aggregate needs each of them")
+	for _, guard := range j.guards {
+		add("DuckDB looks for rows of %s on which a key or filter raises an error", guard.Relation.Name)
 	}
-	return operator.Note{Text: j.describe(j.node) + " runs in quiver: " + why, Below: append([]operator.Note{j.query.Explain()}, after...)}
+	if j.result.FinishedByDuckDB && j.result.Form == wcojop.Rows {
+		add("DuckDB aggregates the rows: an aggregate needs each of them")
+	} else if j.result.FinishedByDuckDB {
+		add("DuckDB finishes the aggregation from partial results")
+	}
+	return note
 }

@@ -1,180 +1,89 @@
 package joinplan
 
 import (
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/quiver-duckdb/quiver/internal/base/fault"
-	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
-// scanAlias is the operator's result in generated SQL.
-const scanAlias = "quiver_scan"
-
-// join is a planned SELECT. It becomes
-//
-//	SELECT * FROM (
-//	    <upper part> FROM (
-//	        SELECT <exposed columns> FROM <operator> <deferred joins> WHERE <residuals and guards>
-//	    )
-//	) AS _(<the names that the SELECT had>)
+// join is a planned SELECT.
 type join struct {
-	*graph
-	reduction
-	names   []string
-	exposed []*entry
-	guarded []*relation
-
+	*graph.Graph
+	result *aggregation.Result
+	// names are those of the SELECT's columns.
+	names []string
+	// outputs are the fields that the operator returns, before its aggregates.
+	outputs []block.Field
+	guards  []graph.Guard
+	feeds   graph.Feeds
 	query   wcojop.Query
-	feeds   []*feed
-	feedOf  map[*relation]int
-	outputs []field
 }
 
-var algorithms = map[string]wcojop.Algorithm{"hash_trie": wcojop.HashTrie, "leapfrog": wcojop.Leapfrog}
-
-// plan decides, in one round, how the operator and DuckDB share a block.
-func (b *block) plan() *join {
-	upper := b.upper()
-	b.findAntiJoins(b.reads(upper.Items()...))
-	names := b.askNames()
-	classify := b.askConditions()
-	summary := b.askSummary(upper)
+// planJoin decides, in one round, how the operator and DuckDB share a block. The operator is to bind
+// the variables of the ordered fields first.
+func planJoin(b *block.Block, algorithm wcojop.Algorithm, ordered []block.Field) *join {
+	upper := b.Upper()
+	b.FindAntiJoins(upper)
+	names := b.AskNames()
+	conditions := typing.Classify(b)
+	summary := aggregation.Ask(b, upper)
 
 	j := &join{names: names()}
-	classify()
-	j.graph = connect(b)
-	j.checkLateralErrors()
-	j.absorbResiduals()
-	j.reduction = summary.reduce(j.graph, upper)
-	j.guarded = j.guardedRelations()
-	j.feeds, j.feedOf = b.assignFeeds()
-
-	j.expose()
-	j.describeAtoms()
-	j.describeResult()
+	j.Graph = graph.New(b, conditions())
+	j.result = aggregation.Plan(summary, j.Graph, upper)
+	j.outputs = j.fieldsReadAbove()
+	j.giveResultAColumn()
+	j.guards = j.Guards(j.outputs)
+	j.feeds = j.NewFeeds(j.Atoms())
+	j.describeQuery(algorithm, ordered)
 	return j
 }
 
-// expose finds the columns that the upper SELECT reads, and makes it read them from the operator.
-func (j *join) expose() {
-	x := &exposure{block: j.block}
-	if j.needed != nil {
-		x.qualify(ast.List(j.needed...))
-		x.closed = true
+// fieldsReadAbove returns the fields of atoms that DuckDB reads from the operator's result.
+func (j *join) fieldsReadAbove() []block.Field {
+	read := seq.Map(j.result.Consumer.Entries, func(e *block.Entry) block.Field { return e.Field })
+	conditions := j.DeferredConjuncts()
+	for _, r := range j.DeferredRelations {
+		conditions = append(conditions, onCondition(r))
 	}
-	needed := len(x.entries)
-	j.upper = x.qualify(j.upper)
-	if x.closed && len(x.entries) > needed {
-		fault.Refuse("a column that is neither grouped nor aggregated")
-	}
-	j.exposed = x.entries
-}
-
-func (j *join) output(v value) wcojop.Output {
-	return wcojop.Output{Atom: slices.Index(j.atoms(), v.relation), Column: j.feedColumn(j.feeds[j.feedOf[v.relation]], v)}
-}
-
-func (j *join) describeAtoms() {
-	j.query = wcojop.Query{
-		Variables: make([]string, j.variables), Comparisons: j.comparisons, Form: j.form, Algorithm: algorithms[j.call.Algorithm],
-	}
-	for _, r := range j.atoms() {
-		atom := wcojop.Atom{Name: r.name, Input: j.feedOf[r], Role: r.role}
-		for _, t := range j.termsOf(r) {
-			atom.Terms = append(atom.Terms, wcojop.Term{Column: j.output(t.value).Column, Variable: t.variable, KeepNulls: t.keepNulls})
-			if name := &j.query.Variables[t.variable]; *name == "" && r.inner() {
-				*name = j.describeValue(t.value)
-			}
-		}
-		j.query.Atoms = append(j.query.Atoms, atom)
-	}
-	var residuals []*expr.Expr
-	for _, c := range inSafeOrder(j.absorbed) {
-		residuals = append(residuals, j.overOperands(c.forOperator()))
-	}
-	if residuals != nil {
-		j.query.Residual = expr.AllOf(residuals...)
-	}
-}
-
-func (b *block) describeValue(v value) string {
-	var names []string
-	b.mapFields(v.node, func(f field) *ast.Node {
-		names = append(names, f.relation.name+"."+f.column().Name)
-		return f.reference()
-	})
-	if _, plain := b.plainField(v.node); plain {
-		return names[0]
-	}
-	return "f(" + strings.Join(slices.Compact(names), ", ") + ")"
-}
-
-// describeResult lists the fields that DuckDB reads above the operator, and the aggregates.
-func (j *join) describeResult() {
-	for _, e := range j.exposed {
-		j.scanned(e.field)
-	}
-	for _, c := range j.residuals {
-		j.mapFields(c.node, j.scanned)
-	}
-	for _, r := range j.relations {
-		if r.deferred {
-			j.onCondition(r)
+	var outputs []block.Field
+	for _, f := range append(read, j.FieldsOf(ast.List(conditions...))...) {
+		if !j.IsDeferred(f.Relation) {
+			seq.Add(&outputs, f)
 		}
 	}
-	for _, f := range j.outputs {
-		j.query.Outputs = append(j.query.Outputs, j.output(f.value()))
-	}
-	for _, f := range j.apart {
-		j.query.Apart = append(j.query.Apart, slices.Index(j.outputs, f))
-	}
-	if len(j.outputs)+len(j.aggregates) == 0 && j.form != wcojop.Rows {
-		j.push(rowCount)
-	}
-	for _, p := range j.aggregates {
-		aggregate := wcojop.Aggregate{Function: p.function}
-		if p.computed.expression != nil {
-			aggregate.Computed = j.overOperands(p.computed)
-		} else if p.function != nil {
-			aggregate.Argument = j.output(p.value)
-		}
-		j.query.Aggregates = append(j.query.Aggregates, aggregate)
-	}
-	if len(j.outputs)+len(j.aggregates) == 0 {
-		filler := j.cheapestField() // a result needs a column
-		j.outputs, j.query.Outputs = []field{filler}, []wcojop.Output{j.output(filler.value())}
+	return outputs
+}
+
+// onCondition returns the resolved ON of a deferred relation.
+func onCondition(r *block.Relation) *ast.Node {
+	conjuncts := seq.Map(r.On, func(c *block.Condition) *ast.Node { return c.Node })
+	return ast.And(ast.Boolean(true), ast.And(conjuncts...))
+}
+
+// giveResultAColumn adds one to a result of which DuckDB reads only the number of rows.
+func (j *join) giveResultAColumn() {
+	switch {
+	case len(j.outputs)+len(j.result.Aggregates) > 0:
+	case j.result.Form == wcojop.Rows:
+		j.outputs = []block.Field{j.cheapestField()}
+	default:
+		j.result.Add(aggregation.RowCount)
 	}
 }
 
-// cheapestField prefers a field that is fed anyway.
-func (g *graph) cheapestField() field {
-	first := g.innerRelations()[0]
-	for _, t := range g.termsOf(first) {
-		if f, plain := g.plainField(t.node); plain {
+// cheapestField returns a field that is fed anyway, or else a constant. Any other column might be
+// one that a view computes, and whose errors DuckDB would never see.
+func (j *join) cheapestField() block.Field {
+	first := j.InnerRelations()[0]
+	for _, t := range j.TermsOf(first) {
+		if f, plain := j.PlainField(t.Node); plain {
 			return f
 		}
 	}
-	return field{first, 0}
-}
-
-// scanned returns a field as it is read above the operator, and makes it an output if need be.
-func (j *join) scanned(f field) *ast.Node {
-	if f.relation.deferred {
-		return f.reference()
-	}
-	return ast.Column(scanAlias, outputName(enter(&j.outputs, f)))
-}
-
-func outputName(at int) string { return "c" + strconv.Itoa(at) }
-
-func (j *join) onCondition(r *relation) *ast.Node {
-	conditions := []*ast.Node{ast.Boolean(true)}
-	for _, c := range r.on {
-		conditions = append(conditions, j.mapFields(c.node, j.scanned))
-	}
-	return ast.And(conditions...)
+	return j.AddComputed(block.Value{Relation: first, Node: ast.Boolean(true), Type: typing.Boolean}).Field
 }

@@ -129,6 +129,22 @@ func (n *Node) Conjuncts() []*Node {
 	return conjuncts
 }
 
+// Disjuncts returns the operands of nested ORs, or nil if the condition is no OR.
+func (n *Node) Disjuncts() []*Node {
+	if n.Type() != ConjunctionOr {
+		return nil
+	}
+	var disjuncts []*Node
+	for _, child := range n.Children() {
+		if nested := child.Disjuncts(); nested != nil {
+			disjuncts = append(disjuncts, nested...)
+		} else {
+			disjuncts = append(disjuncts, child)
+		}
+	}
+	return disjuncts
+}
+
 func expression(class, typ string, members ...Member) *Node {
 	return Object(append([]Member{{"class", Text(class)}, {"type", Text(typ)}}, members...)...)
 }

@@ -1,0 +1,121 @@
+package aggregation
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+)
+
+// A grouping key or DISTINCT argument that is an expression over one relation becomes a computed
+// column of it. The join is then grouped by the expression's few values, not by the many of its columns.
+
+// expressionKey is a resolved key, and where the request has it.
+type expressionKey struct {
+	node   *ast.Node
+	ticket typing.Ticket
+}
+
+// permission says whether a value, whose bound form is given too, may be computed before the join.
+type permission func(block.Value, typing.Expression) bool
+
+func (s *Summary) askExpressionKeys() {
+	for _, key := range s.writtenKeys() {
+		resolved := s.Scope.Resolve(key)
+		if s.Scope.Plain(key) == nil && s.SoleRelation(resolved) != nil {
+			s.expressionKeys = append(s.expressionKeys, expressionKey{resolved, s.request.AddScalar(resolved)})
+		}
+	}
+}
+
+// computeColumns makes the upper part read computed columns in the place of the permitted expressions.
+func (s *Summary) computeColumns(permitted permission) {
+	s.computeKeys(permitted)
+	for _, c := range s.calls {
+		if c.operand.IsField || !c.takesDistinctValuesAsTheyAre() {
+			continue
+		}
+		if e := s.computedEntry(c.operand.Node, c.request.Expression(c.bound.Arguments[0]), permitted); e != nil {
+			changed := c.written.WithArguments(s.Scope.Reference(e))
+			s.upper, c.written = s.upper.Replace(map[*ast.Node]*ast.Node{c.written: changed}), changed
+		}
+	}
+}
+
+// takesDistinctValuesAsTheyAre reports whether the call has DISTINCT and one argument that is not converted.
+func (c *call) takesDistinctValuesAsTheyAre() bool {
+	if !c.bound.Distinct || c.operand.Node == nil || !c.isAsWritten() {
+		return false
+	}
+	_, conversions := c.request.Unconverted(c.operand, c.bound.Arguments[0])
+	return len(conversions) == 0
+}
+
+// computedEntry returns the computed column for a resolved expression, or nil if it cannot be one.
+func (s *Summary) computedEntry(resolved *ast.Node, e typing.Expression, permitted permission) *block.Entry {
+	v := block.Value{Relation: s.SoleRelation(resolved), Node: resolved, Type: e.Expr.Type, Fallible: typing.CanFail(e.Expr)}
+	if v.Relation == nil || typing.IsVolatile(e.Expr) || !s.Groupable(v.Type) || !hasPlainName(v.Type) || !permitted(v, e) {
+		return nil
+	}
+	return s.AddComputed(v)
+}
+
+// computeKeys replaces each key wherever it occurs outside aggregates, since DuckDB matches those
+// places with the key by their text. If it cannot be sure to have found them all, it changes nothing.
+func (s *Summary) computeKeys(permitted permission) {
+	var keys []*block.Entry
+	for _, key := range s.expressionKeys {
+		if e := s.computedEntry(key.node, s.request.Scalar(key.ticket), permitted); e != nil {
+			keys = append(keys, e)
+		}
+	}
+	if keys == nil {
+		return
+	}
+	places := s.placesOf(keys, slices.Concat(s.upper.SelectList(), s.upper.GroupKeys()))
+	for place, column := range s.placesOf(keys, block.LaterClauses(s.upper)) {
+		if place.Contains(s.IsAlias) {
+			return // a later clause may mean the alias or the column
+		}
+		places[place] = column
+	}
+	written := s.upper
+	s.upper = written.Replace(places)
+	if s.aggregates() && !s.readsOnlyKeys() {
+		s.upper = written
+	}
+}
+
+// placesOf maps the occurrences of computed keys in some clauses to references to their columns.
+func (s *Summary) placesOf(keys []*block.Entry, clauses []*ast.Node) map[*ast.Node]*ast.Node {
+	places := map[*ast.Node]*ast.Node{}
+	ast.List(clauses...).Walk(func(n *ast.Node) bool {
+		at := slices.IndexFunc(keys, func(e *block.Entry) bool {
+			key := e.Field.Value().Node
+			return n.Class() == key.Class() && key.Equal(s.Scope.Resolve(n))
+		})
+		if at >= 0 {
+			places[n] = s.Scope.Reference(keys[at]).As(n.Alias())
+		}
+		return at < 0 && !IsCall(n) && !n.IsQuery() && n.Class() != ast.ClassLambda
+	})
+	return places
+}
+
+// readsOnlyKeys reports whether each column that is read outside the aggregates is read by a key.
+func (s *Summary) readsOnlyKeys() bool {
+	list := seq.Map(s.upper.SelectList(), withoutAggregates)
+	read := slices.Concat(s.Reads(list...), s.readsOutsideAggregates(block.LaterClauses(s.upper)...))
+	return containsAll(s.Reads(s.writtenKeys()...), read)
+}
+
+func withoutAggregates(item *ast.Node) *ast.Node {
+	return item.Rewrite(func(n *ast.Node) *ast.Node {
+		if IsCall(n) {
+			return ast.Null()
+		}
+		return nil
+	})
+}

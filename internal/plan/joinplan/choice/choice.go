@@ -1,0 +1,108 @@
+// Package choice decides which joins the mode auto gives to quiver.
+//
+// The operator wins where a binary plan builds more rows than it needs: in a cycle, and under an
+// aggregate over a many-to-many join. A join is judged three times, so that most are declined early:
+//
+//	Screen    from the text, before DuckDB is asked anything (screen.go)
+//	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, listing.go)
+//	Confirm   from the finished plan
+//
+// Each declines by raising an Unsupported fault with the reason.
+package choice
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
+)
+
+const (
+	listsAcyclic = "it has no cycle and all its rows are wanted, so a binary plan wastes nothing"
+	noGrowth     = "it only filters one table by others"
+)
+
+// Chooser judges the joins of one query.
+type Chooser struct {
+	query     *block.Query
+	estimates *estimate.Estimator
+}
+
+// New returns a Chooser whose questions share the rounds of the query's resolver.
+func New(q *block.Query) *Chooser { return &Chooser{q, estimate.New(q.Resolver)} }
+
+// candidate is a join that is being judged.
+type candidate struct {
+	*graph.Graph
+	estimates *estimate.Estimator
+}
+
+// Justify returns why quiver should run the join of a block.
+func (chooser *Chooser) Justify(b *block.Block) string {
+	c := candidate{graph.Sketch(b), chooser.estimates}
+	c.checkShape(c.mayList())
+	return c.justifyByEstimates()
+}
+
+func (c candidate) justifyByEstimates() string {
+	if slices.ContainsFunc(c.Unresolved, c.readsOuterColumn) {
+		fault.Refuse("it refers to a column of an enclosing query")
+	}
+	for _, r := range c.Multipliers() {
+		c.estimates.Rows(r.Table) // in one round
+	}
+	c.checkStartsFromOneValue()
+	if !c.joinsItself() {
+		c.checkGrowth()
+	}
+	c.checkSelectivity()
+	if c.Cyclic() {
+		return "it has a cycle"
+	}
+	return "it aggregates a many-to-many join"
+}
+
+// Confirm declines a planned join that has turned out to gain nothing, or not to fit in memory.
+func (chooser *Chooser) Confirm(g *graph.Graph, result *aggregation.Result, outputs []block.Field, feeds graph.Feeds) {
+	c := candidate{g, chooser.estimates}
+	c.checkShape(c.lists(result, outputs))
+	c.estimates.CheckMemory(seq.Map(feeds, c.describeFeed))
+}
+
+func (c candidate) describeFeed(f *graph.Feed) estimate.Feed {
+	r := f.Relations[0]
+	feed := estimate.Feed{Table: r.Table, Types: seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })}
+	if _, known := c.rows(r); !known || len(c.Filters[r]) > 0 {
+		feed.Query = c.filteredScan(r)
+	}
+	return feed
+}
+
+// checkShape declines a join that gains nothing whatever its data. With lists, all its rows are wanted.
+func (c candidate) checkShape(lists bool) {
+	multipliers := c.Multipliers()
+	otherConditions := len(c.Comparisons) + len(c.Residuals) + len(c.DeferredConditions) + len(c.DeferredRelations) + len(c.Unresolved)
+	otherConditions += len(c.Select.Having().Conjuncts()) // which DuckDB may turn into a join condition
+	switch {
+	case len(multipliers) < 2:
+		fault.Refuse(noGrowth)
+	case len(c.Reach(multipliers[0])) < len(multipliers) && otherConditions > 0:
+		fault.Refuse("equalities do not connect all its tables")
+	case lists && !c.Cyclic():
+		fault.Refuse(listsAcyclic)
+	}
+}
+
+// readsOuterColumn guesses whether a conjunct compares a column with one of an enclosing query.
+func (c candidate) readsOuterColumn(conjunct *ast.Node) bool {
+	isOuter := func(side *ast.Node) bool {
+		return block.IsColumn(side) && c.Scope.Resolve(side) == nil && !c.IsAlias(side)
+	}
+	return conjunct.Type() == ast.Equal && (isOuter(conjunct.Left()) || isOuter(conjunct.Right()))
+}
