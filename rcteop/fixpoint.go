@@ -95,7 +95,7 @@ func (f *fixpoint) iterate(out audience) {
 	f.restart()
 	f.epoch(0, f.anchor, out)
 	reader, divisible := out.(*pipeline)
-	divisible = divisible && f.inv.plan.Divisible()
+	divisible = divisible && f.inv.plan.Schedule.DepthFirst
 	growth := 1.0
 	// Without a key, DuckDB runs the step once even after an empty anchor.
 	for number := int64(1); f.frontier.Rows > 0 || number == 1 && f.state == nil; number++ {

@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/internal/logical/optimizer"
 )
 
 // invocation owns all that lasts from the first epoch of a run to its last.
@@ -45,12 +46,12 @@ func newInvocation(p *Plan, run *work.Run, inputs operator.Inputs) *invocation {
 		epochs:     epochLog{started: time.Now()},
 		invariants: map[algebra.Node]step{},
 	}
-	inv.plan = inv.plan.Refit(inv.fanOut(inputs.Tables))
+	inv.plan = optimizer.Refit(inv.plan, newStatistics(run, inv.plan, inputs))
 	if choices := forced.Load(); choices != nil {
 		inv.choices = *choices
 	}
 	// DuckDB takes one vector in order, and small queries come to rely on that.
-	if inv.inlineRows = fewRows; inv.plan.HeedsOrder() {
+	if inv.inlineRows = fewRows; inv.plan.DependsOnOrder() {
 		inv.inlineRows = column.BatchRows
 	}
 	for i, input := range inv.plan.Inputs {

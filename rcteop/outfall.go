@@ -17,7 +17,7 @@ type outfall struct {
 func (o *outfall) open(w *worker) stage {
 	rows, store := &column.Batch{Columns: make([]column.Vector, len(o.columns))}, o.collector.open(w)
 	entering := store
-	if conditions := o.hand.Entry(); len(conditions) > 0 {
+	if conditions := o.hand.inv.plan.Schedule.Entry; len(conditions) > 0 {
 		entering = thrifty(w, func(next stage) stage { return filterStep(conditions, algebra.SetOf(o.columns...)).open(w, next) }, store)
 	}
 	return stageFunc(func() {

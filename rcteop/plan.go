@@ -61,7 +61,7 @@ func (inv *invocation) produce() {
 	switch root := inv.plan.Root; {
 	case inv.plan.Summary != nil:
 		result = inv.relationOf(inv.plan.Summary)
-	case inv.plan.Pivot() != algebra.None: // the parts need a pipeline to hand their rows to
+	case inv.plan.Schedule.Pivot != algebra.None: // the parts need a pipeline to hand their rows to
 		result = inv.collect(&algebra.Scan{Source: root, Columns: root.Result}, root.Result)
 	default:
 		result = inv.relationOf(root)

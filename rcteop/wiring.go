@@ -76,7 +76,7 @@ func (f *fixpoint) newKeyedSink(readsItself bool) (sink, []algebra.Definition) {
 	if readsItself {
 		f.state.allowFreezing()
 	}
-	if f.isRoot() && inv.maxEpochs < 0 && f.Monotone() {
+	if f.isRoot() && inv.maxEpochs < 0 && inv.plan.Schedule.BestFirst != nil && len(f.Key.Payloads) == 1 {
 		f.state.agenda = inv.newAgenda(f.state.groups)
 	}
 	f.changes = f.intake.open(inv.worker(0))
@@ -100,8 +100,8 @@ func (f *fixpoint) adoptFedAnchor() {
 // anchorStreams stores the anchor of a recursion that may be split.
 func (f *fixpoint) anchorStreams() []stream {
 	inv := f.inv
-	if f.isRoot() && inv.parent == nil && !inv.plan.Divisible() {
-		if f.pivot = inv.plan.Pivot(); f.pivot != algebra.None {
+	if f.isRoot() && inv.parent == nil && !inv.plan.Schedule.DepthFirst {
+		if f.pivot = inv.plan.Schedule.Pivot; f.pivot != algebra.None {
 			inv.seeds = inv.materialize(f.Anchor.Node, f.Anchor.Columns)
 		}
 	}

@@ -2,6 +2,7 @@ package differential_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -41,6 +42,11 @@ type recursionGraph struct {
 	script string
 	// large says that an epoch spans several batches, so that no step may be quadratic.
 	large bool
+}
+
+// node returns the constant for a node.
+func (g recursionGraph) node(number int) string {
+	return "(" + strings.NewReplacer("?", strconv.Itoa(number), "i % 2", "1").Replace(g.key.of) + ")"
 }
 
 func drawRecursionGraph(t *rapid.T) recursionGraph {

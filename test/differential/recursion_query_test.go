@@ -34,15 +34,19 @@ func (d *recursionDraw) sometimes(label string) bool {
 
 func drawRecursion(t *rapid.T, graph recursionGraph) string {
 	d := &recursionDraw{T: t, recursionGraph: graph}
-	if rapid.IntRange(0, 3).Draw(t, "sources") == 0 {
-		return d.fromManySources()
-	}
-	definition := rapid.SampledFrom([]func() string{d.converging, d.bounded, d.bounded}).Draw(t, "kind")()
+	families := []func() string{d.general, d.general, d.general, d.fromManySources, d.ranked}
+	return rapid.SampledFrom(families).Draw(t, "family")()
+}
+
+// general is a whole query over a recursion with any kind of step.
+func (d *recursionDraw) general() string {
+	definition := rapid.SampledFrom([]func() string{d.converging, d.bounded, d.bounded}).Draw(d.T, "kind")()
 	result := "SELECT * REPLACE (" + d.key.normalOf("k") + " AS k) FROM "
 	return "WITH RECURSIVE " + definition + "\n" + d.one("outer query",
 		result+"t",
 		result+"t",
 		"SELECT count(*) AS n, count(k) AS keys, min(v) AS least FROM t",
+		"SELECT count(*) AS n FROM (FROM t ORDER BY ALL LIMIT 4)",
 		"SELECT v, count(*) AS n FROM t WHERE k IN (SELECT k FROM t WHERE v > 1) GROUP BY v",
 		", u(k, v) AS (SELECT k, 0 FROM n WHERE w < 3 UNION SELECT e.b, u.v + 1 FROM u JOIN e ON e.a = u.k SEMI JOIN t ON t.k = e.b WHERE u.v < 2) "+result+"u",
 	)
@@ -51,7 +55,8 @@ func drawRecursion(t *rapid.T, graph recursionGraph) string {
 // converging is a recursion t(k, v) that ends because its state can only improve.
 func (d *recursionDraw) converging() string {
 	key, value := "", d.one("value", "f.v", "(f.v + e.w) % 3", "least(f.v, e.w)")
-	if d.keyed = rapid.Bool().Draw(d.T, "keyed"); d.keyed {
+	d.keyed = rapid.Bool().Draw(d.T, "keyed")
+	if d.keyed {
 		payload := rapid.SampledFrom([][2]string{
 			{"min(v)", "f.v + e.w"}, {"min(v)", "f.v"}, {"min(v)", "f.v + 1"}, {"max(v)", "least(f.v, e.w)"}, {"bit_or(v)", "f.v | e.w"},
 		}).Draw(d.T, "payload")
@@ -106,7 +111,8 @@ var recursionPaths = [][2]string{
 func (d *recursionDraw) bounded() string {
 	path := rapid.SampledFrom(recursionPaths).Draw(d.T, "path")
 	key, anchorPayload, stepPayload, ordered := "", path[0], path[1], false
-	if d.keyed = rapid.Bool().Draw(d.T, "keyed"); d.keyed {
+	d.keyed = rapid.Bool().Draw(d.T, "keyed")
+	if d.keyed {
 		payload := rapid.SampledFrom(recursionPayloads).Draw(d.T, "payload")
 		value := d.one("aggregate", "min(v)", "max(v)", "sum(v)", "count(v)", "avg(v)", "v", "")
 		parts := slices.DeleteFunc([]string{d.one("key", "k, max(d)", "k, max(d)", "k, d", "d, k"), value, payload.aggregate}, func(part string) bool { return part == "" })
@@ -187,7 +193,8 @@ func (d *recursionDraw) body() (from, where string, joinsState bool) {
 		"t f JOIN e ON abs(e.w - f.v::INTEGER) <= 1 AND e.a <> f.k", "t f LEFT JOIN e ON f.v BETWEEN e.w AND e.w + 1 AND e.a < f.k",
 		"t f JOIN e ON e.a = f.k OR e.w = 8", "t f JOIN e ON e.a > f.k AND e.w = f.v", "t f JOIN e ON e.w = f.v + 1")
 	conditions := []string{"true"}
-	if joinsState = d.sometimes("joins the state"); joinsState {
+	joinsState = d.sometimes("joins the state")
+	if joinsState {
 		from += " " + d.one("state join", "LEFT JOIN", "JOIN") + " recurring.t s ON " +
 			d.one("state condition", "s.k = e.b", "s.k = e.b AND s.v = f.v", "s.k = f.k AND s.v >= e.w", "s.k IS NOT DISTINCT FROM e.b")
 		conditions[0] = d.one("state filter", "true", "s.k IS NULL", "(s.v IS NULL OR f.v + e.w < s.v)")

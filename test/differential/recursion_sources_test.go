@@ -10,7 +10,8 @@ import (
 func (d *recursionDraw) fromManySources() string {
 	key := d.one("key", "", "", " USING KEY (o, k, min(v))", " USING KEY (k, o, sum(v))", " USING KEY (k, min(o), min(v))")
 	origin := "a"
-	if d.keyed = key != ""; !d.keyed {
+	d.keyed = key != ""
+	if !d.keyed {
 		origin = d.key.normalOf(origin)
 	}
 	const edge = "t f JOIN e ON e.a = f.k"
@@ -35,6 +36,8 @@ func (d *recursionDraw) fromManySources() string {
 		"SELECT o, k, max(v) FROM (?) GROUP BY ALL",
 		"SELECT min(o), k, max(v) FROM (?) GROUP BY k",
 		"FROM (?) ORDER BY ALL LIMIT 5",
+		"FROM (?) QUALIFY rank() OVER (PARTITION BY k ORDER BY o) = 1",
+		"FROM (?) UNION ALL SELECT "+origin+", "+d.target()+", 3 FROM e WHERE w = 0 AND EXISTS (FROM t WHERE v < 2)",
 		"WITH c AS MATERIALIZED (?) FROM c WHERE v < 2 UNION ALL SELECT "+d.one("second branch", "o, k", "k, o", "o, o")+", v FROM c",
 	), "?", rows)
 	o, k := d.key.normalOf("o"), d.key.normalOf("k")

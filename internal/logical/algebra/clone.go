@@ -2,10 +2,11 @@ package algebra
 
 import "slices"
 
-// cloner copies a plan that is not yet optimized, as far as Optimize changes it.
+// cloner copies a plan that is not yet optimized, as far as the optimizer changes it.
 type cloner map[Source]Source
 
-func (p *Plan) clone() *Plan {
+// Clone returns a copy of a plan that is not yet optimized, which the optimizer may change freely.
+func (p *Plan) Clone() *Plan {
 	c, twin := cloner{}, *p
 	twin.Columns, twin.Inputs, twin.Defined = slices.Clone(p.Columns), nil, nil
 	for _, input := range p.Inputs {
@@ -16,7 +17,8 @@ func (p *Plan) clone() *Plan {
 		switch source := source.(type) {
 		case *Shared:
 			shared := copyOf(source)
-			if c[source] = shared; source == p.Summary {
+			c[source] = shared
+			if source == p.Summary {
 				twin.Summary = shared
 			}
 		case *Recursion:
@@ -29,7 +31,7 @@ func (p *Plan) clone() *Plan {
 		twin.Defined = append(twin.Defined, c[source])
 	}
 	for _, source := range twin.Defined {
-		for _, branch := range branches(source) {
+		for _, branch := range Branches(source) {
 			branch.Node, branch.Columns = c.node(branch.Node), slices.Clone(branch.Columns)
 		}
 	}

@@ -1,12 +1,22 @@
 package algebra
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/condition"
 )
 
-// simplify splits conditions into the simplest that must all be true.
-func simplify(conditions []*expr.Expr) []*expr.Expr { return condition.Split(syntax{}, conditions...) }
+// Conjuncts splits conditions into the simplest that must all be true.
+func Conjuncts(conditions ...*expr.Expr) []*expr.Expr {
+	var distinct []*expr.Expr
+	for _, conjunct := range condition.Split(syntax{}, conditions...) {
+		if !slices.ContainsFunc(distinct, conjunct.Same) {
+			distinct = append(distinct, conjunct)
+		}
+	}
+	return distinct
+}
 
 // syntax implements condition.Syntax for bound expressions, whose casts and collations are explicit.
 type syntax struct{}
@@ -46,49 +56,41 @@ func fieldsOf(e *expr.Expr) []*expr.Expr {
 	return e.Items()
 }
 
-// equality is a condition that an index of the right side can serve.
-type equality struct {
-	condition, left, right *expr.Expr
+// Required returns the conditions that n itself tests, and that each of its rows has therefore met.
+func Required(n Node) []*expr.Expr {
+	if filter, ok := n.(*Filter); ok {
+		return filter.Conditions
+	}
+	if join, ok := n.(*Join); ok && join.Kind == Inner {
+		return join.Conditions
+	}
+	return nil
 }
 
-// equalities returns the conditions that equate a value of the left columns with one of the right.
-func equalities(conditions []*expr.Expr, left, right Set) []equality {
-	var found []equality
-	for _, condition := range conditions {
-		if !condition.Is(expr.Equal) && !condition.Is(expr.NotDistinct) {
-			continue
+// Renamed returns expressions over the columns in from as expressions over those in to.
+func Renamed(expressions []*expr.Expr, from, to []int) []*expr.Expr {
+	renamed := make([]*expr.Expr, len(expressions))
+	for i, e := range expressions {
+		renamed[i] = e.Remap(func(col int) int { return to[slices.Index(from, col)] })
+	}
+	return renamed
+}
+
+// Inlined returns e with the values of definitions in place of their columns. It returns nil once that
+// is large, since each level of definitions can double it.
+func Inlined(e *expr.Expr, definitions []Definition) *expr.Expr {
+	const mostNodes = 2000
+	inlined := e.Rewrite(func(part *expr.Expr) *expr.Expr {
+		at := slices.IndexFunc(definitions, func(d Definition) bool { return part.Kind == expr.Column && d.Column == part.Index })
+		if at < 0 {
+			return nil
 		}
-		for side, a := range condition.Args {
-			b := condition.Args[1-side]
-			if isOver(b, right) && isOver(a, left) {
-				found = append(found, equality{condition, unwidened(a), unwidened(b)})
-			}
-		}
+		return definitions[at].Value
+	})
+	nodes := 0
+	inlined.Walk(func(*expr.Expr) { nodes++ })
+	if nodes > mostNodes {
+		return nil
 	}
-	return found
+	return inlined
 }
-
-// isOver reports whether e reads some of the columns, and no other.
-func isOver(e *expr.Expr, cols Set) bool {
-	if e.Kind == expr.Column {
-		return cols.Has(e.Index)
-	}
-	read := e.Columns()
-	return len(read) > 0 && cols.Covers(read)
-}
-
-// unwidened strips a cast to a wider integer, which does not change the word of a key.
-func unwidened(e *expr.Expr) *expr.Expr {
-	if !e.Is(expr.Cast) {
-		return e
-	}
-	low, high, fromInteger := e.Args[0].Type.IntegerRange()
-	wideLow, wideHigh, toInteger := e.Type.IntegerRange()
-	if fromInteger && toInteger && wideLow <= low && high <= wideHigh {
-		return unwidened(e.Args[0])
-	}
-	return e
-}
-
-// isColumn reports whether e is the given column.
-func isColumn(e *expr.Expr, col int) bool { return e.Kind == expr.Column && e.Index == col }

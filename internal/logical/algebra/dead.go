@@ -6,16 +6,16 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 )
 
-// blankDeadColumns makes NULL of the columns of a plain UNION ALL that serve only to compute
+// BlankDeadColumns makes NULL of the columns of a plain UNION ALL that serve only to compute
 // themselves, and reports whether there are any. DuckDB does not compute them either, so their errors
 // must not show.
-func (p *Plan) blankDeadColumns() bool {
+func (p *Plan) BlankDeadColumns() bool {
 	root := p.Root
 	if !root.All || root.Key != nil {
 		return false
 	}
 	live, found := p.liveColumns(), false
-	for _, branch := range branches(root) {
+	for _, branch := range Branches(root) {
 		var blanks []Definition
 		branch.Columns = slices.Clone(branch.Columns)
 		for position, col := range root.Candidate {

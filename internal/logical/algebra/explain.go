@@ -13,8 +13,8 @@ import (
 // Explain describes the plan. Each query is a list of stages, in the order that a row meets them.
 func (p *Plan) Explain() operator.Note {
 	note := p.explainRecursion(p.Root)
-	if p.guessed {
-		note.Below = append(note.Below, operator.Note{Text: "the order of the joins awaits the data"})
+	if p.Written != nil {
+		note.Below = append(note.Below, operator.Note{Text: "the plan is revised once the inputs are known"})
 	}
 	for _, source := range p.Defined {
 		switch source := source.(type) {
@@ -41,7 +41,7 @@ func (p *Plan) explainRecursion(r *Recursion) operator.Note {
 	default:
 		text += fmt.Sprintf(" by key (%s)%s: passes changed keys on", p.names(r.Key.Columns), p.calls(r.Key.Payloads))
 	}
-	if r == p.Root && r.Monotone() {
+	if r == p.Root && p.Schedule.BestFirst != nil {
 		text += ", the best first once they are many"
 	}
 	return operator.Note{Text: text, Below: []operator.Note{
@@ -99,10 +99,11 @@ func (p *Plan) explainJoin(join *Join) operator.Note {
 		conditions = append(conditions, expr.NewPredicate(expr.Equal, p.Ref(key.Left), p.Ref(key.Right)))
 	}
 	text := fmt.Sprintf("%s join on %s, ", join.Kind, p.format(expr.AllOf(append(conditions, join.Conditions...)...)))
-	switch state, _ := join.ProbedState(); {
+	state, _ := join.ProbedState()
+	switch {
 	case state != nil:
 		text += "probing the state in place"
-	case len(Changing(join.Right)) == 0:
+	case Invariant(join.Right):
 		text += "indexed once"
 	default:
 		text += "indexed in each epoch"

@@ -41,6 +41,17 @@ func (*Scan) Reads() Set { return nil }
 // Outputs implements Node.
 func (s *Scan) Outputs() Set { return SetOf(s.Columns...) }
 
+// Positions returns those of the source's columns that the scan reads.
+func (s *Scan) Positions() Set {
+	var positions Set
+	for position, col := range s.Columns {
+		if col != None {
+			positions = append(positions, position)
+		}
+	}
+	return positions
+}
+
 // Filter keeps the rows that meet all conditions, which it tests in order.
 type Filter struct {
 	Unary
@@ -56,9 +67,10 @@ func Where(input Node, conditions ...*expr.Expr) Node {
 }
 
 // Reads implements Node.
-func (f *Filter) Reads() Set { return columnsOf(f.Conditions...) }
+func (f *Filter) Reads() Set { return ColumnsOf(f.Conditions...) }
 
-func columnsOf(expressions ...*expr.Expr) Set {
+// ColumnsOf returns the columns that expressions read.
+func ColumnsOf(expressions ...*expr.Expr) Set {
 	var cols []int
 	for _, e := range expressions {
 		cols = append(cols, e.Columns()...)
@@ -77,7 +89,7 @@ func readBy(definitions []Definition) Set {
 	for i, d := range definitions {
 		values[i] = d.Value
 	}
-	return columnsOf(values...)
+	return ColumnsOf(values...)
 }
 
 // DefinedBy returns the columns of definitions.
@@ -109,74 +121,6 @@ func (p *Project) Reads() Set { return readBy(p.Definitions) }
 
 // Outputs implements Node.
 func (p *Project) Outputs() Set { return p.Input.Outputs().With(DefinedBy(p.Definitions)...) }
-
-// JoinKind says what a join makes of a left row and its matches.
-type JoinKind string
-
-// The kinds of join.
-const (
-	Inner JoinKind = "inner"
-	Left  JoinKind = "left"
-	Semi  JoinKind = "semi"
-	Anti  JoinKind = "anti"
-	// Mark adds a column: the disjunction, in SQL's three values, of the conditions over all right rows.
-	Mark JoinKind = "mark"
-	// Single is Left, where a second match is an error.
-	Single JoinKind = "single"
-)
-
-// Join looks up each left row among the right ones.
-type Join struct {
-	Kind        JoinKind
-	Left, Right Node
-	// Keys are the equalities that an index serves, and Conditions the rest.
-	Keys       []JoinKey
-	Conditions []*expr.Expr
-	// Band is nil unless the join has no keys, and a sorted index serves some of its conditions.
-	Band *Band
-	// Mark is the column that a Mark join adds.
-	Mark int
-	// Exists says that the mark is false, and not unknown, where no condition is true.
-	Exists bool
-	// Early are computed once for each left row that has a match, not once for each match.
-	Early []Definition
-}
-
-// JoinKey is an equality of two columns.
-type JoinKey struct {
-	Left, Right int
-	// NullsMatch tells IS NOT DISTINCT FROM from =.
-	NullsMatch bool
-}
-
-// Children implements Node.
-func (j *Join) Children() []*Node { return []*Node{&j.Left, &j.Right} }
-
-// Reads implements Node.
-func (j *Join) Reads() Set {
-	cols := columnsOf(j.Conditions...).With(readBy(j.Early)...)
-	for _, key := range j.Keys {
-		cols = cols.With(key.Left, key.Right)
-	}
-	if b := j.Band; b != nil {
-		cols = cols.With(b.Floor.Left, b.Floor.Right, b.Ceiling.Left, b.Ceiling.Right)
-	}
-	return cols
-}
-
-// Outputs implements Node.
-func (j *Join) Outputs() Set { return j.Left.Outputs().With(j.added()...) }
-
-func (j *Join) added() Set {
-	switch j.Kind {
-	case Semi, Anti:
-		return nil
-	case Mark:
-		return Set{j.Mark}
-	default:
-		return j.Right.Outputs().With(DefinedBy(j.Early)...)
-	}
-}
 
 // Call is an aggregate over columns.
 type Call struct {

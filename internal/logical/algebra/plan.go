@@ -1,4 +1,4 @@
-// Package algebra is the relational algebra in which a recursion is written, and its optimizer.
+// Package algebra is the relational algebra in which a recursion is written.
 //
 // Every column of a plan has one number, which it keeps from the node that makes it up to its last
 // use. Moving a node therefore never renumbers anything, and an executor needs no copy to pass a
@@ -30,11 +30,11 @@ type Plan struct {
 	// Defined lists the sources that the plan computes, each after those that it reads.
 	Defined []Source
 
-	// written is the plan as it was before Optimize, and guessed says that the order of some joins was
-	// a guess. fanOut is nil until there is data to go by.
-	written *Plan
-	guessed bool
-	fanOut  FanOut
+	// Schedule is set by the optimizer.
+	Schedule Schedule
+	// Written is nil unless the statistics of the inputs may lead to a better plan. Then it is the plan
+	// before optimization.
+	Written *Plan
 }
 
 // Returned returns the columns of the plan's rows.
@@ -144,8 +144,8 @@ type Branch struct {
 	Columns []int
 }
 
-// branches returns the queries that define a source.
-func branches(source Source) []*Branch {
+// Branches returns the queries that define a source.
+func Branches(source Source) []*Branch {
 	switch source := source.(type) {
 	case *Shared:
 		return []*Branch{&source.Query}
@@ -154,79 +154,3 @@ func branches(source Source) []*Branch {
 	}
 	return nil
 }
-
-// Walk visits n and all nodes below it, but not the definitions of the sources that they scan.
-func Walk(n Node, visit func(Node)) {
-	visit(n)
-	for _, child := range n.Children() {
-		Walk(*child, visit)
-	}
-}
-
-// Walk visits every node of the plan.
-func (p *Plan) Walk(visit func(Node)) {
-	for _, source := range p.Defined {
-		for _, branch := range branches(source) {
-			Walk(branch.Node, visit)
-		}
-	}
-}
-
-// scans visits the scans below n, and those in the definitions of the sources that they read.
-func scans(n Node, visit func(*Scan)) {
-	entered := map[Source]bool{}
-	var enter func(Node)
-	enter = func(n Node) {
-		scan, ok := n.(*Scan)
-		if !ok {
-			return
-		}
-		if visit(scan); !entered[scan.Source] {
-			entered[scan.Source] = true
-			for _, branch := range branches(scan.Source) {
-				Walk(branch.Node, enter)
-			}
-		}
-	}
-	Walk(n, enter)
-}
-
-// Changing returns the frontiers and recurring tables that n depends on, however indirectly. If
-// there are none, n gives the same rows in every epoch.
-func Changing(n Node) []Source {
-	var found []Source
-	seen := map[Source]bool{}
-	scans(n, func(scan *Scan) {
-		switch source := scan.Source.(type) {
-		case Frontier, Recurring:
-			if !seen[source] {
-				seen[source], found = true, append(found, source)
-			}
-		case *Recursion: // its own epochs are over by the time that its result is read
-			seen[Frontier{source}], seen[Recurring{source}] = true, true
-		}
-	})
-	return found
-}
-
-// HeedsOrder reports whether the result may depend on an order of rows that SQL leaves open.
-func (p *Plan) HeedsOrder() bool {
-	heeds := slices.ContainsFunc(p.Defined, func(source Source) bool {
-		r, ok := source.(*Recursion)
-		return ok && r.Key != nil && slices.ContainsFunc(r.Key.Payloads, Call.heedsOrder)
-	})
-	p.Walk(func(n Node) { heeds = heeds || heedsOrder(n) })
-	return heeds
-}
-
-func heedsOrder(n Node) bool {
-	switch n := n.(type) {
-	case *Aggregate:
-		return slices.ContainsFunc(n.Calls, Call.heedsOrder) || !SetOf(n.Keys...).Covers(n.Carried)
-	case *Limit, *Window:
-		return true
-	}
-	return false
-}
-
-func (c Call) heedsOrder() bool { return !c.Function.Mergeable }

@@ -2,8 +2,8 @@ package algebra
 
 import "slices"
 
-// prune drops what is computed but never read.
-func (p *Plan) prune() {
+// Prune drops what is computed but never read.
+func (p *Plan) Prune() {
 	read := map[Source]Set{}
 	for _, source := range slices.Backward(p.Defined) {
 		if shared, ok := source.(*Shared); ok && shared != p.Summary {
@@ -13,7 +13,7 @@ func (p *Plan) prune() {
 				}
 			}
 		}
-		for _, branch := range branches(source) {
+		for _, branch := range Branches(source) {
 			pruneNode(branch.Node, SetOf(branch.Columns...), read)
 		}
 	}

@@ -16,7 +16,8 @@ func (l *lowering) aggregate(b *algebra.Branch, a *expr.Aggregate) algebra.Call 
 		Column: l.plan.NewColumn("", a.Type), Function: must(agg.Bind(a.Name, a.ArgumentTypes(), a.Type)),
 		Arguments: l.compute(b, a.Arguments...), Filter: algebra.None,
 	}
-	if call.Distinct = a.Distinct && !call.Function.Idempotent; call.Distinct {
+	call.Distinct = a.Distinct && !call.Function.Idempotent
+	if call.Distinct {
 		l.requireBinary("DISTINCT", a.ArgumentTypes()...)
 	}
 	if a.Filter != nil {

@@ -14,7 +14,7 @@ import (
 func (l *lowering) collation(t *column.Type) string {
 	switch t.ID {
 	case column.Varchar:
-		name := strings.ToLower(cmp.Or(t.Collation, l.s.Host.Setting("default_collation")))
+		name := strings.ToLower(cmp.Or(t.Collation, l.resolver.Host.Setting("default_collation")))
 		if !slices.Contains([]string{"binary", "c", "posix"}, name) {
 			return name
 		}

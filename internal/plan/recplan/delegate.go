@@ -37,12 +37,12 @@ func (l *lowering) delegate() {
 // delegateFrom replaces the parts of an expression over the rows of some nodes.
 func (l *lowering) delegateFrom(e **expr.Expr, nodes ...*algebra.Node) {
 	*e = (*e).Rewrite(func(e *expr.Expr) *expr.Expr {
-		if e.Check(l.s.Host.Setting) == nil {
+		if e.Check(l.resolver.Host.Setting) == nil {
 			return e
 		}
 		if len(e.Columns()) == 0 && spell(e, nil) != nil {
 			query := ast.Select(nil, ast.Boolean(true))
-			row := l.input(&part{node: query, name: e.String(), rowType: l.s.RowType(query)})
+			row := l.input(&part{node: query, name: e.String(), rowType: l.resolver.RowType(query)})
 			*nodes[0] = &algebra.Join{Kind: algebra.Inner, Left: *nodes[0], Right: row.Node}
 			return l.fed(e, origin(row.Node, nil))
 		}
@@ -75,12 +75,11 @@ func origin(n algebra.Node, columns []int) *algebra.Scan {
 
 // fed adds e to the input of a scan, and returns what reads it.
 func (l *lowering) fed(e *expr.Expr, scan *algebra.Scan) *expr.Expr {
-	input, _ := scan.Source.(*algebra.Input)
-	p := l.parts[slices.Index(l.plan.Inputs, input)]
+	p := l.partOf(scan)
 	// The struct is NULL just where the expression fails.
 	p.computed = append(p.computed, ast.Operator(ast.Try, ast.Builtin("row", spell(e, scan.Columns))))
 	l.plan.Walk(func(n algebra.Node) {
-		if other, ok := n.(*algebra.Scan); ok && other.Source == input {
+		if other, ok := n.(*algebra.Scan); ok && other.Source == scan.Source {
 			other.Columns = append(slices.Clip(other.Columns), algebra.None)
 		}
 	})
@@ -91,7 +90,7 @@ func (l *lowering) fed(e *expr.Expr, scan *algebra.Scan) *expr.Expr {
 	if casts := func(node *expr.Expr) bool { return node.Is(expr.Cast) && node.Args[0].Type.ID == column.Varchar }; e.Contains(casts) {
 		failure = scalar.ConversionError
 	}
-	message := expr.NewConstant(column.Value{Bytes: name + " fails on a row of " + input.Name + "; mode := 'native' shows why"}, column.Of(column.Varchar))
+	message := expr.NewConstant(column.Value{Bytes: name + " fails on a row of " + l.inputOf(p).Name + "; mode := 'native' shows why"}, column.Of(column.Varchar))
 	outcome, first := l.plan.Ref(col), expr.NewConstant(column.Value{Word: 1}, bigint)
 	return expr.NewCall(expr.Case, e.Type, expr.NewPredicate(expr.IsNull, outcome), expr.NewCall(failure, e.Type, message),
 		expr.NewCall("struct_extract", e.Type, outcome, first))

@@ -3,101 +3,120 @@ package recplan
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/internal/logical/optimizer"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 )
 
-// tableFilters returns, for each fed table of a SELECT, the conditions that compare its columns with
-// constants. DuckDB applies these as it scans, often without reading the rows that fail them.
-func (r *recursion) tableFilters(query *ast.Node) map[*ast.Node][]*ast.Node {
-	if query.Type() != ast.QuerySelect || query.Get("sample") != nil {
-		return nil
-	}
-	filters := map[*ast.Node][]*ast.Node{}
-	merged := query.From().Contains(func(n *ast.Node) bool { return n.Text("ref_type") == "NATURAL" || len(n.List("using_columns")) > 0 })
-	// descend takes the conditions that a row of from must meet to be of any account.
-	var descend func(from *ast.Node, conditions []*ast.Node)
-	descend = func(from *ast.Node, conditions []*ast.Node) {
-		if !from.IsTable(ast.TableJoin) {
-			if p := r.parts[from]; p != nil && from.IsTable(ast.TableBase) {
-				table := filtered{resolve.Alias(from), must(p.rowType()).Columns, merged}
-				filters[from] = slices.DeleteFunc(slices.Clone(conditions), func(c *ast.Node) bool { return !table.decides(c) })
-			}
-			return
-		}
-		on := from.Get("condition").Conjuncts()
-		if !slices.Contains([]string{"REGULAR", "CROSS", "NATURAL"}, from.Text("ref_type")) {
-			return
-		}
-		switch from.Text("join_type") {
-		case "INNER":
-			descend(from.Get("left"), slices.Concat(on, conditions))
-			descend(from.Get("right"), slices.Concat(on, conditions))
-		case "LEFT", "SEMI", "ANTI":
-			descend(from.Get("left"), conditions)
-			descend(from.Get("right"), on)
-		}
-	}
-	descend(query.From(), query.Where().Conjuncts())
-	return filters
-}
-
-// filtered is a table as the conditions of a SELECT see it.
-type filtered struct {
-	alias   string
-	columns []binder.Column
-	// merged says that USING may make a bare name stand for another table's column.
-	merged bool
-}
-
-// decides reports whether a condition reads only this table, and cannot fail on any of its rows.
-func (f filtered) decides(condition *ast.Node) bool {
-	children := condition.List("children")
-	switch {
-	case condition.Class() == ast.ClassConjunction, condition.Type() == ast.Not:
-		return !slices.ContainsFunc(children, func(child *ast.Node) bool { return !f.decides(child) })
-	case condition.Class() == ast.ClassComparison:
-		left, right := condition.Get("left"), condition.Get("right")
-		return f.compares(left, right) || f.compares(right, left)
-	case condition.Class() == ast.ClassBetween:
-		return f.compares(condition.Get("input"), condition.Get("lower"), condition.Get("upper"))
-	case slices.Contains([]string{ast.In, ast.NotIn, ast.IsNull, ast.IsNotNull}, condition.Type()):
-		return f.compares(children[0], children[1:]...)
-	}
-	t := f.typeOf(condition)
-	return t != nil && t.ID == column.Boolean
-}
-
-// compares reports whether value is a column that needs no cast which can fail to meet the constants.
-func (f filtered) compares(value *ast.Node, constants ...*ast.Node) bool {
-	t := f.typeOf(value)
-	return t != nil && !slices.ContainsFunc(constants, func(constant *ast.Node) bool {
-		kind := constant.Get("literal").Text("kind")
-		_, _, integer := t.IntegerRange()
-		switch {
-		case kind == "STRING": // it takes the type of the column
+// filterInputs has DuckDB apply, before it feeds an input, the conditions that read only that input.
+// It then skips rows as it would natively: it may not read them at all, and it does not compute on them
+// the columns of a view or subquery, which might fail.
+func (l *lowering) filterInputs() {
+	l.plan.Prune()
+	served := l.servedUnfiltered()
+	filters := map[*algebra.Scan][]*ast.Node{}
+	var scans []*algebra.Scan
+	optimizer.FilterInputs(l.plan, func(scan *algebra.Scan, condition *expr.Expr) bool {
+		if served[scan] {
 			return false
-		case integer || t.Floating():
-			return kind != "INTEGER" && (kind != "NUMERIC" || integer)
-		case t.ID == column.Boolean:
-			return kind != "BOOLEAN"
 		}
-		return constant.Class() != ast.ClassCast || constant.Get("child").Class() != ast.ClassConstant ||
-			!ast.SameName(constant.Get("type_expr").Name(), string(t.ID)) || len(constant.Get("type_expr").List("children")) > 0
+		filter := l.spellCondition(condition, scan.Columns)
+		if filter == nil {
+			l.requireInfallible(l.partOf(scan))
+			return false
+		}
+		if filters[scan] == nil {
+			scans = append(scans, scan)
+		}
+		if failsByRow(condition) {
+			// The step raises the error, if it gets to the row.
+			holds := ast.Operator(ast.Try, ast.Operator(ast.Coalesce, filter, ast.Boolean(false)))
+			filters[scan] = append(filters[scan], ast.Operator(ast.Coalesce, holds, ast.Boolean(true)))
+			return false
+		}
+		filters[scan] = append(filters[scan], filter)
+		return true
+	})
+	for _, scan := range scans {
+		scan.Source = l.filteredInput(l.partOf(scan), filters[scan])
+	}
+	l.dropUnreadInputs()
+}
+
+// servedUnfiltered returns the scans whose columns are fed anyway, for a scan that has no conditions.
+func (l *lowering) servedUnfiltered() map[*algebra.Scan]bool {
+	conditional := map[*algebra.Scan]bool{}
+	optimizer.FilterInputs(l.plan, func(scan *algebra.Scan, _ *expr.Expr) bool {
+		conditional[scan] = true
+		return false
+	})
+	whole := map[algebra.Source]algebra.Set{}
+	l.plan.Walk(func(n algebra.Node) {
+		if scan, ok := n.(*algebra.Scan); ok && !conditional[scan] {
+			whole[scan.Source] = whole[scan.Source].With(scan.Positions()...)
+		}
+	})
+	served := map[*algebra.Scan]bool{}
+	for scan := range conditional {
+		served[scan] = whole[scan.Source].Covers(scan.Positions())
+	}
+	return served
+}
+
+// failsByRow reports whether a condition may fail on some rows and not on others.
+func failsByRow(condition *expr.Expr) bool {
+	return condition.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Kind == expr.Call && len(e.Columns()) == 0 {
+			return expr.NewColumn(0, e.Type)
+		}
+		return nil
+	}).CanFail()
+}
+
+// requireInfallible refuses a part that computes a column which may fail.
+func (l *lowering) requireInfallible(p *part) {
+	query, err := l.resolver.Standalone(resolve.AsQuery(p.node))
+	fault.Check(err)
+	answer, err := l.resolver.Ask(binder.PlanApart, query)()
+	if err != nil {
+		if l.resolver.IsLeaf(p.node) {
+			return // a file, or a view of one
+		}
+		fault.Check(err)
+	}
+	must(bound.Decode(answer.Plan)).Root.Walk(func(o *bound.Operator) {
+		if o.Kind == bound.Projection && slices.ContainsFunc(o.Expressions, failsByRow) {
+			fault.Refuse("a condition on %s that quiver cannot hand to DuckDB, and that may keep rows from a column which fails on them", p.name)
+		}
 	})
 }
 
-// typeOf returns the type of the table's column that n names, or nil.
-func (f filtered) typeOf(n *ast.Node) *column.Type {
-	path := n.Path()
-	mine := len(path) == 1 && !f.merged || len(path) == 2 && ast.SameName(path[0], f.alias)
-	if n.Class() != ast.ClassColumn || !mine {
-		return nil
+// filteredInput returns the input that has the rows of a part which meet some filters.
+func (l *lowering) filteredInput(p *part, filters []*ast.Node) *algebra.Input {
+	at := slices.IndexFunc(l.parts, func(other *part) bool {
+		return other.node == p.node && slices.EqualFunc(other.filters, filters, (*ast.Node).Equal)
+	})
+	if at >= 0 {
+		return l.plan.Inputs[at]
 	}
-	if at := slices.IndexFunc(f.columns, func(c binder.Column) bool { return ast.SameName(c.Name, n.Name()) }); at >= 0 {
-		return f.columns[at].Type
+	return l.inputOf(&part{node: p.node, name: p.name, filters: filters, rowType: p.rowType})
+}
+
+func (l *lowering) dropUnreadInputs() {
+	read := map[algebra.Source]bool{}
+	l.plan.Walk(func(n algebra.Node) {
+		if scan, ok := n.(*algebra.Scan); ok {
+			read[scan.Source] = true
+		}
+	})
+	for i, input := range slices.Backward(l.plan.Inputs) {
+		if !read[input] {
+			l.plan.Inputs, l.parts = slices.Delete(l.plan.Inputs, i, i+1), slices.Delete(l.parts, i, i+1)
+		}
 	}
-	return nil
 }

@@ -57,24 +57,26 @@ func correlationOf(outer *bound.Operator) (c correlation, ok bool) {
 		readings(c.join, outer) == 1 && readings(c.join, c.values) == 1
 }
 
-// inlineSubquery lowers the join of a correlated subquery ahead of time, if it needs no stored rows.
-func (l *lowering) inlineSubquery(outer *bound.Operator) bool {
+// subqueryJoin lowers the join of a correlated subquery, given the outer rows and their correlated columns.
+type subqueryJoin func(c correlation, rows algebra.Branch, values []int) algebra.Branch
+
+// inlinable returns how to lower a correlated subquery without storing its outer rows, or nil.
+func (l *lowering) inlinable(outer *bound.Operator) (correlation, subqueryJoin) {
 	c, ok := correlationOf(outer)
-	if !ok {
-		return false
-	}
-	var lowerJoin func(correlation, algebra.Branch, []int) algebra.Branch
 	switch {
-	case c.join.JoinType == bound.Inner && c.rowByRow(c.join.Children[1]):
-		lowerJoin = l.lateralJoin
-	case c.join.JoinType == bound.Mark && c.isPlainExists():
-		lowerJoin = l.existsJoin
-	default:
-		return false
+	case ok && c.join.JoinType == bound.Inner && c.rowByRow(c.join.Children[1]):
+		return c, l.lateralJoin
+	case ok && c.join.JoinType == bound.Mark && c.isPlainExists():
+		return c, l.existsJoin
 	}
-	rows := l.lower(outer.Children[0])
-	l.inlined[c.join] = lowerJoin(c, rows, l.compute(&rows, c.values.Children[0].Keys...))
-	return true
+	return c, nil
+}
+
+// inlineSubquery lowers the join of a correlated subquery ahead of its turn.
+func (l *lowering) inlineSubquery(c correlation, lowerJoin subqueryJoin) {
+	rows := l.lower(c.outer.Children[0])
+	values := l.compute(&rows, c.values.Children[0].Keys...)
+	l.inlined[c.join] = lowerJoin(c, rows, values)
 }
 
 // rowByRow reports whether a subquery treats each row of values on its own, and keeps its columns.

@@ -55,7 +55,9 @@ func (l *lowering) lowerWhole(o *bound.Operator) algebra.Branch {
 			return read(o)
 		}
 	case bound.CTE:
-		if !l.inlineSubquery(o) {
+		if c, lowerJoin := l.inlinable(o); lowerJoin != nil {
+			l.inlineSubquery(c, lowerJoin)
+		} else {
 			l.readers[o.Table] = l.defineCTE(o)
 		}
 		return l.lower(o.Children[1])
@@ -118,7 +120,7 @@ func (l *lowering) lowerUnary(o *bound.Operator, in algebra.Branch) algebra.Bran
 func (l *lowering) over(columns []int, expressions ...*expr.Expr) []*expr.Expr {
 	mapped := make([]*expr.Expr, len(expressions))
 	for i, e := range expressions {
-		mapped[i] = e.Folded(l.s.Host.Setting).Remap(func(position int) int { return columns[position] })
+		mapped[i] = e.Folded(l.resolver.Host.Setting).Remap(func(position int) int { return columns[position] })
 	}
 	return mapped
 }
@@ -136,7 +138,8 @@ func (l *lowering) compute(b *algebra.Branch, expressions ...*expr.Expr) []int {
 
 func (l *lowering) project(in algebra.Branch, expressions []*expr.Expr) algebra.Branch {
 	input := in.Node
-	if in.Columns = l.compute(&in, expressions...); in.Node == input {
+	in.Columns = l.compute(&in, expressions...)
+	if in.Node == input {
 		in.Node = &algebra.Project{Unary: algebra.Unary{Input: input}}
 	}
 	return in

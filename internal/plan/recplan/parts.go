@@ -1,6 +1,7 @@
 package recplan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -15,7 +16,7 @@ import (
 type part struct {
 	node *ast.Node
 	name string
-	// filters are conditions of the step that DuckDB applies to a table before it feeds it.
+	// filters are conditions that DuckDB applies to the part before it feeds it.
 	filters []*ast.Node
 	// computed are the columns that DuckDB adds to the part.
 	computed []*ast.Node
@@ -23,17 +24,18 @@ type part struct {
 	repeats  func() error
 }
 
-func (r *recursion) step() *ast.Node { return r.cte.Query().Get("right") }
+func (r *recursion) step() *ast.Node { return r.cte.Query().Right() }
 
 // askLeaves lets the questions about the step's tables share the first round.
 func (r *recursion) askLeaves() {
 	r.inside = map[*ast.Node]bool{}
-	for _, side := range []string{"left", "right"} {
-		r.cte.Query().Get(side).Walk(func(n *ast.Node) bool { r.inside[n] = true; return true })
+	for _, side := range []*ast.Node{r.cte.Query().Left(), r.step()} {
+		side.Walk(func(n *ast.Node) bool { r.inside[n] = true; return true })
 	}
 	r.walk(r.step(), func(n *ast.Node) bool {
-		if r.s.IsLeaf(n) && n.Get("sample") == nil {
-			if r.s.Repeats(n); r.call.Mode == binder.Auto {
+		if r.resolver.IsLeaf(n) && n.Sample() == nil {
+			r.resolver.Repeats(n)
+			if r.call.Mode == binder.Auto {
 				r.estimates.Rows(n)
 			}
 		}
@@ -52,8 +54,9 @@ func (r *recursion) askParts() {
 		if !r.invariant(n) {
 			return
 		}
-		if r.parts[n] = sameTable(r.s, tables, n); r.parts[n] == nil {
-			r.parts[n] = &part{node: n, name: name, repeats: r.s.Repeats(n), rowType: r.s.RowType(n)}
+		r.parts[n] = sameTable(r.resolver, tables, n)
+		if r.parts[n] == nil {
+			r.parts[n] = &part{node: n, name: name, repeats: r.resolver.Repeats(n), rowType: r.resolver.RowType(n)}
 			tables = append(tables, r.parts[n])
 		}
 	}
@@ -66,22 +69,25 @@ func (r *recursion) askParts() {
 		case n.Class() == ast.ClassSubquery:
 			offer(n.Subquery(), "")
 		}
-		for _, cte := range r.s.CTEs {
+		for _, cte := range r.resolver.CTEs {
 			if cte.Owner == n && !cte.Recursive() {
 				offer(cte.Query(), cte.Name)
 			}
 		}
-		return !r.s.IsLeaf(n)
+		return !r.resolver.IsLeaf(n)
 	})
-	if anchor := r.cte.Query().Get("left"); r.modest || !r.shareWithAnchor(anchor) {
-		r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, rowType: r.s.RowType(anchor)}
+	anchor := r.cte.Query().Left()
+	if shared, ok := r.anchorParts(anchor); ok && !r.stepOnly {
+		maps.Copy(r.parts, shared)
+	} else {
+		r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, rowType: r.resolver.RowType(anchor)}
 	}
 }
 
 // sameTable returns the part that has the rows and the column names of a table reference, or nil.
 func sameTable(s *resolve.Resolver, parts []*part, n *ast.Node) *part {
 	for _, p := range parts {
-		if s.SameSource(n, p.node) && slices.Equal(n.ColumnAliases(), p.node.ColumnAliases()) && n.Get("sample") == nil && p.node.Get("sample") == nil {
+		if s.SameSource(n, p.node) && slices.Equal(n.ColumnAliases(), p.node.ColumnAliases()) && n.Sample() == nil && p.node.Sample() == nil {
 			return p
 		}
 	}
@@ -93,7 +99,7 @@ func (r *recursion) walk(query *ast.Node, visit func(*ast.Node) bool) {
 	unread := map[*ast.Node]bool{}
 	query.Walk(func(n *ast.Node) bool {
 		for _, defined := range n.CTEs() {
-			unread[defined.Definition] = !slices.ContainsFunc(r.s.CTEs, func(cte *resolve.CTE) bool { return cte.Definition == defined.Definition })
+			unread[defined.Definition] = !slices.ContainsFunc(r.resolver.CTEs, func(cte *resolve.CTE) bool { return cte.Definition == defined.Definition })
 		}
 		return !unread[n] && visit(n)
 	})
@@ -105,21 +111,21 @@ func (r *recursion) invariant(node *ast.Node) bool {
 	within := map[*ast.Node]bool{}
 	return !node.Contains(func(n *ast.Node) bool {
 		within[n] = true
-		reference, ok := r.s.Reference(n)
+		reference, ok := r.resolver.Reference(n)
 		return ok && (reference.Kind != resolve.Finished || r.inside[reference.CTE.Owner] && !within[reference.CTE.Owner])
 	})
 }
 
 // single reports whether the text of the part shows that it has at most one row.
 func (r *recursion) single(n *ast.Node) bool {
-	if reference, ok := r.s.Reference(n); ok {
+	if reference, ok := r.resolver.Reference(n); ok {
 		return r.single(reference.CTE.Query())
 	}
 	switch {
 	case n.IsTable(ast.TableSubquery):
 		return r.single(n.Subquery())
 	case n.IsTable(ast.TableValues):
-		return len(n.List("values")) == 1
+		return len(n.ValueRows()) == 1
 	case n.Type() == ast.QuerySelect:
 		return n.From().IsTable(ast.TableEmpty) || r.single(n.From())
 	}
@@ -147,16 +153,10 @@ func (p *part) feed(positions algebra.Set) *ast.Node {
 		case position < width:
 			list = append(list, ast.Positional(position+1))
 		case position == width:
-			list = append(list, rowNumber())
+			list = append(list, ast.RowNumber())
 		default:
 			list = append(list, p.computed[position-width-1])
 		}
 	}
 	return ast.Select(from, list...).WithWhere(p.filters...)
-}
-
-// rowNumber returns row_number() OVER (), which DuckDB computes in the order of its input.
-func rowNumber() *ast.Node {
-	return ast.Builtin("row_number").With("class", ast.Text(ast.ClassWindow)).With("type", ast.Text("WINDOW_ROW_NUMBER")).
-		With("order_bys", nil).With("start", ast.Text("UNBOUNDED_PRECEDING")).With("end", ast.Text("CURRENT_ROW_RANGE"))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/logical/optimizer"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
@@ -21,7 +22,7 @@ import (
 
 // planner is what the recursions of one query share.
 type planner struct {
-	s         *resolve.Resolver
+	resolver  *resolve.Resolver
 	call      binder.Call
 	estimates *estimate.Estimator
 	// replacements has the new definitions of CTEs, and summarized the name of the CTE that now
@@ -37,16 +38,16 @@ type recursion struct {
 	// inside holds the nodes of the CTE's query.
 	inside map[*ast.Node]bool
 
-	// modest says that quiver takes no more than the step. Otherwise it may also compute the anchor,
+	// stepOnly says that quiver takes no more than the step. Otherwise it may also compute the anchor,
 	// which is then nil, and a summary: the one SELECT that reads the CTE, if that aggregates.
-	modest  bool
-	anchor  *part
-	summary *ast.Node
+	stepOnly bool
+	anchor   *part
+	summary  *ast.Node
 
 	parts map[*ast.Node]*part
 	// used has the parts that are fed, by the ID of their row type in the stubbed query.
 	used []*part
-	// stubbed query is the plan and the row type of the CTE, or of its summary.
+	// stubbed is the plan and the row type of the CTE, or of its summary.
 	stubbed resolve.Future[binder.Answer]
 
 	note     operator.Note
@@ -58,7 +59,7 @@ type recursion struct {
 // Plan returns the query with its recursive CTEs replaced. Under force it fails unless it can
 // replace all of them, and otherwise unless it can replace one.
 func Plan(s *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
-	p := &planner{s: s, call: call, estimates: estimate.New(s), replacements: map[*ast.Node]*ast.Node{}, summarized: map[*ast.Node]string{}}
+	p := &planner{resolver: s, call: call, estimates: estimate.New(s), replacements: map[*ast.Node]*ast.Node{}, summarized: map[*ast.Node]string{}}
 	var all []*recursion
 	for _, cte := range s.CTEs {
 		// One in a step is part of the plan of that step.
@@ -101,7 +102,7 @@ func Plan(s *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
 func (p *planner) rewrite(node *ast.Node) *ast.Node {
 	return node.Rewrite(func(n *ast.Node) *ast.Node {
 		if name, ok := p.summarized[n]; ok {
-			return ast.Select(ast.Table(name), ast.Star()).With("cte_map", p.rewrite(n.Get("cte_map")))
+			return ast.Select(ast.Table(name), ast.Star()).Under(p.rewrite(n.WithClause()))
 		}
 		return p.replacements[n]
 	})
@@ -117,7 +118,7 @@ func (r *recursion) try(phase func(*recursion)) {
 func (r *recursion) finish() {
 	r.try((*recursion).install)
 	if r.err != nil && fault.ClassOf(r.err) == fault.NotImplemented && r.parts != nil && (r.anchor == nil || r.summary != nil) {
-		r.err, r.modest = nil, true
+		r.err, r.stepOnly = nil, true
 		r.try((*recursion).askParts)
 		r.try((*recursion).askPlan)
 		r.try((*recursion).install)
@@ -142,9 +143,10 @@ func (r *recursion) install() {
 	if r.summary == nil {
 		l.plan.Unread, l.plan.Unordered = l.unread(), r.unordered()
 	}
+	l.filterInputs()
 	l.delegate()
-	l.plan.Optimize()
-	fault.Check(l.plan.Check(r.s.Host.Setting))
+	l.plan = optimizer.Optimize(l.plan)
+	fault.Check(l.plan.Check(r.resolver.Host.Setting))
 	if r.call.Mode == binder.Auto {
 		l.checkMemory()
 	}
@@ -166,7 +168,7 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 
 // redefine makes the CTE, or its summary, read the result of an operation.
 func (r *recursion) redefine(operation binder.Operation) {
-	query := r.s.Host.Install(operation)
+	query := r.resolver.Host.Install(operation)
 	if own := r.rewrite(r.cte.Query()).CTEs(); len(own) > 0 {
 		query = ast.Select(ast.Derived(query), ast.Star()).WithCTEs(own...)
 	}

@@ -52,7 +52,8 @@ func (l *lowering) lowerAnchor() algebra.Branch {
 
 func (l *lowering) lowerRecursion(o *bound.Operator, anchor algebra.Branch, names []string) *algebra.Recursion {
 	r := &algebra.Recursion{Name: o.Name, Anchor: anchor, All: o.All, Candidate: l.newColumns(names, o.Children[0].Types)}
-	if r.Result = slices.Clone(r.Candidate); len(o.Keys) > 0 {
+	r.Result = slices.Clone(r.Candidate)
+	if len(o.Keys) > 0 {
 		l.lowerKey(o, r)
 	}
 	l.readers[o.Table] = func(ref *bound.Operator) algebra.Branch {

@@ -15,7 +15,8 @@ import (
 // arguments say all about the call. A function of the user's might do neither.
 var delegable = strings.Fields(`
 	+ - * / // % || abs round trunc even lower upper trim substr substring replace length concat format printf bin hex to_base
-	strip_accents nfc_normalize ~~~ like_escape ilike_escape not_like_escape not_ilike_escape
+	~~ !~~ ~~* !~~* contains prefix suffix starts_with ends_with ^@ instr strpos left right ltrim rtrim list_contains len
+	isnan isinf isfinite floor ceil sqrt & | least greatest strip_accents nfc_normalize ~~~ like_escape ilike_escape not_like_escape not_ilike_escape
 	damerau_levenshtein jaccard jaro_similarity jaro_winkler_similarity hamming url_encode url_decode
 	regexp_matches regexp_full_match regexp_extract regexp_extract_all regexp_replace string_split_regex
 	-> ->> json_extract json_extract_string json_extract_path json_extract_path_text json_value json_exists json_array_length
@@ -47,7 +48,7 @@ func spell(e *expr.Expr, columns []int) *ast.Node {
 	case e.Is(expr.Cast) && name != nil:
 		return ast.Cast(args[0], name)
 	case e.Is(expr.TryCast) && name != nil:
-		return ast.Cast(args[0], name).With("try_cast", ast.Flag(true))
+		return ast.TryCast(args[0], name)
 	case e.Kind == expr.Call && slices.Contains(delegable, e.Name):
 		return ast.Builtin(e.Name, args...)
 	}
@@ -78,4 +79,61 @@ func spellConstant(e *expr.Expr) *ast.Node {
 		return nil
 	}
 	return ast.Cast(ast.String(text), name)
+}
+
+var (
+	comparisons = map[string]string{
+		expr.Equal: ast.Equal, expr.NotEqual: ast.NotEqual, expr.Less: ast.Less, expr.LessOrEqual: ast.LessOrEqual,
+		expr.Greater: ast.Greater, expr.GreaterOrEqual: ast.GreaterOrEqual, expr.Distinct: ast.Distinct, expr.NotDistinct: ast.NotDistinct,
+	}
+	operators = map[string]string{
+		expr.Not: ast.Not, expr.IsNull: ast.IsNull, expr.IsNotNull: ast.IsNotNull, expr.In: ast.In, expr.Coalesce: ast.Coalesce,
+	}
+)
+
+// spellCondition is spell for what may also hold comparisons and logic. DuckDB would apply a collation
+// to these a second time, so it returns nil for a collated value.
+func (l *lowering) spellCondition(e *expr.Expr, columns []int) *ast.Node {
+	if e.Contains(func(part *expr.Expr) bool { return l.collation(part.Type) != "" }) {
+		return nil
+	}
+	if e.Kind != expr.Call || comparisons[e.Name] == "" && operators[e.Name] == "" && !e.Is(expr.And) && !e.Is(expr.Or) && !e.Is(expr.Case) {
+		return spell(e, columns)
+	}
+	args := make([]*ast.Node, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = l.spellCondition(arg, columns)
+		if args[i] == nil && (e.Is(expr.Equal) || e.Is(expr.NotEqual) || e.Is(expr.In)) {
+			args[i] = spellLabel(arg)
+		}
+	}
+	switch {
+	case slices.Contains(args, nil):
+		return nil
+	case e.Is(expr.And):
+		return ast.And(args...)
+	case e.Is(expr.Or):
+		return ast.Or(args...)
+	case e.Is(expr.Case):
+		result := args[len(args)-1]
+		for i := len(args) - 3; i >= 0; i -= 2 {
+			result = ast.Case(args[i], args[i+1], result)
+		}
+		return result
+	case operators[e.Name] != "":
+		return ast.Operator(operators[e.Name], args...)
+	}
+	return ast.Compare(comparisons[e.Name], args[0], args[1])
+}
+
+// spellLabel returns the text of a constant ENUM, whose type has no name here, or nil.
+func spellLabel(e *expr.Expr) *ast.Node {
+	switch {
+	case e.Type.ID != column.Enum:
+	case e.Kind == expr.Constant && !e.Value.Null:
+		return ast.String(e.Type.Labels[e.Value.Word])
+	case e.Is(expr.Cast) && e.Args[0].Kind == expr.Constant && slices.Contains(e.Type.Labels, e.Args[0].Value.Bytes):
+		return spellConstant(e.Args[0])
+	}
+	return nil
 }

@@ -10,20 +10,32 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
 )
 
-// input returns a scan of all the columns of a part, and of the number of each row.
-func (l *lowering) input(p *part) algebra.Branch {
+// inputOf returns the input that feeds a part, which it adds to the plan if need be.
+func (l *lowering) inputOf(p *part) *algebra.Input {
 	if !slices.Contains(l.parts, p) {
 		l.parts = append(l.parts, p)
 		l.plan.Inputs = append(l.plan.Inputs, &algebra.Input{Name: cmp.Or(p.name, "a subquery"), Single: l.single(p.node)})
 	}
+	return l.plan.Inputs[slices.Index(l.parts, p)]
+}
+
+// partOf returns the part behind a scan of an input.
+func (l *lowering) partOf(scan *algebra.Scan) *part {
+	input, _ := scan.Source.(*algebra.Input)
+	return l.parts[slices.Index(l.plan.Inputs, input)]
+}
+
+// input returns a scan of all the columns of a part, and of the number of each row.
+func (l *lowering) input(p *part) algebra.Branch {
 	var names []string
 	var types []*column.Type
 	for _, c := range must(p.rowType()).Columns {
 		names, types = append(names, c.Name), append(types, c.Type)
 	}
-	return l.scan(l.plan.Inputs[slices.Index(l.parts, p)], append(names, "row number"), append(types, bigint))
+	return l.scan(l.inputOf(p), append(names, "row number"), append(types, bigint))
 }
 
 func (l *lowering) tableFunction(o *bound.Operator) algebra.Branch {
@@ -79,7 +91,8 @@ func (l *lowering) unnest(b *algebra.Branch, lists []*expr.Expr, counted bool) (
 		}
 		items = append(items, l.plan.NewColumn("", list.Type.Item(0)))
 	}
-	if ordinal = algebra.None; counted {
+	ordinal = algebra.None
+	if counted {
 		ordinal = l.plan.NewColumn("ordinality", bigint)
 	}
 	columns := l.compute(b, lists...)
@@ -87,19 +100,22 @@ func (l *lowering) unnest(b *algebra.Branch, lists []*expr.Expr, counted bool) (
 	return items, ordinal
 }
 
-// bytesPerValue allows for a value as it is fed, and as an index holds it.
-const bytesPerValue = 16
-
-// checkMemory leaves the recursion to DuckDB, which can spill, if its tables clearly do not fit.
+// checkMemory leaves the recursion to DuckDB if its tables clearly do not fit.
 func (l *lowering) checkMemory() {
-	room := l.s.Host.MemoryLimit()
+	var feeds []estimate.Feed
 	for i, p := range l.parts {
-		if !l.s.IsLeaf(p.node) || len(p.filters) > 0 || p.node.Get("sample") != nil {
+		if !l.resolver.IsLeaf(p.node) || len(p.filters) > 0 || p.node.Sample() != nil {
 			continue
 		}
-		rows, _ := l.estimates.Rows(p.node)()
-		if room -= rows * bytesPerValue * int64(max(len(l.plan.Inputs[i].Fed), 1)); room < 0 {
-			fault.Refuse("the inputs do not fit in quiver_memory_limit")
+		feed, columns := estimate.Feed{Table: p.node}, must(p.rowType()).Columns
+		for _, position := range l.plan.Inputs[i].Fed {
+			var t *column.Type
+			if position < len(columns) {
+				t = columns[position].Type
+			}
+			feed.Types = append(feed.Types, t)
 		}
+		feeds = append(feeds, feed)
 	}
+	l.estimates.CheckMemory(feeds)
 }

@@ -12,8 +12,8 @@ import (
 // since it neither names them nor takes a row as a whole.
 func (l *lowering) unread() algebra.Set {
 	named := map[string]bool{}
-	l.s.Query.Walk(func(n *ast.Node) bool {
-		for _, name := range slices.Concat(n.Texts("column_names"), n.Texts("using_columns")) {
+	l.resolver.Query.Walk(func(n *ast.Node) bool {
+		for _, name := range slices.Concat(n.ColumnPath(), n.Using()) {
 			named[ast.Fold(name)] = true
 		}
 		if n.Class() == ast.ClassColumn {
@@ -22,8 +22,8 @@ func (l *lowering) unread() algebra.Set {
 		return n != l.cte.Definition
 	})
 	// A table macro or query() may read the CTE out of sight.
-	opaque := l.s.Query.Contains(func(n *ast.Node) bool {
-		return n.IsTable(ast.TableCall) && !l.inside[n] && n.Get("function").Name() != "range"
+	opaque := l.resolver.Query.Contains(func(n *ast.Node) bool {
+		return n.IsTable(ast.TableCall) && !l.inside[n] && n.Function().Name() != "range"
 	})
 	if opaque || !distinct(l.names) || slices.ContainsFunc(l.cte.Uses, func(use *ast.Node) bool {
 		return named["."+ast.Fold(resolve.Alias(use))] || !l.readByName(use)
@@ -42,7 +42,7 @@ func (l *lowering) unread() algebra.Set {
 // readByName reports whether the SELECTs over a table reference can reach its columns only by their names.
 func (l *lowering) readByName(use *ast.Node) bool {
 	wholesale := func(n *ast.Node) bool {
-		return n.Class() == ast.ClassStar || n.Class() == ast.ClassPositional || n.Text("ref_type") == "NATURAL" ||
+		return n.Class() == ast.ClassStar || n.Class() == ast.ClassPositional || n.JoinMatch() == ast.MatchNatural ||
 			n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || n.IsTable(ast.TableJoin) && n.Alias() != ""
 	}
 	reader := l.readerOf(use)

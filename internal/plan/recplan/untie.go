@@ -26,10 +26,10 @@ const (
 // boundPlan returns the plan of the stubbed query, and its row type.
 func (r *recursion) boundPlan() (*bound.Plan, *binder.RowType) {
 	answer, err := r.stubbed()
-	if err == nil || answer.RowType == nil || answer.Failure.Type != "internal" || len(r.cte.Query().List("key_targets")) == 0 {
+	if err == nil || answer.RowType == nil || answer.Failure.Type != "internal" || len(r.cte.Query().KeyTargets()) == 0 {
 		return must(bound.Decode(must(answer, err).Plan)), answer.RowType
 	}
-	plan := must(bound.Decode(must(r.s.Ask(binder.PlanApart, r.untied())()).Plan))
+	plan := must(bound.Decode(must(r.resolver.Ask(binder.PlanApart, r.untied())()).Plan))
 	r.tie(plan.Root)
 	return plan, answer.RowType
 }
@@ -37,15 +37,15 @@ func (r *recursion) boundPlan() (*bound.Plan, *binder.RowType) {
 func (r *recursion) untied() *ast.Node {
 	standIns := r.standIns()
 	whole := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	finished := r.s.RowTypeOf(must(r.s.Stubbed(whole.WithCTEs(r.cte.CTE), standIns)))
-	anchor := r.s.RowType(r.cte.Query().Get("left"))
+	finished := r.resolver.RowTypeOf(must(r.resolver.Stubbed(whole.WithCTEs(r.cte.CTE), standIns)))
+	anchor := r.resolver.RowType(r.cte.Query().Left())
 	for _, use := range r.cte.SelfUses {
 		name := untiedFrontier
-		if reference, _ := r.s.Reference(use); reference.Kind == resolve.Recurring {
+		if reference, _ := r.resolver.Reference(use); reference.Kind == resolve.Recurring {
 			name = untiedRecurring
 		}
 		standIns[use] = ast.Table(name).As(cmp.Or(use.Alias(), use.Name())).
-			WithColumnAliases(use.ColumnAliases()...).With("sample", use.Get("sample"))
+			WithColumnAliases(use.ColumnAliases()...).WithSample(use.Sample())
 	}
 	result := must(finished())
 	frontier := result
@@ -57,9 +57,9 @@ func (r *recursion) untied() *ast.Node {
 		names = append(names, c.Name)
 	}
 	define := func(name string, rowType *binder.RowType) ast.CTE {
-		return ast.NewCTE(name, ast.Select(r.s.Host.Table(rowType), ast.Star()), ast.MaterializeAlways, names...)
+		return ast.NewCTE(name, ast.Select(r.resolver.Host.Table(rowType), ast.Star()), ast.MaterializeAlways, names...)
 	}
-	stubbed := must(r.s.Stubbed(cmp.Or(r.summary, whole).WithCTEs(r.cte.CTE), standIns))
+	stubbed := must(r.resolver.Stubbed(cmp.Or(r.summary, whole).WithCTEs(r.cte.CTE), standIns))
 	return stubbed.WithCTEs(append([]ast.CTE{define(untiedFrontier, frontier), define(untiedRecurring, result)}, stubbed.CTEs()...)...)
 }
 

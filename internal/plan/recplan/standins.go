@@ -15,32 +15,30 @@ func (r *recursion) askPlan() {
 	if r.summary = r.findSummary(); r.summary != nil {
 		query = r.summary
 	}
-	r.stubbed = r.s.Ask(binder.RowTypeApart, must(r.s.Stubbed(query.WithCTEs(r.cte.CTE), r.standIns())))
+	r.stubbed = r.resolver.Ask(binder.RowTypeApart, must(r.resolver.Stubbed(query.WithCTEs(r.cte.CTE), r.standIns())))
 }
 
-// hollowing finds what takes the place of each node that a stubbed query lacks.
-type hollowing struct {
+// stubbing finds what takes the place of each node that a stubbed query lacks.
+type stubbing struct {
 	*recursion
 	standIns map[*ast.Node]*ast.Node
-	// filters has the conditions that go with each table, from the SELECTs that were visited.
-	filters map[*ast.Node][]*ast.Node
 }
 
 // standIns chooses the largest parts that stand alone, and returns an empty table for each.
 func (r *recursion) standIns() map[*ast.Node]*ast.Node {
 	r.used = nil
-	h := hollowing{r, map[*ast.Node]*ast.Node{}, map[*ast.Node][]*ast.Node{}}
+	h := stubbing{r, map[*ast.Node]*ast.Node{}}
 	r.walk(r.step(), h.visitStep)
 	if r.anchor != nil {
 		r.checkNames(must(r.anchor.rowType()).Columns)
 		h.use(r.anchor.node, r.anchor)
 	} else {
-		r.walk(r.cte.Query().Get("left"), func(n *ast.Node) bool { return !h.feeds(n) })
+		r.walk(r.cte.Query().Left(), func(n *ast.Node) bool { return !h.feeds(n) })
 	}
 	return h.standIns
 }
 
-func (h hollowing) visitStep(n *ast.Node) bool {
+func (h stubbing) visitStep(n *ast.Node) bool {
 	if h.feeds(n) {
 		return false
 	}
@@ -48,18 +46,11 @@ func (h hollowing) visitStep(n *ast.Node) bool {
 		h.standIns[n] = test
 		return false
 	}
-	for table, conditions := range h.tableFilters(n) {
-		h.filters[table] = conditions
-		for _, condition := range conditions {
-			// DuckDB still binds it, and so still reports an ambiguous name.
-			h.standIns[condition] = ast.Or(ast.Boolean(true), condition)
-		}
-	}
 	return true
 }
 
 // feeds makes an input of a node that is a part and stands alone, and reports whether it is one.
-func (h hollowing) feeds(n *ast.Node) bool {
+func (h stubbing) feeds(n *ast.Node) bool {
 	p := h.parts[n]
 	if p == nil {
 		return false
@@ -68,22 +59,19 @@ func (h hollowing) feeds(n *ast.Node) bool {
 		return false // it reads columns from outside, so it stays in the step
 	}
 	fault.Check(p.repeats())
-	if len(h.filters[n]) > 0 {
-		p = &part{node: n, name: p.name, filters: h.filters[n], rowType: p.rowType}
-	}
 	h.use(n, p)
 	return true
 }
 
-func (h hollowing) use(n *ast.Node, p *part) {
+func (h stubbing) use(n *ast.Node, p *part) {
 	if !slices.Contains(h.used, p) {
 		h.used = append(h.used, p)
 	}
 	rowType := &binder.RowType{ID: slices.Index(h.used, p), Columns: must(p.rowType()).Columns}
 	if n.IsQuery() {
-		h.standIns[n] = ast.Select(h.s.Host.Table(rowType), ast.Star())
+		h.standIns[n] = ast.Select(h.resolver.Host.Table(rowType), ast.Star())
 	} else {
-		h.standIns[n] = h.s.StandIn(rowType, n)
+		h.standIns[n] = h.resolver.StandIn(rowType, n)
 	}
 }
 
@@ -95,7 +83,7 @@ func (r *recursion) checkNames(columns []binder.Column) {
 		names = append(names, strings.TrimSuffix(c.Name, "_1"))
 	}
 	if !distinct(names) {
-		must(r.s.RowType(ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE))())
+		must(r.resolver.RowType(ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE))())
 	}
 }
 

@@ -1,19 +1,20 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // shareSubexpressions has a Project compute once, in new Projects below it, what it would compute
 // several times for each row. Macros repeat their arguments, so this can save most of the work.
-func (p *Plan) shareSubexpressions(n Node) {
-	project, ok := n.(*Project)
+func (o *optimizer) shareSubexpressions(n algebra.Node) {
+	project, ok := n.(*algebra.Project)
 	if !ok {
 		return
 	}
-	s := sharing{plan: p, byShape: map[shape][]*subexpression{}, byNode: map[*expr.Expr]*subexpression{}}
+	s := sharing{plan: o, byFingerprint: map[fingerprint][]*subexpression{}, byNode: map[*expr.Expr]*subexpression{}}
 	for _, d := range project.Definitions {
 		s.count(d.Value, true)
 	}
@@ -21,7 +22,7 @@ func (p *Plan) shareSubexpressions(n Node) {
 		project.Definitions[i].Value, _ = s.rewrite(d.Value)
 	}
 	for _, level := range s.levels {
-		project.Input = Extend(project.Input, level...)
+		project.Input = algebra.Extend(project.Input, level...)
 	}
 }
 
@@ -38,36 +39,36 @@ type subexpression struct {
 	level  int
 }
 
-// shape narrows down the subexpressions that a tree may be the same as.
-type shape struct {
+// fingerprint narrows down the subexpressions that a tree may be the same as.
+type fingerprint struct {
 	name        string
 	index, word int64
 	first       *subexpression
 }
 
 type sharing struct {
-	plan    *Plan
-	byShape map[shape][]*subexpression
-	byNode  map[*expr.Expr]*subexpression
+	plan          *optimizer
+	byFingerprint map[fingerprint][]*subexpression
+	byNode        map[*expr.Expr]*subexpression
 	// levels are the shared definitions. Each reads only the input and the levels before it.
-	levels [][]Definition
+	levels [][]algebra.Definition
 }
 
 func (s *sharing) identify(e *expr.Expr) *subexpression {
 	if known := s.byNode[e]; known != nil {
 		return known
 	}
-	sub, key := &subexpression{first: e, variable: e.Kind == expr.Column}, shape{e.Name, int64(e.Index), e.Value.Word, nil}
+	sub, key := &subexpression{first: e, variable: e.Kind == expr.Column}, fingerprint{e.Name, int64(e.Index), e.Value.Word, nil}
 	for _, arg := range e.Args {
 		sub.args = append(sub.args, s.identify(arg))
 		key.first, sub.variable = sub.args[0], sub.variable || s.byNode[arg].variable
 	}
-	if at := slices.IndexFunc(s.byShape[key], func(other *subexpression) bool {
+	if at := slices.IndexFunc(s.byFingerprint[key], func(other *subexpression) bool {
 		return slices.Equal(other.args, sub.args) && other.first.Same(e)
 	}); at >= 0 {
-		sub = s.byShape[key][at]
+		sub = s.byFingerprint[key][at]
 	} else {
-		s.byShape[key] = append(s.byShape[key], sub)
+		s.byFingerprint[key] = append(s.byFingerprint[key], sub)
 	}
 	s.byNode[e] = sub
 	return sub
@@ -76,7 +77,8 @@ func (s *sharing) identify(e *expr.Expr) *subexpression {
 // count enters the arguments of a tree once, and again when the tree turns out to be certain.
 func (s *sharing) count(e *expr.Expr, certain bool) {
 	sub := s.identify(e)
-	if sub.uses++; sub.certain || sub.uses > 1 && !certain {
+	sub.uses++
+	if sub.certain || sub.uses > 1 && !certain {
 		return
 	}
 	sub.certain = certain
@@ -99,12 +101,13 @@ func (s *sharing) rewrite(e *expr.Expr) (*expr.Expr, int) {
 		args[i], level = s.rewrite(arg)
 		sub.level = max(sub.level, level)
 	}
-	if sub.result = expr.NewCall(e.Name, e.Type, args...); sub.certain && sub.uses > 1 {
+	sub.result = expr.NewCall(e.Name, e.Type, args...)
+	if sub.certain && sub.uses > 1 {
 		if sub.level == len(s.levels) {
 			s.levels = append(s.levels, nil)
 		}
 		col := s.plan.NewColumn("", e.Type)
-		s.levels[sub.level] = append(s.levels[sub.level], Definition{col, sub.result})
+		s.levels[sub.level] = append(s.levels[sub.level], algebra.Definition{Column: col, Value: sub.result})
 		sub.result, sub.level = s.plan.Ref(col), sub.level+1
 	}
 	return sub.result, sub.level

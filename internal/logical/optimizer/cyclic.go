@@ -1,62 +1,12 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/logical/hypergraph"
 )
-
-// Multiway joins its input with several invariant relations at once, one variable at a time. It
-// takes the place of a cycle of joins, in which a chain of lookups would build rows only to drop them.
-type Multiway struct {
-	Unary
-	Atoms []Atom
-	// Given are the columns of the input that hold a variable, at most one for each.
-	Given []Term
-	// Variables has, for each variable, a column that holds it.
-	Variables []int
-}
-
-// Atom is one of the relations of a Multiway.
-type Atom struct {
-	Node  Node
-	Terms []Term
-}
-
-// Term says that a column holds a variable.
-type Term struct{ Column, Variable int }
-
-// Children implements Node.
-func (m *Multiway) Children() []*Node {
-	children := []*Node{&m.Input}
-	for i := range m.Atoms {
-		children = append(children, &m.Atoms[i].Node)
-	}
-	return children
-}
-
-// Reads implements Node.
-func (m *Multiway) Reads() Set {
-	terms := slices.Clone(m.Given)
-	for _, atom := range m.Atoms {
-		terms = append(terms, atom.Terms...)
-	}
-	var cols Set
-	for _, term := range terms {
-		cols = cols.With(term.Column)
-	}
-	return cols
-}
-
-// Outputs implements Node.
-func (m *Multiway) Outputs() Set {
-	var cols Set
-	for _, child := range m.Children() {
-		cols = cols.With((*child).Outputs()...)
-	}
-	return cols
-}
 
 // equated returns the two columns that a condition equates, or nil.
 func equated(condition *expr.Expr) []int {
@@ -99,45 +49,43 @@ func (r *region) cycle() []*member {
 			return members
 		}
 		// An equality may have held only by way of a member that is gone, so the rest is tested again.
-		members = Pick(members, core)
+		members = algebra.Pick(members, core)
 	}
 }
 
-// joinCycle joins the members of a cycle that the chain has reached, and reports whether there is one.
-func (r *region) joinCycle() bool {
+// multiway takes the members of a cycle that the chain has reached, and returns their join, or nil.
+func (r *region) multiway() *algebra.Multiway {
 	// A join seldom closes a cycle where there was none, and the search is cubic in the members.
 	const fewMembers = 12
 	if r.acyclic && len(r.members) > fewMembers {
-		return false
+		return nil
 	}
 	core := r.cycle()
 	r.acyclic = len(core) == 0
 	variables := r.variables(core).All()
-	termsOf := func(cols Set) (terms []Term) {
+	termsOf := func(cols algebra.Set) (terms []algebra.Term) {
 		for variable, class := range variables {
-			for _, col := range SetOf(class...).Within(cols) {
-				terms = append(terms, Term{col, variable})
+			for _, col := range algebra.SetOf(class...).Within(cols) {
+				terms = append(terms, algebra.Term{Column: col, Variable: variable})
 			}
 		}
 		return terms
 	}
-	given := slices.CompactFunc(termsOf(r.known), func(a, b Term) bool { return a.Variable == b.Variable })
+	given := slices.CompactFunc(termsOf(r.known), func(a, b algebra.Term) bool { return a.Variable == b.Variable })
 	if len(core) == 0 || len(given) == 0 {
-		return false
+		return nil
 	}
-	join := &Multiway{Unary: Unary{r.chain}, Given: given}
+	join := &algebra.Multiway{Unary: algebra.Unary{Input: r.chain}, Given: given}
 	for _, class := range variables {
 		join.Variables = append(join.Variables, slices.Min(class))
 	}
 	for _, m := range core {
 		node := r.plan.place(r.take(m).node, r.takeConditions(safeOver(m.columns)))
-		join.Atoms = append(join.Atoms, Atom{node, termsOf(m.columns)})
+		join.Atoms = append(join.Atoms, algebra.Atom{Node: node, Terms: termsOf(m.columns)})
 	}
 	enforced := join.Reads()
 	r.takeConditions(func(condition *expr.Expr) bool {
 		return equated(condition) != nil && enforced.Covers(equated(condition))
 	})
-	r.known = join.Outputs()
-	r.chain = Where(join, inSafeOrder(r.takeConditions(covered(r.known)))...)
-	return true
+	return join
 }

@@ -1,18 +1,11 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
-
-// Band narrows a join without keys to the right rows that may meet two of its inequalities. The
-// join still tests them.
-type Band struct {
-	// Floor says that a right column is at least a left one, and Ceiling that one is at most a left
-	// one. One of the two may be None on both sides. A NULL on the left sets no limit.
-	Floor, Ceiling JoinKey
-}
 
 // limit is an inequality between a value of the right side and one of the left.
 type limit struct {
@@ -21,7 +14,7 @@ type limit struct {
 }
 
 // limitsOf returns what a condition implies about the order of left and right values.
-func limitsOf(condition *expr.Expr, left, right Set) []limit {
+func limitsOf(condition *expr.Expr, left, right algebra.Set) []limit {
 	name := condition.Name
 	if !slices.Contains([]string{expr.Less, expr.LessOrEqual, expr.Greater, expr.GreaterOrEqual, expr.Equal}, name) {
 		return nil
@@ -30,7 +23,7 @@ func limitsOf(condition *expr.Expr, left, right Set) []limit {
 	if name == expr.Greater || name == expr.GreaterOrEqual {
 		lesser, greater = greater, lesser
 	}
-	of := func(side Set, e *expr.Expr) bool { return len(e.Columns()) > 0 && side.Covers(e.Columns()) }
+	of := func(side algebra.Set, e *expr.Expr) bool { return len(e.Columns()) > 0 && side.Covers(e.Columns()) }
 	switch t := lesser.Type; {
 	case t.Boxed() || !t.Ordered():
 	case of(left, lesser) && of(right, greater):
@@ -50,7 +43,7 @@ func limitsOf(condition *expr.Expr, left, right Set) []limit {
 }
 
 // chooseBand gives a band to a join that has no keys, if its conditions allow one.
-func (p *Plan) chooseBand(join *Join) {
+func (o *optimizer) chooseBand(join *algebra.Join) {
 	var limits []limit
 	for _, condition := range join.Conditions {
 		limits = append(limits, limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())...)
@@ -58,15 +51,15 @@ func (p *Plan) chooseBand(join *Join) {
 	if len(limits) == 0 || single(join.Right) {
 		return
 	}
-	var ofLeft, ofRight []Definition
-	first := func(floor bool) JoinKey {
+	var ofLeft, ofRight []algebra.Definition
+	first := func(floor bool) algebra.JoinKey {
 		for _, l := range limits {
 			if l.floor == floor {
-				return JoinKey{Left: p.Define(&ofLeft, harmless(l.left)), Right: p.Define(&ofRight, harmless(l.right))}
+				return algebra.JoinKey{Left: o.Define(&ofLeft, orNull(l.left)), Right: o.Define(&ofRight, orNull(l.right))}
 			}
 		}
-		return JoinKey{Left: None, Right: None}
+		return algebra.JoinKey{Left: algebra.None, Right: algebra.None}
 	}
-	join.Band = &Band{Floor: first(true), Ceiling: first(false)}
-	join.Left, join.Right = Extend(join.Left, ofLeft...), Extend(join.Right, ofRight...)
+	join.Band = &algebra.Band{Floor: first(true), Ceiling: first(false)}
+	join.Left, join.Right = algebra.Extend(join.Left, ofLeft...), algebra.Extend(join.Right, ofRight...)
 }

@@ -1,9 +1,10 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // mostAlternatives bounds the copies that a join is split into.
@@ -11,10 +12,10 @@ const mostAlternatives = 16
 
 // alternatives returns the terms of a condition such as "e.src = node OR e.dst = node", each of
 // which an index can serve, or nil.
-func alternatives(condition *expr.Expr, left, right Set) []*expr.Expr {
+func alternatives(condition *expr.Expr, left, right algebra.Set) []*expr.Expr {
 	terms := disjuncts(condition)
 	if len(terms) < 2 || len(terms) > mostAlternatives || !left.With(right...).Covers(condition.Columns()) ||
-		slices.ContainsFunc(terms, func(term *expr.Expr) bool { return len(equalities(simplify([]*expr.Expr{term}), left, right)) == 0 }) {
+		slices.ContainsFunc(terms, func(term *expr.Expr) bool { return len(equalities(algebra.Conjuncts(term), left, right)) == 0 }) {
 		return nil
 	}
 	return terms
@@ -40,38 +41,33 @@ func (r *region) alternation(m *member) int {
 	return slices.IndexFunc(r.conditions, func(condition *expr.Expr) bool { return alternatives(condition, r.known, m.columns) != nil })
 }
 
-// joinAlternatives joins a member that has no key by a union of keyed joins, and reports whether
-// it can. A pair comes from the join for the first term that it meets.
-func (r *region) joinAlternatives(m *member) bool {
-	at := r.alternation(m)
-	if at < 0 || len(equalities(r.conditions, r.known, m.columns)) > 0 {
-		return false
-	}
+// joinAlternatives joins a member that has no key by a union of keyed joins, one for each term of the
+// condition at a position. A pair comes from the join for the first term that it meets.
+func (r *region) joinAlternatives(m *member, at int) {
 	terms, left := alternatives(r.conditions[at], r.known, m.columns), r.known
 	r.conditions = slices.Delete(slices.Clone(r.conditions), at, at+1)
 	readLeft := r.plan.share("the left side of a join with OR", r.chain, left)
 	readRight := r.plan.share("the right side of a join with OR", r.plan.place(m.node, r.takeConditions(safeOver(m.columns))), m.columns)
 	r.known = left.With(m.columns...)
-	union := &Union{Columns: r.known}
+	union := &algebra.Union{Columns: r.known}
 	var unmatched []*expr.Expr
 	for _, term := range terms {
-		conditions := simplify([]*expr.Expr{term})
-		keyed := &Join{Kind: Inner, Left: readLeft(), Right: readRight()}
+		conditions := algebra.Conjuncts(term)
+		keyed := &algebra.Join{Kind: algebra.Inner, Left: readLeft(), Right: readRight()}
 		for _, eq := range equalities(conditions, left, m.columns) {
-			keyed.Conditions = append(keyed.Conditions, expr.NewPredicate(eq.condition.Name, harmless(eq.condition.Args[0]), harmless(eq.condition.Args[1])))
+			keyed.Conditions = append(keyed.Conditions, expr.NewPredicate(eq.condition.Name, orNull(eq.condition.Args[0]), orNull(eq.condition.Args[1])))
 		}
 		r.plan.chooseKeys(keyed)
 		keyed.Conditions = nil
-		union.Branches = append(union.Branches, Branch{Where(keyed, slices.Concat(unmatched, conditions)...), r.known})
+		union.Branches = append(union.Branches, algebra.Branch{Node: algebra.Where(keyed, slices.Concat(unmatched, conditions)...), Columns: r.known})
 		unmatched = append(unmatched, expr.NewPredicate(expr.Distinct, term, expr.NewBool(true)))
 	}
-	r.chain = Where(union, inSafeOrder(r.takeConditions(covered(r.known)))...)
-	return true
+	r.chain = algebra.Where(union, fallibleLast(r.takeConditions(covered(r.known)))...)
 }
 
-// harmless returns e, or NULL where it would fail, for an expression that is computed on more rows
+// orNull returns e, or NULL where it would fail, for an expression that is computed on more rows
 // than the query asks for.
-func harmless(e *expr.Expr) *expr.Expr {
+func orNull(e *expr.Expr) *expr.Expr {
 	if !e.CanFail() {
 		return e
 	}
@@ -79,12 +75,12 @@ func harmless(e *expr.Expr) *expr.Expr {
 }
 
 // share returns a function that gives a new reading of an optimized node, under the same columns.
-func (p *Plan) share(name string, n Node, columns Set) func() Node {
-	scan, stored := n.(*Scan)
+func (o *optimizer) share(name string, n algebra.Node, columns algebra.Set) func() algebra.Node {
+	scan, stored := n.(*algebra.Scan)
 	if !stored {
-		shared := &Shared{Name: name, Query: Branch{n, slices.Clone(columns)}}
-		p.Defined = append(p.Defined, shared)
-		scan = &Scan{Source: shared, Columns: columns}
+		shared := &algebra.Shared{Name: name, Query: algebra.Branch{Node: n, Columns: slices.Clone(columns)}}
+		o.Defined = append(o.Defined, shared)
+		scan = &algebra.Scan{Source: shared, Columns: columns}
 	}
-	return func() Node { return &Scan{Source: scan.Source, Columns: slices.Clone(scan.Columns)} }
+	return func() algebra.Node { return &algebra.Scan{Source: scan.Source, Columns: slices.Clone(scan.Columns)} }
 }

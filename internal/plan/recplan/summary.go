@@ -1,7 +1,6 @@
 package recplan
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -17,36 +16,30 @@ const (
 	mostAnchorValues = 8
 )
 
-// shareWithAnchor reports whether the anchor is simple and needs nothing to be fed for it alone: no
-// table, and no column of boxes. If so, it makes the step's tables its parts too.
-func (r *recursion) shareWithAnchor(anchor *ast.Node) bool {
-	tables, shared := r.unfiltered(), map[*ast.Node]*part{}
+// anchorParts returns the step's part for each table of the anchor, and whether the anchor is simple and
+// needs nothing to be fed for it alone: no table, and no column of boxes.
+func (r *recursion) anchorParts(anchor *ast.Node) (map[*ast.Node]*part, bool) {
+	tables, shared := r.outermostParts(), map[*ast.Node]*part{}
 	foreign := anchor.Contains(func(n *ast.Node) bool {
-		if !n.IsTable(ast.TableBase) && !r.s.IsLeaf(n) {
-			return n.IsTable(ast.TableCall) || n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || len(n.List("values")) > mostAnchorValues
+		if !n.IsTable(ast.TableBase) && !r.resolver.IsLeaf(n) {
+			return n.IsTable(ast.TableCall) || n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || len(n.ValueRows()) > mostAnchorValues
 		}
-		shared[n] = sameTable(r.s, tables, n)
+		shared[n] = sameTable(r.resolver, tables, n)
 		return shared[n] == nil || slices.ContainsFunc(must(shared[n].rowType()).Columns, func(c binder.Column) bool {
 			return c.Type.Boxed() && mayRead(anchor, c.Name) && !mayRead(r.step(), c.Name)
 		})
 	})
-	if foreign || len(shared) > mostAnchorTables {
-		return false
-	}
-	maps.Copy(r.parts, shared)
-	return true
+	return shared, !foreign && len(shared) <= mostAnchorTables
 }
 
-// unfiltered returns the parts that the step reads whole.
-func (r *recursion) unfiltered() []*part {
+// outermostParts returns the parts of the step that lie in no other.
+func (r *recursion) outermostParts() []*part {
 	var parts []*part
-	filters := map[*ast.Node][]*ast.Node{}
 	r.walk(r.step(), func(n *ast.Node) bool {
 		p := r.parts[n]
-		if p != nil && len(filters[n]) == 0 {
+		if p != nil {
 			parts = append(parts, p)
 		}
-		maps.Copy(filters, r.tableFilters(n))
 		return p == nil
 	})
 	return parts
@@ -56,17 +49,17 @@ func (r *recursion) unfiltered() []*part {
 func mayRead(query *ast.Node, name string) bool {
 	isName := func(other string) bool { return ast.SameName(other, name) }
 	return query.Contains(func(n *ast.Node) bool {
-		return n.Class() == ast.ClassStar || slices.ContainsFunc(slices.Concat(n.Texts("column_names"), n.Texts("using_columns")), isName)
+		return n.Class() == ast.ClassStar || slices.ContainsFunc(slices.Concat(n.ColumnPath(), n.Using()), isName)
 	})
 }
 
 // findSummary returns the SELECT that is the CTE's only reader, if it aggregates and reads nothing else.
 func (r *recursion) findSummary() *ast.Node {
-	if r.modest || len(r.cte.Uses) != 1 || r.cte.Uses[0].Get("sample") != nil {
+	if r.stepOnly || len(r.cte.Uses) != 1 || r.cte.Uses[0].Sample() != nil {
 		return nil
 	}
-	for _, s := range r.s.Selects {
-		if s.Node.From() != r.cte.Uses[0] || s.InStep || s.Node.Get("sample") != nil {
+	for _, s := range r.resolver.Selects {
+		if s.Node.From() != r.cte.Uses[0] || s.InStep || s.Node.Sample() != nil {
 			continue
 		}
 		if aggregates(s.Node) && !s.Node.WithCTEs().Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassSubquery }) {

@@ -1,20 +1,21 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // chooseKeys optimizes the right side of a join, and shares the conditions among that side, the
 // keys and the join itself.
-func (p *Plan) chooseKeys(join *Join) {
+func (o *optimizer) chooseKeys(join *algebra.Join) {
 	conditions, left, right := join.Conditions, join.Left.Outputs(), join.Right.Outputs()
 	// A mark tells an unknown condition from a false one, so it can neither drop rows early nor
 	// mix keys that may be unknown with anything else.
-	threeValued := join.Kind == Mark && !neverUnknown(join)
+	threeValued := join.Kind == algebra.Mark && !neverUnknown(join)
 	if !threeValued {
-		conditions = simplify(conditions)
+		conditions = algebra.Conjuncts(conditions...)
 	}
 	found := equalities(conditions, left, right)
 	isPlain := func(eq equality) bool { return eq.condition.Is(expr.Equal) }
@@ -26,39 +27,39 @@ func (p *Plan) chooseKeys(join *Join) {
 	inPlace, _ := partition(found, func(eq equality) bool { return state != nil && stableColumn(state, eq.right) })
 	switch {
 	case len(inPlace) > 0 && (!threeValued || len(filters) == 0 && len(inPlace) == len(found)):
-		join.Right, found, conditions = state, inPlace, slices.Concat(simplify(filters), conditions)
+		join.Right, found, conditions = state, inPlace, slices.Concat(algebra.Conjuncts(filters...), conditions)
 	case threeValued:
-		join.Right = p.place(join.Right, nil)
+		join.Right = o.place(join.Right, nil)
 	default:
 		// A condition that can fail sees only matched rows, unless it may guard a key that can fail.
 		early := len(found) == 0 || slices.ContainsFunc(found, func(eq equality) bool { return eq.right.CanFail() })
 		var below []*expr.Expr
 		below, conditions = partition(conditions, func(c *expr.Expr) bool { return covered(right)(c) && (early || !c.CanFail()) })
-		join.Right = p.place(join.Right, below)
+		join.Right = o.place(join.Right, below)
 	}
 
-	var ofLeft, ofRight []Definition
+	var ofLeft, ofRight []algebra.Definition
 	for _, eq := range found {
-		join.Keys = append(join.Keys, JoinKey{p.Define(&ofLeft, eq.left), p.Define(&ofRight, eq.right), !isPlain(eq)})
+		join.Keys = append(join.Keys, algebra.JoinKey{Left: o.Define(&ofLeft, eq.left), Right: o.Define(&ofRight, eq.right), NullsMatch: !isPlain(eq)})
 		conditions = slices.DeleteFunc(slices.Clone(conditions), func(c *expr.Expr) bool { return c == eq.condition })
 	}
-	join.Left, join.Right, join.Conditions = Extend(join.Left, ofLeft...), Extend(join.Right, ofRight...), inSafeOrder(conditions)
+	join.Left, join.Right, join.Conditions = algebra.Extend(join.Left, ofLeft...), algebra.Extend(join.Right, ofRight...), fallibleLast(conditions)
 	if len(join.Keys) == 0 && !threeValued {
-		p.chooseBand(join)
+		o.chooseBand(join)
 	}
 }
 
 // scanOfState returns the scan of a recurring table, and its filters, if n is no more than that.
-func scanOfState(n Node) (*Scan, []*expr.Expr) {
+func scanOfState(n algebra.Node) (*algebra.Scan, []*expr.Expr) {
 	switch n := n.(type) {
-	case *Scan:
-		if _, ok := n.Source.(Recurring); ok {
+	case *algebra.Scan:
+		if _, ok := n.Source.(algebra.Recurring); ok {
 			return n, nil
 		}
-	case *Filter:
+	case *algebra.Filter:
 		scan, filters := scanOfState(n.Input)
 		return scan, slices.Concat(filters, n.Conditions)
-	case *Project:
+	case *algebra.Project:
 		if len(n.Definitions) == 0 {
 			return scanOfState(n.Input)
 		}
@@ -66,27 +67,7 @@ func scanOfState(n Node) (*Scan, []*expr.Expr) {
 	return nil, nil
 }
 
-func stableColumn(state *Scan, e *expr.Expr) bool {
-	recurring, _ := state.Source.(Recurring)
+func stableColumn(state *algebra.Scan, e *expr.Expr) bool {
+	recurring, _ := state.Source.(algebra.Recurring)
 	return e.Kind == expr.Column && recurring.Of.Stable(slices.Index(state.Columns, e.Index))
-}
-
-// ProbedState returns the recursion whose state the join can probe in place, with the position of
-// each key in that state, or nil.
-func (j *Join) ProbedState() (*Recursion, []int) {
-	scan, isScan := j.Right.(*Scan)
-	if !isScan || len(j.Keys) == 0 {
-		return nil, nil
-	}
-	recurring, isState := scan.Source.(Recurring)
-	if !isState {
-		return nil, nil
-	}
-	positions := make([]int, len(j.Keys))
-	for i, key := range j.Keys {
-		if positions[i] = slices.Index(scan.Columns, key.Right); !recurring.Of.Stable(positions[i]) {
-			return nil, nil
-		}
-	}
-	return recurring.Of, positions
 }

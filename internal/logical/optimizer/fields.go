@@ -1,10 +1,11 @@
-package algebra
+package optimizer
 
 import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
 // widestSplit is the most fields that are cheaper as keys of their own than through the dictionary.
@@ -21,19 +22,19 @@ func keyFields(e *expr.Expr) []*expr.Expr {
 }
 
 // splitKeys has an aggregate group by the fields of such structs, and by no column twice.
-func (p *Plan) splitKeys(a *Aggregate) {
-	var definitions []Definition
+func (o *optimizer) splitKeys(a *algebra.Aggregate) {
+	var definitions []algebra.Definition
 	var keys []int
 	for _, col := range a.Keys {
-		parts := []*expr.Expr{p.Ref(col)}
+		parts := []*expr.Expr{o.Ref(col)}
 		if fields := keyFields(parts[0]); fields != nil {
 			parts = append([]*expr.Expr{expr.NewPredicate(expr.IsNull, parts[0])}, fields...)
 		}
 		for _, part := range parts {
-			if key := p.Define(&definitions, part); !slices.Contains(keys, key) {
+			if key := o.Define(&definitions, part); !slices.Contains(keys, key) {
 				keys = append(keys, key)
 			}
 		}
 	}
-	a.Input, a.Keys = Extend(a.Input, definitions...), keys
+	a.Input, a.Keys = algebra.Extend(a.Input, definitions...), keys
 }

@@ -1,0 +1,89 @@
+// Package optimizer turns a plan as it was written into one to run. It moves conditions down, orders the
+// joins outward from the frontier, gives them keys, drops unused columns, and says in which orders the
+// root may run.
+//
+// It does so twice where the data matters: while the query is bound, assuming nothing of the inputs,
+// and again from their statistics once they are fed.
+package optimizer
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/internal/logical/proof"
+)
+
+// optimizer changes one plan in place.
+type optimizer struct {
+	*algebra.Plan
+	data algebra.Statistics
+}
+
+// Optimize returns a plan that is right for any data.
+func Optimize(written *algebra.Plan) *algebra.Plan {
+	data := new(unknownData)
+	plan := optimize(written, data)
+	if data.consulted {
+		plan.Written = written
+	}
+	return plan
+}
+
+// Refit returns the best form of an optimized plan for its data. It reads the same fed columns.
+func Refit(plan *algebra.Plan, data algebra.Statistics) *algebra.Plan {
+	if plan.Written == nil {
+		return plan
+	}
+	fitted := optimize(plan.Written, data)
+	for i, input := range fitted.Inputs {
+		if !plan.Inputs[i].Fed.Covers(input.Fed) {
+			return plan
+		}
+		input.Fed = plan.Inputs[i].Fed
+	}
+	return fitted
+}
+
+func optimize(written *algebra.Plan, data algebra.Statistics) *algebra.Plan {
+	o := &optimizer{Plan: written.Clone(), data: data}
+	o.Prune()
+	if o.BlankDeadColumns() {
+		o.Prune()
+	}
+	sources := o.Defined
+	o.Defined = nil
+	for _, source := range sources {
+		for _, branch := range algebra.Branches(source) {
+			branch.Node = o.place(branch.Node, nil)
+		}
+		o.Defined = append(o.Defined, source) // after those that placing it has defined
+	}
+	o.Prune()
+	o.schedule()
+	o.Walk(o.hoist)
+	o.Walk(o.shareSubexpressions)
+	return o.Plan
+}
+
+func (o *optimizer) schedule() {
+	s := &o.Schedule
+	s.BestFirst = proof.New(o.Plan, o.data).Monotone(o.Root)
+	s.DepthFirst, s.Entry, s.Pivot = proof.DepthFirst(o.Plan), proof.Entry(o.Root), proof.Pivot(o.Plan)
+}
+
+// unknownData gives answers that allow nothing, and notes that better ones would be of use.
+type unknownData struct{ consulted bool }
+
+func (u *unknownData) Rows(int) int {
+	u.consulted = true
+	return column.MaxRows
+}
+
+func (u *unknownData) FanOut(int, []int) float64 {
+	u.consulted = true
+	return unknownFanOut
+}
+
+func (u *unknownData) Range(int, int) algebra.Range {
+	u.consulted = true
+	return algebra.Unbounded
+}
