@@ -21,7 +21,8 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 	}
 	for i, number := range apart {
 		answer := &r.answers[number]
-		if answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i])); r.questions[number].Kind == binder.RowTypeApart {
+		answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i]))
+		if r.questions[number].Kind == binder.RowTypeApart {
 			answer.Plan = belowProbe(answer.Plan)
 		}
 	}
@@ -35,17 +36,19 @@ func readPlan(output string) (*ast.Node, *binder.Failure) {
 	if err != nil {
 		return nil, &binder.Failure{Type: "serialization", Message: err.Error()}
 	}
-	if plans := decoded.List("plans"); len(plans) > 0 {
+	if plans := decoded.Plans(); len(plans) > 0 {
 		return plans[0], nil
 	}
-	return nil, &binder.Failure{Type: decoded.Text("error_type"), Message: decoded.Text("error_message")}
+	errorType, message := decoded.Failure()
+	return nil, &binder.Failure{Type: errorType, Message: message}
 }
 
 // belowProbe returns the plan of a question from that of its probe, whose first aggregate reads it.
 func belowProbe(plan *ast.Node) *ast.Node {
-	for len(plan.List("children")) == 1 {
-		probe := plan.Type() == "LOGICAL_AGGREGATE_AND_GROUP_BY"
-		if plan = plan.List("children")[0]; probe {
+	for len(plan.Children()) == 1 {
+		probe := plan.Type() == ast.PlanAggregate
+		plan = plan.Children()[0]
+		if probe {
 			break
 		}
 	}

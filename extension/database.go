@@ -22,7 +22,7 @@ const (
 // database is what the calls on one DuckDB instance share.
 type database struct {
 	budget mem.Budget
-	shelf  shelf
+	plans  planCache
 
 	mutex sync.Mutex
 	jobs  map[int64]*job
@@ -116,7 +116,7 @@ func (db *database) sweep(over func(statement) bool) {
 
 func (db *database) close() {
 	db.sweep(func(statement) bool { return true })
-	db.shelf.close()
+	db.plans.close()
 }
 
 // lock is acquire, and also locks the job until the caller is done.

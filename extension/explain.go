@@ -7,8 +7,8 @@ import (
 )
 
 // explain replaces the query by the lines of its explanation.
-func explain(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome {
-	j.Ask(binder.Question{Kind: binder.RowTypeInPlace, Query: call.Query}) // fails if the query is invalid
+func explain(j *job, native *ast.Node, outcome binder.Outcome) binder.Outcome {
+	j.Ask(binder.Question{Kind: binder.RowTypeInPlace, Query: native}) // fails if the query is invalid
 	lines := draw(outcome.Notes)
 	if len(lines) == 0 {
 		lines = []string{"DuckDB runs the whole query"}

@@ -8,8 +8,8 @@
 // that, feeds collect the inputs of each operation, and a scan returns its result (operation.go,
 // instance.go, feed.go, scan.go).
 //
-// DuckDB binds a statement once to prepare it and again to execute it. The shelf carries the plan
-// from the first binding to the second (shelf.go).
+// DuckDB binds a statement once to prepare it and again to execute it. A cache carries the plan
+// from the first binding to the second (plancache.go).
 package extension
 
 import (

@@ -110,8 +110,8 @@ func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
 		}
 	}
 	query := host.Install(binder.Operation{Plan: b, Inputs: inputs, Columns: columns})
-	if feed := query.From().Get("right").Subquery(); b == unsampled {
-		query = query.Replace(map[*ast.Node]*ast.Node{feed: feed.With("sample", nil)})
+	if feed := query.From().Right().Subquery(); b == unsampled {
+		query = query.Replace(map[*ast.Node]*ast.Node{feed: feed.WithSample(nil)})
 	}
 	return binder.Outcome{Query: query}
 }

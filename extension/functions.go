@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
@@ -30,8 +31,8 @@ type function struct {
 	takesPattern bool
 	// nests says that the function may be called inside its own first argument.
 	nests bool
-	// finish turns the plan of the query into the plan of the call, if they differ.
-	finish func(j *job, call binder.Call, outcome binder.Outcome) binder.Outcome
+	// finish turns the plan of the query into the plan of the call, if they differ. native is the query as it was written.
+	finish func(j *job, native *ast.Node, outcome binder.Outcome) binder.Outcome
 	// around returns the body of the macro, if that is more than the call.
 	around func(call string) string
 }

@@ -2,6 +2,7 @@ package extension
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension/internal/transfer"
@@ -14,6 +15,9 @@ import (
 func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 	if len(questions) == 0 {
 		return nil
+	}
+	for _, question := range questions {
+		fault.Check(binder.CheckDepth(question.Query))
 	}
 	j.context = nil // it ends with its callback
 	j.send(&round{questions: questions, answers: make([]binder.Answer, len(questions))})
@@ -35,10 +39,22 @@ func (j *job) Ask(questions ...binder.Question) []binder.Answer {
 func (j *job) Setting(name string) string {
 	value, known := j.settings[name]
 	if !known {
-		value = j.context.Setting(name)
+		value = settingOf(j.context, name)
 		j.settings[name] = value
 	}
 	return value
+}
+
+// settingOf returns "" for a setting that this version of DuckDB does not have.
+func settingOf(context *cabi.Context, name string) (value string) {
+	_ = fault.Catch(func() { value = context.Setting(name) })
+	return value
+}
+
+// Statement implements binder.Host.
+func (j *job) Statement() string {
+	text := strings.ReplaceAll(j.text, "$"+j.source+"$", binder.Source)
+	return strings.ReplaceAll(text, "'"+strings.ReplaceAll(j.source, "'", "''")+"'", binder.Source)
 }
 
 // Database implements binder.Host.

@@ -9,7 +9,7 @@ import (
 // The functions that only generated SQL calls. All but the first two take the token of a job.
 const (
 	startFunction    = "quiver_internal_start"    // begins a job, and returns its first stage
-	resumeFunction   = "quiver_internal_resume"   // likewise from a shelved plan, or else returns NULL
+	resumeFunction   = "quiver_internal_resume"   // likewise from a cached plan, or else returns NULL
 	stepFunction     = "quiver_internal_step"     // takes the plans that a stage made, and returns the next
 	questionFunction = "quiver_internal_question" // returns a question that is bound apart
 	planFunction     = "quiver_internal_plan"     // binds it, and returns its plan or its error

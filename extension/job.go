@@ -11,7 +11,7 @@ import (
 )
 
 // claimTimeout is how long a new job waits for DuckDB to bind its first stage, or to run a plan from the
-// shelf. That is the next thing that DuckDB does, unless the statement fails or skips the call.
+// cache. That is the next thing that DuckDB does, unless the statement fails or skips the call.
 var claimTimeout = 30 * time.Second
 
 // job is one call of a public function, from its binding until DuckDB drops the statement's plan.
@@ -37,20 +37,20 @@ type job struct {
 	// running is set when the statement first runs, after which no honest call is bound.
 	running atomic.Bool
 
-	// shelvable says that the plan is complete, and was made in this binding.
-	shelvable atomic.Bool
+	// cacheable says that the plan is complete, and was made in this binding.
+	cacheable atomic.Bool
 
 	// mutex also guards the part of planning that callbacks use.
 	mutex sync.Mutex
 	round *round
 }
 
-// planning is what a job asks and concludes. It can outlast the job on the shelf.
+// planning is what a job asks and concludes. It can outlast the job in the plan cache.
 type planning struct {
 	request
 	token    int64
 	database string
-	// settings are those that the planner has read, and probes the questions to ask again on the shelf.
+	// settings are those that the planner has read, and probes the questions to ask again before a cached plan is used.
 	settings map[string]string
 	probes   []probed
 	// outcome is nil until the plan is complete.
@@ -70,7 +70,7 @@ func (db *database) newJob(p *planning) *job {
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
 	}
-	db.shelf.note(p.request)
+	db.plans.note(p.request)
 	db.mutex.Lock()
 	defer db.mutex.Unlock()
 	db.jobs[j.token] = j
@@ -100,8 +100,8 @@ func (j *job) Release() {
 		return
 	}
 	close(j.closed)
-	if j.shelvable.Load() && !j.running.Load() {
-		j.db.shelf.put(j.planning)
+	if j.cacheable.Load() && !j.running.Load() {
+		j.db.plans.put(j.planning)
 	} else {
 		j.scope.Close()
 	}

@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"math"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -16,7 +17,7 @@ func expandCalls(query *ast.Node) *ast.Node {
 		if !n.IsTable(ast.TableCall) {
 			return nil
 		}
-		call := n.Get("function")
+		call := n.Function()
 		index := slices.IndexFunc(functions, func(f *function) bool { return slices.EqualFunc(call.Path(), []string{f.name}, ast.SameName) })
 		if index < 0 || !functions[index].nests {
 			return nil
@@ -26,10 +27,16 @@ func expandCalls(query *ast.Node) *ast.Node {
 			return n // for DuckDB to say what is wrong
 		}
 		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
-		// It never looks on the shelf, and so names no statement.
-		before := []*ast.Node{ast.Builtin(planAnew), ast.Builtin("current_database"), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), ast.Null()}
-		return n.With("function", expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
+		// It never uses the plan cache, and so gives only the text of its statement.
+		before := []*ast.Node{ast.Builtin(planAnew), ast.Builtin("current_database"), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), statementText()}
+		return n.WithFunction(expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
 	})
+}
+
+// statementText returns the last expression of identifyStatement.
+func statementText() *ast.Node {
+	inStatement := ast.Compare(ast.Less, ast.Builtin("current_query_id"), ast.Integer(math.MaxInt64))
+	return ast.Case(inStatement, ast.Builtin("current_query"), ast.Null())
 }
 
 // expandInSelect leaves alone the select items without an alias, whose text is their name.

@@ -57,8 +57,8 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	for i, input := range installed.Inputs {
 		alias := "quiver_internal_input" + strconv.Itoa(i)
 		feed := overRows(withProgress(input.Query), feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
-		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).With("sample", everything)
-		tables = ast.Join("INNER", tables, ast.Derived(feed).As(alias), nil)
+		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).WithSample(everything)
+		tables = ast.Join(ast.JoinInner, tables, ast.Derived(feed).As(alias), nil)
 		fed = append(fed, ast.Column(alias, alias))
 	}
 	if len(fed) > 0 {

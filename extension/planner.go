@@ -19,9 +19,10 @@ func (j *job) runPlanner() {
 			clear(j.settings)
 			j.probes, j.operations = nil, nil
 			j.outcome = new(j.plan())
-			j.shelvable.Store(j.function.finish == nil)
+			j.cacheable.Store(j.function.finish == nil)
 		}
-		if last.outcome = *j.outcome; len(j.operations) > 0 { // the host does not tell when memory_limit changes
+		last.outcome = *j.outcome
+		if len(j.operations) > 0 { // the host does not tell when memory_limit changes
 			j.db.budget.SetLimit(j.MemoryLimit())
 		}
 	})
@@ -48,7 +49,8 @@ func (j *job) expand() (call binder.Call, native *ast.Node) {
 		call.Query, err = pattern.Inline(j, call.Query)
 	}
 	fault.Check(err)
-	if call.Query = expandCalls(call.Query); call.Query == j.call.Query {
+	call.Query = expandCalls(call.Query)
+	if call.Query == j.call.Query || binder.CheckDepth(call.Query) != nil && !j.function.takesPattern {
 		return call, verbatim(j.source)
 	}
 	return call, call.Query
@@ -56,23 +58,17 @@ func (j *job) expand() (call binder.Call, native *ast.Node) {
 
 func (j *job) plan() binder.Outcome {
 	call, native := j.expand()
-	if call.Mode != binder.Native && j.Setting("preserve_identifier_case") != "preserve_case" {
-		// Names that were printed without quotes would change their case when DuckDB parses them again.
-		if call.Mode == binder.Force {
-			fault.Refuse("mode is force, but quiver cannot run while preserve_identifier_case is off")
-		}
-		call.Mode = binder.Native
-	}
 	ofPatterns := len(j.probes)
 	outcome, err := planner(j, call)
-	if fault.Check(err); outcome.Settled { // the planner's own probes need not be asked again
+	fault.Check(err)
+	if outcome.Settled { // the planner's own probes need not be asked again
 		j.probes = j.probes[:ofPatterns]
 	}
 	if !outcome.Query.Contains(j.isScan) {
 		outcome.Query, j.operations = native, nil
 	}
 	if j.function.finish != nil {
-		outcome = j.function.finish(j, call, outcome)
+		outcome = j.function.finish(j, native, outcome)
 	}
 	return outcome
 }

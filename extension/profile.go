@@ -22,7 +22,7 @@ var profileColumns = []binder.Column{
 
 // profile replaces the query by an operation that takes it as its input, and returns the
 // measurements of the other operations.
-func profile(j *job, _ binder.Call, outcome binder.Outcome) binder.Outcome {
+func profile(j *job, _ *ast.Node, outcome binder.Outcome) binder.Outcome {
 	r := &report{profile: &work.Profile{}, planned: time.Now()}
 	for _, op := range j.operations {
 		op.profile = r.profile

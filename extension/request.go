@@ -13,8 +13,10 @@ import (
 // request is what a user's call of a public function asks for, and in which statement.
 type request struct {
 	statement statement
-	function  *function
-	source    string
+	// text is that of the statement, also for a call that cannot use the plan cache.
+	text     string
+	function *function
+	source   string
 	// call lacks its query until that has been parsed.
 	call binder.Call
 }
@@ -40,15 +42,20 @@ func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
 		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
 	}
 	r := request{statement: noStatement, function: f, source: source.String(), call: f.call(scope, values[beforeOptions:])}
-	if text := values[3]; !text.IsNull() {
-		r.statement = statement{connection: values[1].Integer(), number: values[2].Integer(), text: text.String()}
+	connection, number, text := values[1], values[2], values[3]
+	if text.IsNull() {
+		return r
+	}
+	r.text = text.String()
+	if !connection.IsNull() {
+		r.statement = statement{connection: connection.Integer(), number: number.Integer()}
 	}
 	return r
 }
 
 func (r request) equal(other request) bool {
 	a, b := r.call, other.call
-	return r.statement == other.statement && r.function == other.function && r.source == other.source &&
+	return r.statement == other.statement && r.text == other.text && r.function == other.function && r.source == other.source &&
 		a.Mode == b.Mode && a.Algorithm == b.Algorithm && a.MaxEpochs == b.MaxEpochs && slices.Equal(a.VariableOrder, b.VariableOrder)
 }
 

@@ -75,10 +75,20 @@ func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
 		arguments[0] = ast.Call(afterFunction, ast.And(conditions...), j.tokenNode())
 	}
 	for _, i := range r.indexes(false) {
-		optimize := ast.Boolean(r.questions[i].Kind == binder.OptimizedApart)
-		arguments = append(arguments, ast.Call(planFunction, j.tokenNode(), ast.Integer(int64(i)), optimize))
+		arguments = append(arguments, j.planOf(r.questions[i], i))
 	}
 	return from(expansionOf(ast.Call(stepFunction, arguments...)))
+}
+
+// planOf returns the expression that binds a question apart.
+func (j *job) planOf(question binder.Question, number int) *ast.Node {
+	if question.Kind != binder.Definitions {
+		return ast.Call(planFunction, j.tokenNode(), ast.Integer(int64(number)), ast.Boolean(question.Kind == binder.OptimizedApart))
+	}
+	// The statement is only bound, and copies nothing. Its plan holds the parse trees of the views and macros.
+	database := `"` + strings.ReplaceAll(question.Query.Name(), `"`, `""`) + `"`
+	return ast.Builtin("json_serialize_plan", ast.String("COPY FROM DATABASE "+database+" TO temp (SCHEMA)")).
+		WithNamedArgument("skip_default", ast.Boolean(true))
 }
 
 // expansionOf returns the call of a table function that runs the parse tree which an expression gives.
@@ -127,8 +137,12 @@ func (r *round) conclude(context *cabi.Context) *ast.Node {
 	if len(r.outcome.Notes) > 0 {
 		context.Log(cabi.Info, logType, strings.Join(draw(r.outcome.Notes), "\n"))
 	}
+	level := cabi.Warning
+	if len(r.outcome.Warnings) > 0 && settingOf(context, "warnings_as_errors") == "true" {
+		level = cabi.Info // DuckDB has no objection to the query, so it must not fail
+	}
 	for _, warning := range r.outcome.Warnings {
-		context.Log(cabi.Warning, logType, warning)
+		context.Log(level, logType, warning)
 	}
 	return r.outcome.Query
 }

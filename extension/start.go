@@ -17,6 +17,9 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	r := readRequest(&context.Scope, arguments[3:])
 	if !r.function.takesPattern {
 		query, err := ast.ParseQuery(textOf(context, arguments[2]))
+		if fault.ClassOf(err) == fault.NotImplemented && r.call.Mode != binder.Force && r.function.finish == nil {
+			return ast.Statement(verbatim(r.source))
+		}
 		fault.Check(err)
 		if r.call.Mode == binder.Native && r.function.finish == nil && !pattern.OccursIn(query) && expandCalls(query) == query {
 			return ast.Statement(verbatim(r.source))
@@ -26,13 +29,13 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	return db.begin(context, &planning{request: r, token: newToken(), database: textOf(context, arguments[1]), settings: map[string]string{}})
 }
 
-// resume is start for a request whose plan is on the shelf. For any other it returns NULL.
+// resume is start for a request whose plan is in the cache. For any other it returns NULL.
 func (db *database) resume(context *cabi.Context, arguments []cabi.Vector) string {
 	r := readRequest(&context.Scope, arguments)
 	db.sweep(func(earlier statement) bool {
 		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
 	})
-	p := db.shelf.take(r)
+	p := db.plans.take(r)
 	switch {
 	case p == nil:
 		return ""

@@ -96,7 +96,7 @@ func (d *decoder) expect(c byte) {
 
 func (d *decoder) value(depth int) *Node {
 	if depth > maxDepth {
-		fault.Raise(fault.InvalidInput, "the query is nested too deeply")
+		fault.Refuse("the query is nested too deeply")
 	}
 	if len(d.block) == 0 {
 		d.block = make([]Node, blockLength)

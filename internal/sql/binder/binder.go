@@ -13,12 +13,16 @@ import (
 
 // Host is DuckDB, as the planner of one call sees it.
 type Host interface {
-	// Ask returns an answer for each question. It raises an Interrupt if the statement was dropped.
+	// Ask returns an answer for each question. It raises an Interrupt if the statement was dropped, and
+	// an Unsupported error if a question is too deep for DuckDB to read.
 	Ask(questions ...Question) []Answer
-	// Setting returns the text of one of the host's settings.
+	// Setting returns the text of one of the host's settings, or "" if it has none of that name.
 	Setting(name string) string
 	// Database returns the name of the connection's default database.
 	Database() string
+	// Statement returns the text of the user's statement, with Source wherever it has the call's first
+	// argument as a string. It is empty if the call is bound outside any statement.
+	Statement() string
 	// MemoryLimit returns the bytes that quiver may use.
 	MemoryLimit() int64
 	// Table returns a table reference, with no alias, that has the columns of row type and no rows. In
@@ -28,6 +32,9 @@ type Host interface {
 	// The planner places it where every input's query can be bound.
 	Install(operation Operation) *ast.Node
 }
+
+// Source marks the place of a call in its statement. No SQL text has this character.
+const Source = "\x00"
 
 // StubFunction is the table function behind Host.Table.
 const StubFunction = "quiver_internal_stub"
@@ -53,6 +60,8 @@ const (
 	RowTypeApart
 	// OptimizedApart returns the plan after optimization.
 	OptimizedApart
+	// Definitions takes an ast.Table that names a database, and returns a plan with its CatalogEntries.
+	Definitions
 )
 
 // Answer is DuckDB's reply to a Question.
@@ -99,6 +108,8 @@ type Input struct {
 	// Name is for explanations, profiles and errors.
 	Name  string
 	Query *ast.Node
+	// Types are those that the plan expects of the query's columns. The feed refuses any other.
+	Types []*column.Type
 }
 
 // Call is one use of a public function.

@@ -41,6 +41,8 @@ type Estimator struct {
 type part struct {
 	query *ast.Node
 	plan  func() *ast.Node
+	// retry says to ask again, alone, if there is no plan. One view of a CSV file is enough to fail the whole question.
+	retry bool
 }
 
 // New returns an Estimator whose questions share the resolver's rounds.
@@ -59,13 +61,10 @@ func (e *Estimator) Rows(table *ast.Node) Count {
 	if !e.resolver.IsLeaf(table) || readsText(table) {
 		return func() (int64, bool) { return 0, false }
 	}
-	plan := e.optimize(ast.Select(table.As("").WithColumnAliases().With("sample", nil), ast.Builtin("count_star")))
+	plan := e.optimize(ast.Select(table.Bare(), ast.Builtin("count_star")), true)
 	count := func() (int64, bool) {
-		folded := find(plan(), "LOGICAL_EXPRESSION_GET")
-		if len(folded.List("expressions")) != 1 || find(plan(), "LOGICAL_AGGREGATE_AND_GROUP_BY") != nil {
-			return 0, false
-		}
-		rows, err := strconv.ParseInt(find(folded.Get("expressions"), "VALUE_CONSTANT").Get("value").Text("value"), 10, 64)
+		folded, _ := resolve.FoldedCount(plan())
+		rows, err := strconv.ParseInt(folded, 10, 64)
 		return rows, err == nil
 	}
 	e.tables, e.counts = append(e.tables, table), append(e.counts, count)
@@ -74,39 +73,39 @@ func (e *Estimator) Rows(table *ast.Node) Count {
 
 // readsText reports whether binding a table would sniff a file, only to learn nothing of its size.
 func readsText(table *ast.Node) bool {
-	function := ast.Fold(table.Get("function").Name())
+	function := ast.Fold(table.Function().Name())
 	return resolve.IsFile(table) && ast.Fold(path.Ext(table.Name())) != ".parquet" ||
 		strings.HasPrefix(function, "read_") && function != "read_parquet"
 }
 
 // Exceeds asks whether DuckDB expects more than so many rows of a query, which may read the
-// survey's leaves and CTEs. It is not known for one that reads a file.
+// resolver's leaves and CTEs. It is not known for one that reads a file.
 func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
 	query, err := e.resolver.Standalone(query)
 	if err != nil || query.Contains(func(n *ast.Node) bool {
-		return resolve.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Get("function").Name()), "read_")
+		return resolve.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Function().Name()), "read_")
 	}) {
 		return Unknown
 	}
-	const yardstick = "generate_series"
-	series := ast.TableFunction(ast.Builtin(yardstick, ast.Integer(max(rows-1, 0))))
-	plan := e.optimize(ast.Select(ast.Join("INNER", ast.Derived(query), series, nil).With("is_implicit", nil), ast.Integer(0)))
+	const seriesFunction = "generate_series"
+	series := ast.TableFunction(ast.Builtin(seriesFunction, ast.Integer(max(rows-1, 0))))
+	plan := e.optimize(ast.Select(ast.CommaJoin(ast.Derived(query), series), ast.Integer(0)), false)
 	return func() (bool, bool) {
-		sides := find(plan(), "LOGICAL_CROSS_PRODUCT").List("children")
+		sides := find(plan(), ast.PlanCrossProduct).Children()
 		if len(sides) != 2 {
 			return false, plan() == emptyPlan
 		}
-		return sides[1].Contains(func(n *ast.Node) bool { return slices.Contains(n.Get("qname").Texts("path"), yardstick) }), true
+		return sides[1].Contains(func(n *ast.Node) bool { return slices.Contains(n.PlanFunctionPath(), seriesFunction) }), true
 	}
 }
 
 // emptyPlan stands for a branch that the optimizer removed, as it has no rows.
 var emptyPlan = ast.Object()
 
-func (e *Estimator) optimize(query *ast.Node) func() *ast.Node {
+func (e *Estimator) optimize(query *ast.Node, retry bool) func() *ast.Node {
 	at := slices.IndexFunc(e.parts, func(p *part) bool { return p.query.Equal(query) })
 	if at < 0 {
-		at, e.parts = len(e.parts), append(e.parts, &part{query: query})
+		at, e.parts = len(e.parts), append(e.parts, &part{query: query, retry: retry})
 	}
 	return func() *ast.Node {
 		if e.parts[at].plan == nil {
@@ -118,7 +117,8 @@ func (e *Estimator) optimize(query *ast.Node) func() *ast.Node {
 
 func (e *Estimator) send() {
 	parts := e.parts[e.sent:]
-	if e.sent = len(e.parts); len(parts) == 0 {
+	e.sent = len(e.parts)
+	if len(parts) == 0 {
 		return
 	}
 	tag := func(i int) string { return "quiver_part_" + strconv.Itoa(i) }
@@ -134,11 +134,11 @@ func (e *Estimator) send() {
 	for i, p := range parts {
 		p.plan = sync.OnceValue(func() *ast.Node {
 			if whole() == nil {
-				return nil
+				return e.askAlone(p, parts)
 			}
 			branch := emptyPlan
 			whole().Walk(func(n *ast.Node) bool {
-				if slices.ContainsFunc(n.List("expressions"), func(e *ast.Node) bool { return e.Get("value").Text("value") == tag(i) }) {
+				if slices.ContainsFunc(n.PlanExpressions(), func(e *ast.Node) bool { return e.PlanValue() == tag(i) }) {
 					branch = n
 				}
 				return branch == emptyPlan
@@ -146,6 +146,20 @@ func (e *Estimator) send() {
 			return branch
 		})
 	}
+}
+
+// askAlone returns the plan of one part of a question that has failed. All that retry share one round.
+func (e *Estimator) askAlone(wanted *part, parts []*part) *ast.Node {
+	if !wanted.retry || len(parts) == 1 {
+		return nil
+	}
+	for _, p := range parts {
+		if p.retry {
+			e.resolver.Ask(binder.OptimizedApart, p.query)
+		}
+	}
+	answer, _ := e.resolver.Ask(binder.OptimizedApart, wanted.query)()
+	return answer.Plan
 }
 
 // find returns the first node of a type, or nil.

@@ -52,7 +52,7 @@ func (e *expansion) query(host Asker) *ast.Node {
 		}
 		table, matches := e.match(index, rowTypes[index])
 		if from != nil {
-			table = ast.Join("INNER", from, table, nil)
+			table = ast.Join(ast.JoinInner, from, table, nil)
 		}
 		from, conditions = table, append(conditions, matches...)
 	}
@@ -71,7 +71,7 @@ func (e *expansion) query(host Asker) *ast.Node {
 	return ast.Select(from, e.selectList...).WithWhere(conditions...)
 }
 
-// row types returns the columns of each atom's table, and asks once for each name.
+// rowTypes returns the columns of each atom's table, and asks once for each name.
 func (e *expansion) rowTypes(host Asker) []*binder.RowType {
 	var tables [][]string
 	var questions []binder.Question

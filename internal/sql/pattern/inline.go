@@ -53,15 +53,14 @@ func Inline(host Asker, query *ast.Node) (inlined *ast.Node, err error) {
 
 // plainPattern returns the pattern of a table reference that calls wcoj_match on one string and no more.
 func plainPattern(table *ast.Node) (text string, plain bool) {
-	call := table.Get("function")
+	call := table.Function()
 	if !table.IsTable(ast.TableCall) || len(call.Path()) != 1 || !ast.SameName(call.Name(), function) ||
-		table.Get("sample") != nil || table.Text("with_ordinality") == "WITH_ORDINALITY" {
+		table.Sample() != nil || table.HasOrdinality() {
 		return "", false
 	}
 	arguments := call.Arguments()
 	if len(arguments) != 1 || arguments[0].Alias() != "" {
 		return "", false
 	}
-	literal := arguments[0].Get("literal")
-	return literal.Text("text"), literal.Text("kind") == "STRING"
+	return arguments[0].StringValue()
 }

@@ -16,6 +16,8 @@ type Future[T any] func() (T, error)
 type request struct {
 	question binder.Question
 	answer   *binder.Answer
+	// marked says that markVolatile has seen the answer.
+	marked bool
 }
 
 // enqueue asks no question twice, and lets one for a row type also serve as one for the plan.
@@ -31,22 +33,29 @@ func (s *Resolver) enqueue(kind binder.Kind, query *ast.Node) *request {
 		}
 	}
 	r := &request{question: binder.Question{Kind: kind, Query: query}}
+	if s.hasParameters && kind != binder.RowTypeInPlace && query.Contains(isParameter) {
+		// Apart from the statement, DuckDB would guess the parameter's type and lack its value.
+		r.answer = &binder.Answer{Failure: &binder.Failure{Type: "parameter", Message: "it has a parameter"}}
+		return r
+	}
 	s.requests = append(s.requests, r)
 	return r
 }
 
+func isParameter(n *ast.Node) bool { return n.Class() == ast.ClassParameter }
+
 func (s *Resolver) await(r *request) binder.Answer {
 	if r.answer == nil {
-		for _, ask := range s.latecomers {
+		for _, ask := range s.beforeRound {
 			ask()
 		}
 		round := s.requests[s.answered:]
-		s.answered = len(s.requests)
 		questions := make([]binder.Question, len(round))
 		for i, queued := range round {
 			questions[i] = queued.question
 		}
 		answers := s.Host.Ask(questions...)
+		s.answered += len(round)
 		for i, queued := range round {
 			queued.answer = &answers[i]
 		}
@@ -55,7 +64,7 @@ func (s *Resolver) await(r *request) binder.Answer {
 }
 
 // BeforeEachRound registers a function that may queue more questions when a round is about to go.
-func (s *Resolver) BeforeEachRound(ask func()) { s.latecomers = append(s.latecomers, ask) }
+func (s *Resolver) BeforeEachRound(ask func()) { s.beforeRound = append(s.beforeRound, ask) }
 
 // Ask queues a question. Its future fails, with an Unsupported error, if DuckDB cannot bind the
 // query apart; the answer then holds the Failure.
@@ -66,7 +75,10 @@ func (s *Resolver) Ask(kind binder.Kind, query *ast.Node) Future[binder.Answer] 
 		if answer.Failure != nil {
 			return answer, unbound(answer.Failure)
 		}
-		return answer, nil
+		if kind != binder.OptimizedApart {
+			s.markVolatile(r)
+		}
+		return *r.answer, nil
 	}
 }
 
@@ -104,13 +116,13 @@ func (s *Resolver) askRowType(node *ast.Node) func() (*binder.RowType, error) {
 
 // RowTypeOf asks for the columns of a stubbed query.
 func (s *Resolver) RowTypeOf(stubbed *ast.Node) Future[*binder.RowType] {
-	future := s.Ask(binder.RowTypeApart, stubbed)
+	r := s.enqueue(binder.RowTypeApart, stubbed)
 	return func() (*binder.RowType, error) {
-		answer, err := future()
-		if answer.RowType != nil {
-			return answer.RowType, nil
+		answer := s.await(r)
+		if answer.RowType == nil {
+			return nil, unbound(answer.Failure)
 		}
-		return nil, err
+		return answer.RowType, nil
 	}
 }
 

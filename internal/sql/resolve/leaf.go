@@ -15,18 +15,28 @@ type leaf struct {
 	// source is the table reference without alias, column aliases or sample.
 	source *ast.Node
 	// probe selects all its columns.
-	probe   *ast.Node
-	rowType *request
+	probe  *ast.Node
+	probed *request
+	// rowType and origin are what the probe found.
+	rowType *binder.RowType
+	origin  origin
 	repeats func() error
 }
 
-func (s *Resolver) addLeaf(table *ast.Node, visible []*CTE) {
-	source := table.As("").WithColumnAliases().With("sample", nil)
-	if source.IsTable(ast.TableBase) && !IsFile(source) {
-		source = source.With("table_name", nil)
-		source = source.With("qualified_name", ast.Table(foldAll(table.Path())...).Get("qualified_name"))
+// name is for messages.
+func (l *leaf) name() string {
+	if l.source.IsTable(ast.TableCall) {
+		return l.source.Function().Name()
 	}
-	probe := enclose(ast.Select(table.As("").WithColumnAliases().With("sample", nil), ast.Star()), visible,
+	return l.probe.From().Name()
+}
+
+func (s *Resolver) addLeaf(table *ast.Node, visible []*CTE) {
+	source := table.Bare()
+	if source.IsTable(ast.TableBase) && !IsFile(source) {
+		source = source.WithPath(foldAll(table.Path())...)
+	}
+	probe := enclose(ast.Select(table.Bare(), ast.Star()), visible,
 		func(cte *CTE) ast.CTE { return cte.CTE })
 	at := slices.IndexFunc(s.distinct, func(known *leaf) bool {
 		return known.source.Equal(source) && (source.IsTable(ast.TableBase) || known.probe.Equal(probe))
@@ -51,21 +61,37 @@ func (s *Resolver) probe() {
 	if !s.probed {
 		s.probed = true
 		for _, l := range s.distinct {
-			l.rowType = s.enqueue(binder.RowTypeInPlace, l.witnessed())
+			l.probed = s.enqueue(binder.RowTypeInPlace, l.probeWithOrigin())
 		}
 	}
 }
 
-func (s *Resolver) leafRowType(l *leaf) (*binder.RowType, sighting) {
-	s.probe()
-	return l.readWitness(s.await(l.rowType).RowType)
+// knownPlan returns the plan of a leaf if an earlier round has given it, or nil.
+func (s *Resolver) knownPlan(l *leaf) *ast.Node {
+	for _, r := range s.requests {
+		if r.question.Query == l.probe && r.answer != nil && r.answer.Plan != nil {
+			return r.answer.Plan
+		}
+	}
+	return nil
+}
+
+// InCatalog reports whether all leaves have turned out to be series, or tables and views that read no file.
+// DuckDB prints the plan of no other.
+func (s *Resolver) InCatalog() bool {
+	return !slices.ContainsFunc(s.distinct, func(l *leaf) bool {
+		if name := ast.Fold(l.source.Function().Name()); name == "range" || name == "generate_series" {
+			return s.origin(l).kind != fromArguments
+		}
+		return s.knownPlan(l) == nil || s.origin(l).kind == fromCaller || s.probeApart(l) != l.probe
+	})
 }
 
 // selfContained lists the table functions whose rows depend on their arguments and on files alone.
 var selfContained = []string{
 	"generate_series", "glob", "json_each", "json_tree", "parquet_scan", "range", "read_blob", "read_csv",
-	"read_csv_auto", "read_json", "read_json_auto", "read_json_objects", "read_ndjson", "read_ndjson_auto",
-	"read_parquet", "read_text", "repeat", "repeat_row", "test_all_types", "unnest",
+	"read_csv_auto", "read_json", "read_json_auto", "read_json_objects", "read_json_objects_auto",
+	"read_ndjson", "read_ndjson_auto", "read_ndjson_objects", "read_parquet", "read_text", "repeat", "repeat_row", "test_all_types", "unnest",
 }
 
 func readsOnlyArguments(function *ast.Node) bool {
@@ -74,11 +100,13 @@ func readsOnlyArguments(function *ast.Node) bool {
 
 var fileExtensions = []string{".csv", ".gz", ".json", ".jsonl", ".ndjson", ".parquet", ".tsv", ".zst"}
 
-// IsFile reports whether a table reference names a file, as in FROM 'edges.csv'.
+// IsFile reports whether a table reference is spelled like a file, as in FROM 'edges.csv'.
 func IsFile(table *ast.Node) bool {
 	return table.IsTable(ast.TableBase) &&
 		slices.Contains(fileExtensions, ast.Fold(path.Ext(strings.Join(table.Path(), "."))))
 }
+
+func isGlob(file *ast.Node) bool { return strings.ContainsAny(file.Name(), "*?[") }
 
 // Alias returns the name that qualifies the columns of a table reference; "" if it has none.
 func Alias(table *ast.Node) string {
@@ -86,8 +114,8 @@ func Alias(table *ast.Node) string {
 	case table.Alias() != "":
 		return table.Alias()
 	case table.IsTable(ast.TableCall):
-		return table.Get("function").Name()
-	case IsFile(table) && !strings.ContainsAny(table.Name(), "*?["):
+		return table.Function().Name()
+	case IsFile(table) && !isGlob(table):
 		base, _, _ := strings.Cut(path.Base(strings.Join(table.Path(), ".")), ".")
 		return base
 	}

@@ -37,7 +37,7 @@ func namedByUnstableText(item *ast.Node) bool {
 	}
 	unstable, expands := false, false
 	item.Walk(func(n *ast.Node) bool {
-		unstable = unstable || n.IsQuery() || len(n.List("column_names")) > 2
+		unstable = unstable || n.IsQuery() || len(n.ColumnPath()) > 2
 		expands = expands || n.Class() == ast.ClassStar
 		return !n.IsQuery()
 	})
@@ -73,7 +73,7 @@ func Named(query *ast.Node, names []string) *ast.Node {
 // withoutSchemas shortens schema.table.column to table.column, as a stubbed query's tables are in no
 // schema. It does so only where that cannot change what is read.
 func withoutSchemas(query *ast.Node) *ast.Node {
-	if !query.Contains(func(n *ast.Node) bool { return len(n.List("column_names")) > 2 }) {
+	if !query.Contains(func(n *ast.Node) bool { return len(n.ColumnPath()) > 2 }) {
 		return query
 	}
 	tables := map[string][]*ast.Node{}

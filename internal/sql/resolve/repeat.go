@@ -9,11 +9,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+	"github.com/quiver-duckdb/quiver/internal/sql/catalog"
 )
 
 // Repeats asks whether a closed query node or table reference gives the same rows each time that it
 // is read in one statement. Like a Future, the result waits for the answer: nil, or an Unsupported
-// error that says what is in the way. For a leaf without a sample, it can share the first round.
+// error that says what is in the way. For a table without a sample, it can share the first round.
 func (s *Resolver) Repeats(node *ast.Node) func() error {
 	stored := func(cte *CTE) bool { return cte.Materialization() == ast.MaterializeAlways }
 	outside, err := s.outsideCTEs(node, nil, func(cte *CTE) bool { return !stored(cte) })
@@ -35,7 +36,7 @@ func (s *Resolver) Repeats(node *ast.Node) func() error {
 		if l != nil {
 			checks = append(checks, s.leafRepeats(l))
 		}
-		computes = computes || n.Get("sample") != nil || n.Class() == ast.ClassFunction || n.Class() == ast.ClassWindow
+		computes = computes || n.Sample() != nil || n.Class() == ast.ClassFunction || n.Class() == ast.ClassWindow
 		return l == nil
 	})
 	if computes {
@@ -43,105 +44,207 @@ func (s *Resolver) Repeats(node *ast.Node) func() error {
 		if err != nil {
 			return func() error { return err }
 		}
-		checks = append(checks, s.planRepeats("a subquery", stubbed, storedNames))
+		s.enqueue(binder.PlanApart, stubbed)
+		checks = append(checks, func() error { return s.subqueryRepeats(stubbed, storedNames) })
 	}
-	return func() error {
+	return sync.OnceValue(func() error {
 		for _, check := range checks {
 			if err := check(); err != nil {
 				return err
 			}
 		}
 		return nil
+	})
+}
+
+func (s *Resolver) subqueryRepeats(stubbed *ast.Node, stored []string) error {
+	const name = "a subquery"
+	answer, err := s.Ask(binder.PlanApart, stubbed)()
+	if err != nil {
+		return s.opaque(name)
 	}
+	if cause := planInstability(answer.Plan, stored); cause != "" {
+		return mayChange(name, cause)
+	}
+	// Stubs stand for all the tables that the query names, so any other is read by a macro.
+	if answer.Plan.Contains(func(n *ast.Node) bool { return n.PlanTable() != "" }) {
+		if cte := s.hiddenCTE(stubbed, answer.Plan); cte != "" {
+			return s.opaque(cte)
+		}
+	}
+	return nil
 }
 
 func (s *Resolver) leafRepeats(l *leaf) func() error {
-	if l.repeats != nil {
-		return l.repeats
-	}
-	s.probe()
-	function := l.source.Get("function")
-	volatile := function.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassFunction && bound.Volatile(ast.Fold(n.Name())) })
-	switch {
-	case volatile:
-		l.repeats = func() error { return mayChange(function.Name(), "has a volatile argument") }
-	case IsFile(l.source) || readsOnlyArguments(function):
-		l.repeats = func() error { return nil }
-	default:
-		inCatalog := s.planRepeats(Alias(l.source), l.probe, nil)
-		l.repeats = func() error {
-			if _, seen := s.leafRowType(l); seen.isCTE {
-				return mayChange(Alias(l.source), "cannot be seen into")
-			}
-			if found, foreign := s.foreignSchema(l); foreign {
-				return s.planRepeats(Alias(l.source), ast.Select(ast.Table(found[0], found[1], l.source.Name()), ast.Star()), nil)()
-			}
-			return inCatalog()
+	if l.repeats == nil {
+		s.probe()
+		if !IsFile(l.source) && !readsOnlyArguments(l.source.Function()) {
+			s.enqueue(binder.PlanApart, l.probe)
 		}
+		l.repeats = sync.OnceValue(func() error { return s.checkLeaf(l) })
 	}
 	return l.repeats
 }
 
-// InCatalog reports whether all leaves have turned out to be series, or tables and views that read no file.
-// DuckDB prints the plan of no other.
-func (s *Resolver) InCatalog() bool {
-	return !slices.ContainsFunc(s.distinct, func(l *leaf) bool {
-		if name := ast.Fold(l.source.Get("function").Name()); name == "range" || name == "generate_series" {
+func (s *Resolver) checkLeaf(l *leaf) error {
+	name := l.name()
+	if s.hasVolatileArgument(l.source) {
+		return mayChange(name, volatileArgument)
+	}
+	found := s.origin(l)
+	switch found.kind {
+	case fromFile, fromArguments:
+		return nil
+	case fromCaller:
+		return s.opaque(name)
+	case fromCatalog, fromMacro:
+	}
+	query := s.probeApart(l)
+	answer, err := s.Ask(binder.PlanApart, query)()
+	switch {
+	case err == nil:
+		if cause := planInstability(answer.Plan, nil); cause != "" {
+			return mayChange(name, cause)
+		}
+		// The plan has the values of a table function's arguments, and not how they were computed.
+		if answer.Plan.Contains(scansFunction) && s.hasVolatileArgument(s.withDefinitions(query)) {
+			return mayChange(name, volatileArgument)
+		}
+	case readsFile(answer.Failure):
+		if err := s.fileReaderRepeats(name, query, found); err != nil {
+			return err
+		}
+	default:
+		return s.opaque(name)
+	}
+	if found.kind == fromMacro && s.callerMayHaveCTEs() {
+		if cte := s.hiddenCTE(query, answer.Plan); cte != "" {
+			return s.opaque(cte)
+		}
+	}
+	return nil
+}
+
+// readsFile reports whether DuckDB bound a query, and then could not print its scan of a file.
+func readsFile(failure *binder.Failure) bool {
+	return strings.Contains(failure.Message, "'LOGICAL_GET' does not support serialization") || strings.Contains(failure.Message, "CSVReaderSerialize")
+}
+
+// fileReaderRepeats judges a view or macro that has no plan to look at, by its definition.
+func (s *Resolver) fileReaderRepeats(name string, query *ast.Node, found origin) error {
+	if found.schema.IsTemporary() {
+		return s.undefinedRepeats(name, query)
+	}
+	definitions := s.withDefinitions(query)
+	if definitions.Contains((*ast.Node).SamplesWithoutSeed) {
+		return mayChange(name, unseededSample)
+	}
+	if slices.ContainsFunc(catalog.NamesIn(definitions), func(used catalog.Name) bool { return s.isUndefined(used, definitions) }) {
+		return s.undefinedRepeats(name, query)
+	}
+	if s.hasVolatileArgument(definitions) {
+		return mayChange(name, volatileArgument)
+	}
+	// Asking DuckDB opens the files again, which for CSV is slow.
+	if len(computingCalls(definitions)) > 0 && s.mayBeVolatile(query) {
+		return mayChange(name, volatileCall)
+	}
+	return nil
+}
+
+// isUndefined reports whether a name in some definitions gives rows whose source they do not show.
+func (s *Resolver) isUndefined(name catalog.Name, definitions *ast.Node) bool {
+	if len(s.catalog.Namesakes(name)) > 0 {
+		return false
+	}
+	if name.Kind == catalog.Relation {
+		return !IsFile(ast.Table(name.Path...)) && !definesCTE(definitions, name.Last())
+	}
+	return name.Kind == catalog.TableFunction && !s.isSelfContained(name)
+}
+
+// undefinedRepeats judges a view whose definition is not to be had, such as a temporary one. If the
+// optimizer can count its rows from the metadata of a file, then it has no sample and no other source.
+func (s *Resolver) undefinedRepeats(name string, query *ast.Node) error {
+	count := s.enqueue(binder.OptimizedApart, ast.Select(ast.Derived(query), ast.Builtin("count_star")))
+	if s.mayBeVolatile(query) {
+		return mayChange(name, volatileCall)
+	}
+	if _, folded := FoldedCount(s.await(count).Plan); !folded {
+		return s.opaque(name)
+	}
+	return nil
+}
+
+// FoldedCount returns the constant to which DuckDB's optimizer has reduced a count(*), if it has.
+func FoldedCount(plan *ast.Node) (rows string, folded bool) {
+	var values []*ast.Node
+	computed := plan.Contains(func(n *ast.Node) bool {
+		if n.Type() == ast.PlanValues {
+			values = append(values, n.PlanExpressions()...)
+		}
+		return n.Type() == ast.PlanAggregate
+	})
+	if computed || len(values) != 1 {
+		return "", false
+	}
+	return values[0].Items()[0].PlanValue(), true
+}
+
+// The reasons for which rows may not repeat.
+const (
+	volatileArgument = "has a volatile argument"
+	volatileCall     = "calls a volatile function"
+	unseededSample   = "takes a sample without a seed"
+)
+
+// planInstability says why a bound plan, in which views and macros are expanded, may not repeat, or
+// returns "". It does not look into the CTEs that are stored.
+func planInstability(plan *ast.Node, stored []string) (cause string) {
+	plan.Walk(func(n *ast.Node) bool {
+		switch function := bound.FunctionName(n); {
+		case cause != "":
+		case n.Type() == ast.PlanMaterializedCTE && slices.Contains(stored, n.PlanCTEName()):
+			cause = planInstability(n.Children()[1], stored)
 			return false
+		case n.PlanSamplesWithoutSeed():
+			cause = unseededSample
+		case bound.Volatile(function):
+			cause = "calls " + function[strings.LastIndex(function, ".")+1:] + "()"
+		case scansFunction(n) && !slices.Contains(selfContained, function):
+			cause = "reads the table function " + function
 		}
-		planned := slices.ContainsFunc(s.requests[:s.answered], func(r *request) bool { return r.answer.Plan != nil && r.question.Query == l.probe })
-		if !planned {
-			return true
-		}
-		_, seen := s.leafRowType(l)
-		_, foreign := s.foreignSchema(l)
-		return seen.isCTE || foreign
+		return cause == ""
 	})
+	return cause
 }
 
-// planRepeats looks through a bound plan, in which views and macros are expanded, but not into the
-// CTEs that are stored.
-func (s *Resolver) planRepeats(name string, query *ast.Node, stored []string) func() error {
-	future := s.Ask(binder.PlanApart, query)
-	return sync.OnceValue(func() error {
-		answer, err := future()
-		if err != nil {
-			return mayChange(name, "cannot be seen into")
-		}
-		var visit func(n *ast.Node) bool
-		visit = func(n *ast.Node) bool {
-			if children := n.List("children"); len(children) == 2 && slices.Contains(stored, n.Text("ctename")) &&
-				n.Type() == "LOGICAL_MATERIALIZED_CTE" {
-				children[1].Walk(visit)
-				return false
-			}
-			if cause := instability(n); cause != "" && err == nil {
-				err = mayChange(name, cause)
-			}
-			return err == nil
-		}
-		answer.Plan.Walk(visit)
-		return err
-	})
-}
-
-// instability says why one node of a bound plan may not repeat, or returns "".
-func instability(n *ast.Node) string {
-	if sample := n.Get("sample_options"); sample != nil && !sample.Flag("repeatable") {
-		return "takes a sample without a seed"
-	}
-	path := n.Get("qname").Texts("path")
-	if len(path) == 0 {
-		return ""
-	}
-	if function := path[len(path)-1]; bound.Volatile(function) {
-		return "calls " + function + "()"
-	} else if strings.HasPrefix(function, "quiver_internal") && function != binder.StubFunction {
-		return "cannot be seen into"
-	}
-	return ""
+// scansFunction reports whether an operator of a plan reads something else than a table or a stub.
+func scansFunction(n *ast.Node) bool {
+	return n.IsPlanScan() && n.PlanTable() == "" && bound.FunctionName(n) != binder.StubFunction
 }
 
 func mayChange(name, cause string) error {
 	return fault.Unsupported("%s %s, so its rows may change between reads; a CTE written AS MATERIALIZED would lift this", name, cause)
+}
+
+// opaque returns the error for a name whose rows quiver knows nothing of, and keeps it for Warnings.
+func (s *Resolver) opaque(name string) error {
+	err := mayChange(name, "cannot be seen into")
+	s.opaqueNames[name] = err
+	return err
+}
+
+// Warnings returns one for each name that cannot be seen into, if that is among the given reasons for
+// which something stays in DuckDB.
+func (s *Resolver) Warnings(reasons string) []string {
+	var warnings []string
+	for name, err := range s.opaqueNames {
+		if strings.Contains(reasons, err.Error()) {
+			warnings = append(warnings, "quiver cannot see into "+name+", and so leaves the query to DuckDB. If its rows do not change between reads, "+
+				"read it through a CTE that is written AS MATERIALIZED inside the call")
+		}
+	}
+	slices.Sort(warnings)
+	return warnings
 }

@@ -8,9 +8,11 @@ package resolve
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/catalog"
 )
 
 // Resolver describes one query. Its methods take nodes of that query, and know them by address; they
@@ -33,9 +35,18 @@ type Resolver struct {
 	rowTypes   map[*ast.Node]Future[*binder.RowType]
 
 	// requests are all the questions so far, of which the first are answered.
-	requests   []*request
-	answered   int
-	latecomers []func()
+	requests    []*request
+	answered    int
+	beforeRound []func()
+
+	hasParameters bool
+	// mayBeInView is false if the call surely has the connection's search path.
+	mayBeInView func() bool
+	// catalog has the databases whose definitions were needed.
+	catalog *catalog.Catalog
+	// expanding are the views that expandView is inside of.
+	expanding   []*catalog.Entry
+	opaqueNames map[string]error
 }
 
 // Select is a SELECT node and its place.
@@ -66,7 +77,7 @@ type CTE struct {
 // Recursive reports whether the CTE reads itself or has a key. DuckDB also gives a node of type
 // ast.QueryRecursive to any other UNION under WITH RECURSIVE.
 func (c *CTE) Recursive() bool {
-	return len(c.SelfUses) > 0 || len(c.Query().List("key_targets")) > 0
+	return len(c.SelfUses) > 0 || len(c.Query().KeyTargets()) > 0
 }
 
 // Reference is what a table reference reads of a CTE.
@@ -121,7 +132,10 @@ func New(host binder.Host, query *ast.Node) *Resolver {
 		references: map[*ast.Node]Reference{},
 		leaves:     map[*ast.Node]*leaf{},
 		rowTypes:   map[*ast.Node]Future[*binder.RowType]{},
+
+		hasParameters: query.Contains(isParameter), catalog: &catalog.Catalog{}, opaqueNames: map[string]error{},
 	}
+	s.mayBeInView = sync.OnceValue(s.mayReadView)
 	if stable != query {
 		s.written = query
 	}
@@ -146,13 +160,11 @@ func (s *Resolver) visitQuery(query *ast.Node, sc scope, defined *CTE) {
 	if query.Type() == ast.QuerySelect {
 		s.Selects = append(s.Selects, Select{query, sc.inStep})
 	}
-	for i, key := range query.Keys() {
-		switch part := query.Items()[i]; {
-		case key == "cte_map":
-		case key == "right" && defined != nil && query.Type() == ast.QueryRecursive:
-			s.visitStep(part, sc, defined)
-		default:
-			s.visit(part, sc)
+	for _, clause := range query.Clauses() {
+		if clause == query.Right() && defined != nil && query.Type() == ast.QueryRecursive {
+			s.visitStep(clause, sc, defined)
+		} else {
+			s.visit(clause, sc)
 		}
 	}
 }
@@ -171,13 +183,13 @@ func (s *Resolver) visit(node *ast.Node, sc scope) {
 		case n.IsQuery():
 			s.visitQuery(n, sc, nil)
 		case n.Class() == ast.ClassSubquery:
-			s.visit(n.Get("child"), sc)
+			s.visit(n.Child(), sc)
 			s.visit(n.Subquery(), correlated)
 		case n.IsTable(ast.TableJoin):
-			s.visit(n.Get("left"), sc)
-			s.visit(n.Get("right"), correlated)
-			s.visit(n.Get("condition"), sc)
-			s.visit(n.Get("ranking_expression"), sc)
+			s.visit(n.Left(), sc)
+			s.visit(n.Right(), correlated)
+			s.visit(n.On(), sc)
+			s.visit(n.Ranking(), sc)
 		case n.IsTable(ast.TableBase):
 			s.visitName(n, sc)
 		case n.IsTable(ast.TableCall):
@@ -223,10 +235,10 @@ func (s *Resolver) reach(cte *CTE) {
 
 // visitCall reports whether a table function is a leaf, which one with lateral arguments is not.
 func (s *Resolver) visitCall(table *ast.Node, sc scope) bool {
-	function := table.Get("function")
+	function := table.Function()
 	for _, argument := range function.Arguments() {
-		if argument.Type() == ast.Equal && len(argument.Get("left").Path()) == 1 {
-			argument = argument.Get("right") // the older spelling of name := value
+		if argument.Type() == ast.Equal && len(argument.Left().Path()) == 1 {
+			argument = argument.Right() // the older spelling of name := value
 		}
 		if argument.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassColumn || n.IsQuery() }) {
 			return false

@@ -17,17 +17,17 @@ func (s *Resolver) Stubbed(query *ast.Node, standIns map[*ast.Node]*ast.Node) (*
 	if err != nil {
 		return nil, err
 	}
-	hollow := func(n *ast.Node) *ast.Node {
+	stub := func(n *ast.Node) *ast.Node {
 		if standIn := standIns[n]; standIn != nil {
 			return standIn
 		}
 		if s.IsLeaf(n) {
-			return s.StandIn(s.referenceRowType(n), n).With("sample", n.Get("sample"))
+			return s.StandIn(s.referenceRowType(n), n).WithSample(n.Sample())
 		}
 		return nil
 	}
-	return enclose(query.Rewrite(hollow), outside, func(cte *CTE) ast.CTE {
-		return ast.CTE{Name: cte.Name, Definition: cte.Definition.Rewrite(hollow)}
+	return enclose(query.Rewrite(stub), outside, func(cte *CTE) ast.CTE {
+		return ast.CTE{Name: cte.Name, Definition: cte.Definition.Rewrite(stub)}
 	}), nil
 }
 

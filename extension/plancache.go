@@ -10,9 +10,9 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
-// Most clients prepare a statement and execute it at once, and DuckDB binds it for each. The shelf
-// carries the plan from the first binding to the second. That is sound only if the answers that led to
-// the plan still hold, so:
+// Most clients prepare a statement and execute it at once, and DuckDB binds it for each. The
+// prepared-plan cache carries the plan from the first binding to the second. That is sound only if the
+// answers that led to the plan still hold, so:
 //
 //   - the statement must be the very next of its database, on the same connection and with the same text,
 //     and the first must not have run; then no other has changed the catalog or a variable;
@@ -20,7 +20,7 @@ import (
 //   - what changes without a statement, which is settings and the columns of files, is asked again.
 //
 // A statement that was already under way can still commit another table. The feed then refuses its rows.
-type shelf struct {
+type planCache struct {
 	mutex sync.Mutex
 	plans []*planning
 	// recent are the requests of the last statement that made any, and of the one before it.
@@ -28,16 +28,13 @@ type shelf struct {
 	closed bool
 }
 
-// shelfLife is how long a plan waits for its statement to be executed.
-const shelfLife = time.Second
+// planLifetime is how long a plan waits for its statement to be executed.
+var planLifetime = time.Second
 
 // statement is the user's statement that is being bound. DuckDB numbers those of a database in turn.
-type statement struct {
-	connection, number int64
-	text               string
-}
+type statement struct{ connection, number int64 }
 
-// noStatement is that of a call whose plan can neither go on the shelf nor come from it.
+// noStatement is that of a call whose plan can neither enter the cache nor come from it.
 var noStatement = statement{connection: -1, number: -1}
 
 // setsState finds the statements that can change a variable or a table's columns even where DuckDB skips
@@ -45,54 +42,54 @@ var noStatement = statement{connection: -1, number: -1}
 var setsState = regexp.MustCompile(`(?i)\b(set|replace)\b`)
 
 // note records a request, whatever becomes of its plan.
-func (s *shelf) note(r request) {
+func (c *planCache) note(r request) {
 	if r.statement == noStatement {
 		return
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	r.call.Query = nil
-	s.recent = append(slices.DeleteFunc(s.recent, func(old request) bool { return old.statement.number < r.statement.number-1 }), r)
+	c.recent = append(slices.DeleteFunc(c.recent, func(old request) bool { return old.statement.number < r.statement.number-1 }), r)
 }
 
-func (s *shelf) madeOnce(r request) bool {
-	first := slices.IndexFunc(s.recent, r.equal)
-	return first >= 0 && !slices.ContainsFunc(s.recent[first+1:], r.equal)
+func (c *planCache) madeOnce(r request) bool {
+	first := slices.IndexFunc(c.recent, r.equal)
+	return first >= 0 && !slices.ContainsFunc(c.recent[first+1:], r.equal)
 }
 
 // put takes over a plan that did not run, and frees it unless it is asked for in time.
-func (s *shelf) put(p *planning) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.closed || p.statement == noStatement {
+func (c *planCache) put(p *planning) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.closed || p.statement == noStatement {
 		p.scope.Close()
 		return
 	}
-	s.plans = append(s.plans, p)
-	p.expiry = time.AfterFunc(shelfLife, func() { s.discard(func(other *planning) bool { return other == p }) })
+	c.plans = append(c.plans, p)
+	p.expiry = time.AfterFunc(planLifetime, func() { c.discard(func(other *planning) bool { return other == p }) })
 }
 
 // take returns the plan that the last statement made for the same request, or nil.
-func (s *shelf) take(r request) *planning {
+func (c *planCache) take(r request) *planning {
 	r.statement.number--
-	s.discard(func(p *planning) bool { return p.statement.number < r.statement.number })
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	at := slices.IndexFunc(s.plans, func(p *planning) bool { return p.equal(r) })
-	if at < 0 || !s.madeOnce(r) || setsState.MatchString(r.statement.text) {
+	c.discard(func(p *planning) bool { return p.statement.number < r.statement.number })
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	at := slices.IndexFunc(c.plans, func(p *planning) bool { return p.equal(r) })
+	if at < 0 || !c.madeOnce(r) || setsState.MatchString(r.text) {
 		return nil
 	}
-	p := s.plans[at]
+	p := c.plans[at]
 	p.expiry.Stop()
 	p.statement.number++
-	s.plans = slices.Delete(s.plans, at, at+1)
+	c.plans = slices.Delete(c.plans, at, at+1)
 	return p
 }
 
-func (s *shelf) discard(stale func(*planning) bool) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.plans = slices.DeleteFunc(s.plans, func(p *planning) bool {
+func (c *planCache) discard(stale func(*planning) bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.plans = slices.DeleteFunc(c.plans, func(p *planning) bool {
 		if !stale(p) {
 			return false
 		}
@@ -102,11 +99,11 @@ func (s *shelf) discard(stale func(*planning) bool) {
 	})
 }
 
-func (s *shelf) close() {
-	s.mutex.Lock()
-	s.closed = true
-	s.mutex.Unlock()
-	s.discard(func(*planning) bool { return true })
+func (c *planCache) close() {
+	c.mutex.Lock()
+	c.closed = true
+	c.mutex.Unlock()
+	c.discard(func(*planning) bool { return true })
 }
 
 // probed is a question that was bound in place, with the columns that it found.
@@ -118,14 +115,14 @@ type probed struct {
 // keepsSettings reports whether the settings behind a plan are as they were.
 func (p *planning) keepsSettings(context *cabi.Context) bool {
 	for name, value := range p.settings {
-		if context.Setting(name) != value {
+		if settingOf(context, name) != value {
 			return false
 		}
 	}
 	return true
 }
 
-// keepsColumns reports whether the probes behind a shelved plan find what they did.
+// keepsColumns reports whether the probes behind a cached plan find what they did.
 func (j *job) keepsColumns() bool {
 	earlier := j.probes
 	questions := make([]binder.Question, len(earlier))

@@ -1,0 +1,186 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/catalog"
+)
+
+// Sought says what makes a view worth planning through.
+type Sought struct{ Joins, Recursions bool }
+
+// In reports whether a parse tree has something that is sought.
+func (w Sought) In(tree *ast.Node) bool {
+	return tree.Contains(func(n *ast.Node) bool {
+		return w.Joins && n.IsTable(ast.TableJoin) || w.Recursions && n.Type() == ast.QueryRecursive
+	})
+}
+
+func (w Sought) inPlan(plan *ast.Node) bool {
+	return plan.Contains(func(n *ast.Node) bool {
+		return w.Joins && strings.HasSuffix(n.Type(), "_JOIN") || w.Recursions && strings.HasSuffix(n.Type(), "_RECURSIVE_CTE")
+	})
+}
+
+// ExpandViews returns a Resolver of the query with a subquery in the place of each view that holds a
+// join or a recursion, or nil if there is none to replace. It also returns the names of such views
+// that stay as they are. A query over tables costs one round at the most.
+func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string) {
+	leaves := s.leavesThatMayHold(sought)
+	if len(leaves) == 0 {
+		return nil, nil
+	}
+	replacements := map[*ast.Node]*ast.Node{}
+	for _, l := range leaves {
+		found := s.origin(l)
+		if found.kind != fromCatalog {
+			continue
+		}
+		s.readDatabases(found.schema.Database)
+		name := catalog.Name{Kind: catalog.Relation, Path: []string{l.source.Name()}}
+		view := s.catalog.Find(name, catalog.SearchPath{found.schema})
+		if query := s.expandView(view, l.source, s.Query, sought); query != nil {
+			s.replaceLeaf(l, query, replacements)
+		} else if s.holds(view, sought) || found.schema.IsTemporary() && sought.inPlan(s.await(s.enqueue(binder.PlanApart, l.probe)).Plan) {
+			kept = append(kept, l.name())
+		}
+	}
+	if len(replacements) == 0 {
+		return nil, kept
+	}
+	expanded = New(s.Host, s.Query.Replace(replacements))
+	expanded.catalog = s.catalog
+	if s.written != nil {
+		expanded.written = s.written
+	}
+	return expanded, kept
+}
+
+// leavesThatMayHold returns the leaves that may be views with something sought, and nothing if none is.
+func (s *Resolver) leavesThatMayHold(sought Sought) []*leaf {
+	var leaves []*leaf
+	var counts []*ast.Node
+	for _, l := range s.distinct {
+		known := s.knownPlan(l)
+		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil || sought.inPlan(known)) {
+			leaves = append(leaves, l)
+			counts = append(counts, l.probe.WithSelectList(ast.Builtin("count_star")))
+		}
+	}
+	if len(leaves) == 0 {
+		return nil
+	}
+	// The optimizer reduces a view that only reads a Parquet file to a constant, which it can print.
+	all := ast.UnionAll(counts...)
+	answer := s.await(s.enqueue(binder.OptimizedApart, all))
+	if sought.inPlan(answer.Plan) || answer.Failure != nil && sought.In(s.withDefinitions(all)) {
+		return leaves
+	}
+	return nil
+}
+
+func (s *Resolver) holds(view *catalog.Entry, sought Sought) bool {
+	return view != nil && view.IsView() && sought.In(s.withDefinitions(view.Definition))
+}
+
+// replaceLeaf puts a copy of a query in the place of each reference to a leaf.
+func (s *Resolver) replaceLeaf(l *leaf, query *ast.Node, replacements map[*ast.Node]*ast.Node) {
+	var names []string
+	for _, c := range l.rowType.Columns {
+		names = append(names, c.Name)
+	}
+	for table, read := range s.leaves {
+		if read == l {
+			replacements[table] = inPlaceOf(table, query.Clone(), names)
+		}
+	}
+}
+
+// inPlaceOf returns the query of a view, whose first columns get these names, as DuckDB binds a reference to it.
+func inPlaceOf(table, query *ast.Node, names []string) *ast.Node {
+	aliases := table.ColumnAliases()
+	aliases = append(aliases, names[min(len(aliases), len(names)):]...)
+	return ast.Derived(query).As(Alias(table)).WithColumnAliases(aliases...).WithSample(table.Sample())
+}
+
+// expandView returns the query of a view, which a table reference in the query outer reads, such that it
+// means the same in any place: its tables have their full names, or give way to their own queries. It
+// returns nil if the view has nothing that is sought, and in any doubt.
+func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sought Sought) *ast.Node {
+	if !s.holds(view, sought) || view.Definition.IsSecureView() || table.ReadsEarlierVersion() || namesWithSchema(outer, view.Name) ||
+		strings.Contains(view.Schema.Name, ".") || slices.Contains(s.expanding, view) {
+		return nil
+	}
+	s.expanding = append(s.expanding, view)
+	defer func() { s.expanding = s.expanding[:len(s.expanding)-1] }()
+
+	query, path := view.Definition.ViewQuery(), s.connectionPath().InView(view.Schema)
+	if !s.keepsFunctions(query, path) {
+		return nil
+	}
+	inside := &Resolver{references: map[*ast.Node]Reference{}, leaves: map[*ast.Node]*leaf{}}
+	inside.visitQuery(query, scope{}, nil)
+	if s.hasTemporaryNamesake(inside.distinct) {
+		return nil
+	}
+	replacements := map[*ast.Node]*ast.Node{}
+	for read := range inside.leaves {
+		if !read.IsTable(ast.TableBase) {
+			continue
+		}
+		entry := s.catalog.Find(catalog.Name{Kind: catalog.Relation, Path: read.Path()}, path)
+		if entry == nil && IsFile(read) {
+			continue
+		}
+		if entry == nil || strings.Contains(entry.Schema.Name, ".") {
+			return nil
+		}
+		if nested := s.expandView(entry, read, query, sought); nested != nil {
+			replacements[read] = inPlaceOf(read, nested, entry.Definition.ColumnAliasesOfView())
+		} else {
+			replacements[read] = read.WithPath(entry.Schema.Database, entry.Schema.Name, entry.Name)
+		}
+	}
+	if expanded := query.Replace(replacements); sought.In(expanded) {
+		return expanded
+	}
+	return nil
+}
+
+// namesWithSchema reports whether a query may name a column as schema.table.column.
+func namesWithSchema(query *ast.Node, table string) bool {
+	return query.Contains(func(n *ast.Node) bool {
+		path := n.ColumnPath()
+		return len(path) > 2 && slices.ContainsFunc(path[1:len(path)-1], func(part string) bool { return ast.SameName(part, table) })
+	})
+}
+
+// keepsFunctions reports whether the macros and types of a view's query are the same outside the view,
+// and whether all its tables are in plain sight.
+func (s *Resolver) keepsFunctions(query *ast.Node, path catalog.SearchPath) bool {
+	expanded := s.catalog.WithMacros(query)
+	if s.callsOpenFunction(expanded) || ast.AnyContains(expanded.Items()[1:], func(n *ast.Node) bool { return n.IsTable(ast.TableBase) }) {
+		return false
+	}
+	return !slices.ContainsFunc(catalog.NamesIn(expanded), func(name catalog.Name) bool {
+		return name.Kind != catalog.Relation && s.catalog.Find(name, path) != s.catalog.Find(name, s.connectionPath())
+	})
+}
+
+// hasTemporaryNamesake reports whether a temporary table or view hides one of the leaves, as it does
+// even inside a view.
+func (s *Resolver) hasTemporaryNamesake(leaves []*leaf) bool {
+	var requests []*request
+	for _, l := range leaves {
+		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) {
+			requests = append(requests, s.enqueue(binder.PlanApart, AsQuery(ast.Table("temp", catalog.MainSchema, l.source.Name()))))
+		}
+	}
+	return slices.ContainsFunc(requests, func(r *request) bool {
+		failure := s.await(r).Failure
+		return failure == nil || failure.Type != "catalog"
+	})
+}
