@@ -17,12 +17,12 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/cabi/libm"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/numeric"
 )
 
 var (
 	register = sync.OnceValue(func() error { return cabi.RegisterStatically(Define) })
-	useLibm  = sync.OnceFunc(func() { scalar.UseLibm(libm.Find) })
+	useLibm  = sync.OnceFunc(func() { numeric.UseLibm(libm.Find) })
 )
 
 // Register builds quiver into every DuckDB database that this program opens from now on; no LOAD is

@@ -8,7 +8,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/release"
 )
 
 // duckdbVersion is the host that the library is for. The Makefile sets it.
@@ -22,7 +22,7 @@ func init() {
 	// The setting threads bounds the work. The spare processors let DuckDB's threads enter Go while
 	// workers keep every core busy, without waiting for Go to preempt one.
 	runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
-	scalar.FollowRelease(duckdbVersion)
+	release.Follow(duckdbVersion)
 	if err := cabi.Provide(duckdbVersion, extension.Define); err != nil {
 		log.Print(err)
 	}

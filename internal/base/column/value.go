@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strings"
 )
+
 
 // Value is one value held by Go, as a plan needs that outlives every Heap.
 type Value struct {
@@ -101,6 +101,19 @@ func (t *Type) Record() bool { return t.ID == Struct || t.ID == "TUPLE" }
 // SameFields reports whether a cast between two structs keeps each field in its place.
 func (t *Type) SameFields(other *Type) bool {
 	return t.Record() && other.Record() && slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
-		return a.Name == "" || b.Name == "" || strings.EqualFold(a.Name, b.Name)
+		return a.Name == "" || b.Name == "" || sameName(a.Name, b.Name)
+	})
+}
+
+// FieldIndex returns the position of the field with a name, or -1.
+func (t *Type) FieldIndex(name string) int {
+	return slices.IndexFunc(t.Fields, func(field Field) bool { return sameName(field.Name, name) })
+}
+
+// sameName compares identifiers as DuckDB does, which ignores the case of ASCII letters only.
+func sameName(a, b string) bool {
+	return slices.EqualFunc([]byte(a), []byte(b), func(x, y byte) bool {
+		lower := x | ('a' - 'A')
+		return x == y || 'a' <= lower && lower <= 'z' && lower == y|('a'-'A')
 	})
 }

@@ -23,6 +23,8 @@ type Function struct {
 	Mergeable bool
 	// Idempotent says that a row changes nothing when it comes a second time.
 	Idempotent bool
+	// Holistic says that a state keeps all its rows, so that Merge takes time for each.
+	Holistic bool
 
 	newStates func(arena *mem.Arena) States
 }
@@ -82,7 +84,8 @@ type States interface {
 	Update(slots []int32, arguments []column.Vector)
 	// Merge adds to slots[i] the rows that source has seen in sourceSlots[i], each times[i] times,
 	// or once if times is nil. The source is of the same Function, and every times[i] is positive.
-	// Where order matters, the source's rows come after those of the slot.
+	// Where order matters, the source's rows come after those of the slot. Unless the function is
+	// Holistic, the source may be these states, and the merges then take effect in order.
 	Merge(slots []int32, source States, sourceSlots []int32, times []int64)
 	// Final returns the results of up to column.BatchRows slots, in out. Their boxes last until the
 	// states change or heap is reset.

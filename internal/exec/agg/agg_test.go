@@ -14,6 +14,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
 )
 
@@ -70,9 +71,6 @@ func agree(t *testing.T, o *boundtest.Oracle, sample *column.Table, call string)
 		got := states.Final(series(groups+1, func(i int) int { return i }), new(column.NewBuffer(o.Arena, groups+1)), heap)
 		for slot, result := range want.Items {
 			want, got := result.Items[0], boundtest.Canonical(aggregate.Type, got.Value(aggregate.Type, slot))
-			if aggregate.Type.ID == column.Float || strings.Contains(call, "floats") {
-				want, got = withoutNegativeZero(want), withoutNegativeZero(got)
-			}
 			require.True(t, want.Same(got), "slot %d: got %v, DuckDB gives %v", slot, got, want)
 		}
 	}
@@ -104,17 +102,6 @@ func agree(t *testing.T, o *boundtest.Oracle, sample *column.Table, call string)
 		}
 		check(states, "(FROM sample, range(3) WHERE range <= id % 3 ORDER BY range, id)")
 	}
-}
-
-// withoutNegativeZero does what DuckDB's sort keys do, in which it keeps FLOATs and nested values.
-func withoutNegativeZero(value column.Value) column.Value {
-	if value.Word == math.MinInt64 {
-		value.Word = 0
-	}
-	for i, item := range value.Items {
-		value.Items[i] = withoutNegativeZero(item)
-	}
-	return value
 }
 
 func newStates(t *testing.T, name string, argument, result column.ID) (agg.States, *mem.Arena) {
@@ -166,4 +153,18 @@ func TestUnknownAggregateIsNamed(t *testing.T) {
 	_, err := agg.Bind("median", []*column.Type{column.Of(column.Integer)}, column.Of(column.Double))
 	require.EqualError(t, err, "the aggregate median(INTEGER)")
 	assert.Equal(t, fault.NotImplemented, fault.ClassOf(err))
+}
+
+func TestOnlyTheFinalSumMustFitADecimal(t *testing.T) {
+	o, decimal := boundtest.Open(t), column.DecimalOf(38, 0)
+	function, err := agg.Bind("sum", []*column.Type{decimal}, decimal)
+	require.NoError(t, err)
+	sums, heap := function.NewStates(o.Arena), column.NewHeap(o.Arena, "a test")
+	large, _ := wide.Pow10(37).Mul(wide.Of(6))
+	plus, minus := large.Box(heap), large.Neg().Box(heap)
+	sums.Resize(2)
+	sums.Update([]int32{0, 0, 0, 1, 1}, []column.Vector{{Words: []int64{plus, plus, minus, plus, plus}}})
+	out := column.NewBuffer(o.Arena, 1)
+	assert.Equal(t, large, wide.Load(sums.Final([]int32{0}, &out, heap).Words[0]))
+	assert.Equal(t, fault.OutOfRange, fault.ClassOf(fault.Catch(func() { sums.Final([]int32{1}, &out, heap) })))
 }

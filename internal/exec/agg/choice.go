@@ -28,10 +28,13 @@ type cells struct {
 	// heap is nil if no type is boxed. Its live boxes move to a new one when it outgrows limit.
 	heap  *column.Heap
 	limit int
+	// normalizes says that DuckDB keeps the result as a sort key, which has lost the sign of a zero.
+	normalizes bool
 }
 
 func newCells(arena *mem.Arena, types ...*column.Type) cells {
 	c := cells{slotted: slotsIn[cell](arena), types: types}
+	c.normalizes = types[0].Nested() && holdsFloats(types[0]) || types[0].ID == column.Float && len(types) > 1
 	if types[0].Boxed() || types[len(types)-1].Boxed() {
 		c.heap = column.NewHeap(arena, purpose)
 	}
@@ -67,13 +70,18 @@ func (c *cells) dropGarbage() {
 	c.limit = 2 * c.heap.Size()
 }
 
-func (c *cells) Final(slots []int32, out *column.Buffer, _ *column.Heap) column.Vector {
+func (c *cells) Final(slots []int32, out *column.Buffer, heap *column.Heap) column.Vector {
 	r, states, stride := newResults(out, len(slots)), c.states, len(c.types)
 	for i, slot := range slots {
 		value := states[int(slot)*stride]
 		r.Words[i] = value.word
 		if !value.seen || value.null {
 			r.setNull(i)
+		}
+	}
+	if c.normalizes {
+		for i, word := range r.Words {
+			r.Words[i] = normalized(c.types[0], word, heap)
 		}
 	}
 	return r.Vector
@@ -152,7 +160,7 @@ type order struct {
 	// integers says that flip turns the ranks into integers of which the greater is preferred.
 	integers bool
 	flip     uint64
-	// lastOfEquals is how DuckDB chooses between 1 month and 30 days.
+	// lastOfEquals is how DuckDB chooses between 1 month and 30 days, or 0.0 and -0.0.
 	lastOfEquals bool
 }
 
@@ -168,7 +176,7 @@ func (o *order) prefers(a, b int64) bool {
 		a, b = b, a
 	}
 	if o.t.Floating() {
-		if x, y := column.FloatOf(a), column.FloatOf(b); x > y || x <= y {
+		if x, y := column.FloatOf(a), column.FloatOf(b); x > y || x < y {
 			return x > y
 		}
 	}
@@ -202,7 +210,7 @@ func (r *ranked) Update(slots []int32, arguments []column.Vector) {
 		switch {
 		case len(nulls) > 0 && nulls[i]:
 		case held.seen && by.integers && uint64(rank)^by.flip <= uint64(held.word)^by.flip:
-		case held.seen && floating && by.least && column.FloatOf(rank) >= column.FloatOf(held.word):
+		case held.seen && floating && by.least && column.FloatOf(rank) > column.FloatOf(held.word):
 		case by.integers && r.heap == nil && len(values.Nulls) == 0:
 			states[int(slots[i])*stride], *held = cell{word: values.Words[i], seen: true}, cell{word: rank, seen: true}
 		case !held.seen || by.prefers(rank, held.word):

@@ -13,14 +13,17 @@ func (f *Function) bindCollection() {
 	t, finish := f.Arguments[0], (*collections).list
 	switch f.Name {
 	case "string_agg":
-		if finish = (*collections).join; t.ID != column.Varchar {
+		finish = (*collections).join
+		if t.ID != column.Varchar {
 			return
 		}
 	case "mode":
-		if finish = (*collections).mode; !t.Ordered() || !t.Exact() || t.Collation != "" {
+		finish = (*collections).mode
+		if !t.Ordered() || !t.Exact() || t.Collation != "" {
 			return
 		}
 	}
+	f.Holistic = true
 	f.newStates = func(arena *mem.Arena) States {
 		return &collections{
 			slotted: slotsIn[chain](arena), t: t, heap: column.NewHeap(arena, purpose),
@@ -142,12 +145,12 @@ func (c *collections) list(state chain, heap *column.Heap) int64 {
 func (c *collections) join(state chain, heap *column.Heap) int64 {
 	size := int(state.length-1) * len(c.separator)
 	c.each(state, func(_ int, item link) { size += len(column.Text(item.word)) })
-	word, room := heap.NewBytes(size)
+	word, content := heap.NewBytes(size)
 	c.each(state, func(i int, item link) {
 		if i > 0 {
-			room = room[copy(room, c.separator):]
+			content = content[copy(content, c.separator):]
 		}
-		room = room[copy(room, column.Text(item.word)):]
+		content = content[copy(content, column.Text(item.word)):]
 	})
 	return word
 }

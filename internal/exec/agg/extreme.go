@@ -17,7 +17,7 @@ func (f *Function) bindExtreme() {
 	if t.Boxed() || t.Floating() {
 		f.newStates = func(arena *mem.Arena) States {
 			by := newOrder(t, least)
-			by.lastOfEquals = t.ID == column.Interval
+			by.lastOfEquals = t.ID == column.Interval || t.Floating()
 			return &ranked{cells: newCells(arena, t), order: by, skipsNullValues: true}
 		}
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/release"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
@@ -83,7 +84,8 @@ func (t *totals) Merge(slots []int32, source States, sourceSlots []int32, times 
 		for i, slot := range slots {
 			state, more := &states[slot], &from[sourceSlots[i]]
 			sum, fits := state.sum.Add(more.sum)
-			if *state = (total{sum, state.rows | more.rows}); !fits {
+			*state = total{sum, state.rows | more.rows}
+			if !fits {
 				checked(sum, fits)
 			}
 		}
@@ -114,6 +116,8 @@ func (t *totals) Final(slots []int32, out *column.Buffer, heap *column.Heap) col
 			r.setNull(i)
 		case t.average:
 			r.Words[i] = column.FloatWord(t.mean(state))
+		case t.t.ID == column.Decimal && !state.sum.FitsDecimal() && !release.First():
+			fault.Raise(fault.OutOfRange, "Overflow in SUM of DECIMAL: the result has more than %d digits", wide.MaxDigits)
 		default:
 			r.Words[i] = state.sum.Box(heap)
 		}

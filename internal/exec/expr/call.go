@@ -5,17 +5,17 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
 )
 
 // callNode runs a kernel, and keeps the rows with a NULL argument away from one that is strict.
 type callNode struct {
 	args   []node
-	kernel scalar.Kernel
-	call   scalar.Call
+	kernel kernel.Func
+	call   kernel.Call
 	strict bool
-	// blind says that the kernel may run on the zero words of NULLs, which is cheaper than leaving them out.
-	blind bool
+	// acceptsZeros says that the kernel may run on the zero words of NULLs, which is cheaper than leaving them out.
+	acceptsZeros bool
 	// filled is the length at which the constant arguments already stand in call, or 0.
 	filled int
 
@@ -36,8 +36,8 @@ func (c compiler) callNode(e *Expr) node {
 	args, out := e.Args, c.buffer()
 	boxed := e.Type.Boxed() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Type.Boxed() })
 	return &callNode{
-		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, blind: overload.Total && !boxed, compiler: c,
-		call: scalar.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Arena: c.run.Arena},
+		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, acceptsZeros: overload.Total && !boxed, compiler: c,
+		call: kernel.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Run: c.run},
 	}
 }
 
@@ -100,7 +100,7 @@ func (n *callNode) aroundNulls(count int) column.Vector {
 	switch {
 	case !column.AnySet(result.Nulls):
 		return n.run(count)
-	case n.blind:
+	case n.acceptsZeros:
 		computed := n.run(count)
 		for i, word := range computed.Words {
 			result.Words[i] = word & (column.BoolWord(result.Nulls[i]) - 1)
@@ -123,14 +123,14 @@ func (n *callNode) aroundNulls(count int) column.Vector {
 	return result
 }
 
-// unflagged returns, in room, the positions whose flag is not set.
-func unflagged(room []int32, flags []bool) []int32 {
+// unflagged returns, in out, the positions whose flag is not set.
+func unflagged(out []int32, flags []bool) []int32 {
 	count := 0
 	for i, flag := range flags {
-		room[count] = int32(i)
+		out[count] = int32(i)
 		count += int(column.BoolWord(!flag))
 	}
-	return room[:count]
+	return out[:count]
 }
 
 // scatter writes values to the given positions of a vector that has null flags.

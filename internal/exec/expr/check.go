@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
 )
 
 // Settings returns the text of one of the host's settings, as binder.Host.Setting does.
@@ -14,10 +15,10 @@ type Settings func(name string) string
 
 // defaults are the values under which the kernels are right. A host that lacks a setting gives "".
 var defaults = map[string][]string{
-	scalar.DefaultCollation: {"", "binary", "c", "posix"},
-	scalar.DivisionErrors:   {"", "true"},
-	scalar.TimeZone:         {"utc", "etc/utc"},
-	scalar.IEEEFloats:       {"", "true"},
+	kernel.DefaultCollation: {"", "binary", "c", "posix"},
+	kernel.DivisionErrors:   {"", "true"},
+	kernel.TimeZone:         {"utc", "etc/utc"},
+	kernel.IEEEFloats:       {"", "true"},
 }
 
 // Check returns an Unsupported error that names the first function, overload or setting in e that
@@ -42,7 +43,7 @@ func (e *Expr) Check(settings Settings) error {
 		if value := settings(setting); !slices.Contains(defaults[setting], strings.ToLower(value)) {
 			return fault.Unsupported("the function %s under %s = %s", e.Name, setting, value)
 		}
-		if calendar := "Calendar"; setting == scalar.TimeZone && settings(calendar) != "gregorian" {
+		if calendar := "Calendar"; setting == kernel.TimeZone && settings(calendar) != "gregorian" {
 			return fault.Unsupported("the function %s under %s = %s", e.Name, calendar, settings(calendar))
 		}
 	}
@@ -74,8 +75,8 @@ func (e *Expr) isControl() bool {
 	return e.Name == Case || e.Name == Coalesce || e.Name == Try || e.takesLambda()
 }
 
-func (e *Expr) overload() (scalar.Overload, error) {
-	s := &scalar.Signature{Name: e.Name, Result: e.Type, Literals: make([]*column.Value, len(e.Args))}
+func (e *Expr) overload() (kernel.Overload, error) {
+	s := &kernel.Signature{Name: e.Name, Result: e.Type, Literals: make([]*column.Value, len(e.Args))}
 	for i, arg := range e.Args {
 		s.Args = append(s.Args, arg.Type)
 		if arg.Kind == Constant && !arg.Value.Null {

@@ -6,9 +6,10 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
-// narrowing is the room for a frame that has some of the rows of another.
+// narrowing holds a frame that has some of the rows of another.
 type narrowing struct {
 	frame frame
 	rows  []int32
@@ -31,8 +32,8 @@ func (n *narrowing) of(f *frame, positions []int32) *frame {
 	return &n.frame
 }
 
-// without returns, in room, the elements of source that are not at the positions. Room may be source.
-func (n *narrowing) without(room, source, positions []int32) []int32 {
+// without returns, in out, the elements of source that are not at the positions. Out may be source.
+func (n *narrowing) without(out, source, positions []int32) []int32 {
 	switch len(positions) {
 	case 0:
 		return source
@@ -45,10 +46,10 @@ func (n *narrowing) without(room, source, positions []int32) []int32 {
 		dropped[position] = true
 	}
 	for i, element := range source {
-		room[count] = element
+		out[count] = element
 		count += int(column.BoolWord(!dropped[i]))
 	}
-	return room[:count]
+	return out[:count]
 }
 
 // branching is the scratch of a node that puts its result together from parts of its frame.
@@ -94,7 +95,8 @@ func (n *caseNode) eval(f *frame) column.Vector {
 		}
 		taken := column.Pick(n.taken, pending, chosen)
 		scatter(result, taken, n.results[branch].eval(n.of(f, taken)))
-		if pending = n.without(n.pending, pending, chosen); len(pending) == 0 {
+		pending = n.without(n.pending, pending, chosen)
+		if len(pending) == 0 {
 			return column.Trimmed(result)
 		}
 	}
@@ -123,7 +125,8 @@ func (n *coalesceNode) eval(f *frame) column.Vector {
 			n.pending[count] = pending[i]
 			count += int(column.BoolWord(null))
 		}
-		if pending = n.pending[:count]; count == 0 {
+		pending = n.pending[:count]
+		if count == 0 {
 			return column.Vector{Words: result.Words}
 		}
 	}
@@ -133,6 +136,7 @@ func (n *coalesceNode) eval(f *frame) column.Vector {
 // tryNode evaluates a frame that fails again, row by row.
 type tryNode struct {
 	arg node
+	run *work.Run
 	branching
 }
 
@@ -142,6 +146,7 @@ func (n *tryNode) eval(f *frame) column.Vector {
 	}
 	result := n.result(f.count)
 	for i := range f.count {
+		n.run.Check()
 		row := everyRow[i : i+1]
 		if values, ok := n.attempt(n.of(f, row)); ok {
 			scatter(result, row, values)

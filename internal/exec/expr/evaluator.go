@@ -62,7 +62,7 @@ type frame struct {
 	count int
 }
 
-// node is a compiled expression, with the room for its result.
+// node is a compiled expression, with the buffer for its result.
 type node interface {
 	eval(f *frame) column.Vector
 }
@@ -100,7 +100,7 @@ func (c compiler) node(e *Expr) node {
 	case e.Name == Coalesce:
 		return &coalesceNode{c.nodes(e.Args), c.branching()}
 	case e.Name == Try:
-		return &tryNode{c.node(e.Args[0]), c.branching()}
+		return &tryNode{c.node(e.Args[0]), c.run, c.branching()}
 	case e.takesLambda():
 		return c.lambdaNode(e)
 	}
@@ -144,7 +144,8 @@ func (n *constantNode) eval(f *frame) column.Vector {
 func (n *constantNode) repeat(count int) {
 	if n.pending != nil {
 		value := n.pending.eval(&frame{count: 1})
-		if n.null = value.IsNull(0); !n.null {
+		n.null = value.IsNull(0)
+		if !n.null {
 			n.word = n.compiler.lasting.Keep(n.t, value.Words[0])
 		}
 		n.pending = nil
@@ -155,7 +156,8 @@ func (n *constantNode) repeat(count int) {
 	}
 	n.repeated.Words = mem.Resize(n.compiler.run.Arena, n.repeated.Words, count, purpose)
 	for i := filled; i < count; i++ {
-		if n.repeated.Words[i] = n.word; n.null {
+		n.repeated.Words[i] = n.word
+		if n.null {
 			n.repeated.Nulls[i] = true
 		}
 	}

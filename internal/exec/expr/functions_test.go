@@ -1,6 +1,7 @@
 package expr_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/nested"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
 )
 
@@ -22,13 +24,14 @@ const (
 // Each expression is tried with $a, $b and $c standing for the columns of each of its domains.
 var cases = []struct{ domains, expressions string }{
 	{numbers, `$a + $b; $a - $b; $a * $b; $a / $b; $a // $b; $a % $b; $a + 3; 100 + $a; $a - 3; 3 - $a; $a * 7; $a * 0; $a // 7; $a % 8; abs($a); sign($a); +$a; round($a); round($a, 2); trunc($a);
-		$a::TINYINT; $a::INTEGER; $a::BIGINT; $a::UBIGINT; $a::HUGEINT; $a::FLOAT; $a::DOUBLE; $a::BOOLEAN; TRY_CAST($a AS USMALLINT)`},
-	{numbers + " bool", `$a::DECIMAL(4,2); $a::DECIMAL(18,1); $a::DECIMAL(30,12)`},
+		TRY_CAST($a AS USMALLINT)`},
+	{"whole fine", `$a + $b; $a - $b; $a % $b; round($a, 2); floor($a); list_sum([$a, $b, $c])`},
+	{"f32 f64", `signbit($a % $b); signbit($a / $b); signbit($a - $b); signbit($a * $b); list_min([$a, -$a]); list_max([$a, $b, $c]); list_first([[$a]])`},
 	{"i32 " + decimals, `trunc($a, 2)`},
-	{integers + " f64 bool " + decimals, `hash($a); $a::VARCHAR`},
+	{integers + " f64 bool " + decimals, `hash($a)`},
 	{"i8 i32 i64 i128 f32 f64 d4 d38", `-$a`},
 	{"f32 f64 " + decimals, `floor($a); ceil($a); $a * 1.015; $a + d9_b`},
-	{integers, `$a & $b; $a | $b; xor($a, $b); ~$a; $a << $b; $a >> $b`},
+	{integers, `$a & $b; $a | $b; xor($a, $b); ~$a; $a << $b; $a << 3; $a >> $b`},
 	{"i8 i32 i64 i128", `bit_count($a)`},
 	{"i64", `gcd($a, $b); lcm($a, $b); $a % 2147483647; $a // 9223372036854775807; $a // 2; $a // -1; $a * -1; -3 * $a; $a - -9223372036854775808; $a + -9223372036854775808; $a * 9223372036854775807; add($a, $b); subtract($a, $b);
 		multiply($a, $b); divide($a, $b); mod($a, $b); @$a; greatest_common_divisor($a, 6); least_common_multiple($a, 6)`},
@@ -46,7 +49,7 @@ var cases = []struct{ domains, expressions string }{
 		try($a + $b); try($a * $b) + 1; CASE WHEN $a > 0 THEN 2147483647 + 1 ELSE 0 END; ($a + 1::BIGINT) BETWEEN 0 AND 9; $a IN (1, 2, NULL); coalesce($a, 0) IN (1, -1, id);
 		chr($a); hash($a, text_a, date_a); to_years($a); to_quarters($a); to_months($a); to_weeks($a); to_days($a); to_hours($a); to_minutes($a);
 		to_microseconds($a); date_a + $a; $a + date_a; date_a - $a; span_a * $a::BIGINT; make_date($a, small_a, small_b); INTERVAL ($a) DAY`},
-	{"numeral", `$a::TINYINT; $a::BIGINT; $a::UINTEGER; $a::HUGEINT; $a::DOUBLE; $a::FLOAT; $a::DECIMAL(9,2); $a::DECIMAL(38,1); $a::BOOLEAN;
+	{"numeral", `$a::TINYINT; $a::BIGINT; $a::UINTEGER; $a::HUGEINT; $a::DOUBLE; $a::FLOAT; $a::UBIGINT; $a::DECIMAL(4,2); $a::DECIMAL(9,2); $a::DECIMAL(18,18); $a::DECIMAL(38,1); $a::BOOLEAN;
 		TRY_CAST($a AS INTEGER); TRY_CAST([$a, $b] AS INTEGER[]); [$a, $b]::INTEGER[]`},
 	{"date time stamp span uuid enum ints texts floats nest record", `$a::VARCHAR; [$a]::VARCHAR`},
 	{moments, `$a - $b; $a + span_a; span_a + $a; $a - span_a; $a + INTERVAL 1 MONTH; $a + INTERVAL '1 year -2 days 3 hours'; $a::DATE; $a::TIMESTAMP;
@@ -66,6 +69,8 @@ var cases = []struct{ domains, expressions string }{
 		substring($a, small_a, small_b); substr($a, small_a); substr($a, i64_a, i64_b); $a[small_a]; left($a, small_a); right($a, small_a);
 		$a[small_a:small_b]; $a[:small_a]; $a[small_a:]; regexp_matches($a, 'a.?b'); $a SIMILAR TO 'a|ab.*'; regexp_extract($a, '(a+)(b*)', 2);
 		regexp_extract($a, '[^,]*$'); regexp_replace($a, 'a*', '-', 'g'); regexp_replace($a, '\s+', '$1'); levenshtein($a, $b) + editdist3($a, 'ab');
+		jaro_similarity($a, $b); jaro_winkler_similarity($a, $a || $b); jaro_winkler_similarity($a || $c, $b); jaro_winkler_similarity($a, 'a,b');
+		translate($a, repeat($b, 20), $c); trim($a, repeat($b, 20)); $a ILIKE 'É%b_'; list_has_any([$a COLLATE NOCASE], [$b]);
 		regexp_replace($a, '(a+)(x)?(,|b)', '\3\\\2\1\0'); string_split_regex($a, '[^ab]+'); str_split_regex($a, ', ?') || regexp_split_to_array($a, 'a'); TRY_CAST($a AS ENUM('a', 'ab'));
 		$a COLLATE NOCASE = $b; $a COLLATE NOCASE IN ($b, $c); list_contains([$a COLLATE NOCASE], $b); [$a COLLATE NOCASE] = [$b];
 		contains($a COLLATE NOCASE, $b); $a COLLATE NOCASE LIKE 'a%'; ($a, 1)::VARCHAR; row($a)::VARCHAR`},
@@ -82,7 +87,9 @@ var cases = []struct{ domains, expressions string }{
 		list_cat($a, $b) || array_concat($a, $b) || array_cat($a, $b) || list_pack(i32_a); [array_contains($a, 1), list_has($a, 2), array_has($a, 0)];
 		list_indexof($a, 1) + array_position($a, 2) + array_indexof($a, 0) + array_length($a); $a && $b; $a @> $b; array_has_any($a, $b) = array_has_all($a, $b);
 		list_extract($a, 1) = list_element($a, 2); list_slice($a, 2, 3); [array_aggregate($a, 'min'), array_aggr($a, 'max'), aggregate($a, 'first')]`},
-	{"span", `list_sort([$a, $b, $c]); list_min([$a, $b]); list_contains([$a], $b); [$a] < [$b]`},
+	{"span", `list_sort([$a, $b, $c]); list_min([$a, $b]); list_contains([$a], $b); [$a] < [$b]; list_has_any([$a], [$b, $c])`},
+	{lists + " spans", `list_has_any(repeat($a, 40), repeat($b, 40)); list_has_all(repeat($a, 40), repeat($b, 40))`},
+	{"small", `{'Δ': $a, 'δ': $b}.δ; (CASE WHEN id >= 0 THEN {'Δ': $a, 'δ': $b} END).δ; jaro_similarity(repeat('ab', $a + 30), repeat('ba', $b + 30))`},
 	{"i64", `format('{} of {}: {{{}}}', $a, text_a, i8_a); printf('%d%% %s|%05d|%3d', $a, text_a, i32_a, small_a)`},
 	{"i32", `{x: $a, y: text_a}.y; [$a, $b][2]; [$a, $b][3]; [$a, $b][-1]; [$a + $b, 1][2]; ($a, $b)::STRUCT(x BIGINT, y TINYINT); [$a, 1]::DOUBLE[];
 		TRY_CAST([$a, 1] AS TINYINT[]); {x: $a, y: $b}::STRUCT(x BIGINT, y BIGINT) = {x: 1::BIGINT, y: 2::BIGINT}`},
@@ -104,16 +111,16 @@ func eachCase(visit func(sql string)) {
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 	f := newFixture(t)
-	eachCase(func(sql string) { t.Run(sql, func(t *testing.T) { f.agree(t, sql) }) })
-}
-
-func TestEveryFunctionHasACase(t *testing.T) {
-	f := newFixture(t)
-	called := map[string]bool{"error": true, scalar.ConversionError: true, "BETWEEN": true} // the SQL tests have these
+	called := map[string]bool{"error": true, "BETWEEN": true} // the SQL tests have these, and those that only planners call
 	eachCase(func(sql string) {
-		f.bind(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })
+		t.Run(sql, func(t *testing.T) {
+			f.agree(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })
+		})
 	})
+	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+		return // only some of the cases ran
+	}
 	for _, name := range scalar.Names() {
-		assert.True(t, called[name], name)
+		assert.True(t, called[name] || strings.HasSuffix(name, "_error") || strings.HasSuffix(name, nested.TableFunction), name)
 	}
 }

@@ -64,7 +64,8 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 	}
 	result, from, withNulls := column.Vector{Words: n.out.Words(f.count), Nulls: lists.Nulls}, 0, column.AnySet(values.Nulls)
 	for i, list := range lists.Words {
-		if result.Words[i] = 0; list == 0 {
+		if list == 0 {
+			result.Words[i] = 0
 			continue
 		}
 		next := from + len(column.ItemWords(list))
@@ -95,6 +96,7 @@ func (n *lambdaNode) flatten(lists column.Vector) {
 	n.owners, n.positions = mem.Resize(arena, n.owners, count, purpose), mem.Resize(arena, n.positions, count, purpose)
 	next, words, owners, positions := 0, n.items.Words, n.owners, n.positions
 	for owner, list := range lists.Words {
+		n.compiler.run.Check()
 		if list == 0 {
 			continue
 		}
@@ -110,6 +112,7 @@ func (n *lambdaNode) flatten(lists column.Vector) {
 
 func (n *lambdaNode) apply() {
 	for from := 0; from < len(n.owners); from += column.BatchRows {
+		n.compiler.run.Check()
 		to := min(from+column.BatchRows, len(n.owners))
 		n.inner.columns[0] = column.Vector{Words: n.positions[from:to]}
 		n.inner.columns[n.parameters-1] = column.Trimmed(n.items.Slice(from, to))

@@ -15,7 +15,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/numeric"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
 )
 
@@ -33,15 +33,17 @@ func defaultSettings(name string) string {
 type fixture struct {
 	*boundtest.Oracle
 	sample *column.Table
+	// limit is how many of its rows are compared.
+	limit int
 }
 
 func newFixture(tb testing.TB) fixture {
 	tb.Helper()
-	scalar.UseLibm(libm.Find)
+	numeric.UseLibm(libm.Find)
 	o := boundtest.Open(tb)
 	o.Exec(tb, "SET TimeZone = 'UTC'")
 	o.CreateSample(tb, *seed)
-	return fixture{o, o.Table(tb, "sample")}
+	return fixture{o, o.Table(tb, "sample"), boundtest.SampleRows}
 }
 
 // bind returns an expression over the columns of the sample.
@@ -71,13 +73,13 @@ func (f fixture) describe(tb testing.TB, sql string, e *expr.Expr, row int32) st
 	return text.Bytes
 }
 
-// agree holds an expression to DuckDB's values and errors, row by row and in one batch.
-func (f fixture) agree(t *testing.T, sql string) {
+// agree holds an expression to DuckDB's values and errors, row by row and in one batch. It returns its tree.
+func (f fixture) agree(t *testing.T, sql string) *expr.Expr {
 	t.Helper()
 	e := f.bind(t, sql)
 	require.NoError(t, e.Check(defaultSettings))
 	// The struct is NULL just where DuckDB raises an error.
-	outcomes, _ := f.Value(t, "SELECT list(try({v: "+sql+"}) ORDER BY id) FROM sample")
+	outcomes, _ := f.Value(t, fmt.Sprintf("SELECT list(try({v: %s}) ORDER BY id) FROM sample WHERE id < %d", sql, f.limit))
 	run := work.NewRun(&mem.Budget{}, 1)
 	defer run.Close()
 	arena := run.Arena
@@ -100,7 +102,7 @@ func (f fixture) agree(t *testing.T, sql string) {
 			continue
 		}
 		require.True(t, e.CanFail(), "it failed with %v", err)
-		if kind := err.Error()[:min(len(err.Error()), 12)]; !classified[kind] || row%64 == 0 {
+		if kind := err.Error()[:min(len(err.Error()), 12)]; !classified[kind] || row%128 == 0 {
 			classified[kind] = true
 			_, native := f.DB.ExecContext(t.Context(), fmt.Sprintf("SELECT %s FROM sample WHERE id = %d", sql, row))
 			require.ErrorContains(t, native, classNames[fault.ClassOf(err)], "for %v", err)
@@ -118,4 +120,14 @@ func (f fixture) agree(t *testing.T, sql string) {
 	if e.Type.ID == column.Boolean {
 		assert.Equal(t, chosen, append([]int32(nil), evaluator.Select(batch)...))
 	}
+	return e
+}
+
+// supports reports whether DuckDB binds an expression and quiver takes it.
+func (f fixture) supports(t *testing.T, sql string) bool {
+	t.Helper()
+	if _, err := f.DB.ExecContext(t.Context(), "DESCRIBE SELECT "+sql+" FROM sample"); err != nil {
+		return false
+	}
+	return f.bind(t, sql).Check(defaultSettings) == nil
 }

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 )
@@ -65,7 +64,7 @@ func (e *Expr) Simplified() *Expr {
 	items, key := e.Args[0].Items(), e.Args[1]
 	position := int(key.Value.Word - 1)
 	if key.Type.ID == column.Varchar {
-		position = slices.IndexFunc(e.Args[0].Type.Fields, func(field column.Field) bool { return strings.EqualFold(field.Name, key.Value.Bytes) })
+		position = e.Args[0].Type.FieldIndex(key.Value.Bytes)
 	}
 	if position < 0 || position >= len(items) || !items[position].Type.Equal(e.Type) ||
 		slices.ContainsFunc(slices.Concat(items[:position], items[position+1:]), (*Expr).CanFail) {

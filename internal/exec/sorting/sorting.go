@@ -117,7 +117,8 @@ func rankable(key Key) bool {
 func (s *Sorter) compareAll(keys []Key) {
 	comparisons := 0
 	slices.SortFunc(s.rows, func(a, b int32) int {
-		if comparisons++; comparisons%comparisonsPerCheck == 0 {
+		comparisons++
+		if comparisons%comparisonsPerCheck == 0 {
 			s.run.Check()
 		}
 		if order := Compare(keys, a, b); order != 0 {
@@ -185,9 +186,9 @@ func Rank(t *column.Type, word int64) uint64 {
 
 func (s *Sorter) sortByDigit(shift, width int) {
 	radix.Stream(s.run, len(s.rows), positionBits, positionBits+width,
-		func(from int, room []uint64) {
-			for i, row := range s.rows[from:][:len(room)] {
-				room[i] = s.ranks[row]>>shift<<positionBits | uint64(row)
+		func(from int, records []uint64) {
+			for i, row := range s.rows[from:][:len(records)] {
+				records[i] = s.ranks[row]>>shift<<positionBits | uint64(row)
 			}
 		},
 		func(at int, sorted []uint64) {

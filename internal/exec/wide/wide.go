@@ -198,11 +198,32 @@ func (a Int) Float() float64 {
 	if n, ok := a.Int64(); ok {
 		return float64(n)
 	}
+	leading, exponent := a.leadingBits()
+	return math.Copysign(math.Ldexp(float64(leading), exponent), float64(a.High))
+}
+
+// MulWords returns the low half of a*b, and 0 if that is all of it.
+func MulWords(a, b int64) (product, lost int64) {
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	return int64(low), (int64(high) - a>>63&b - b>>63&a) ^ int64(low)>>63
+}
+
+// Float32 returns the FLOAT that is nearest to a. Going through Float would round twice.
+func (a Int) Float32() float32 {
+	leading, exponent := a.leadingBits()
+	return float32(math.Copysign(math.Ldexp(float64(float32(leading)), exponent), float64(a.High)))
+}
+
+// leadingBits returns the magnitude as 64 bits times a power of two, in a form that rounds as it does.
+func (a Int) leadingBits() (leading uint64, exponent int) {
 	magnitude := a.Abs()
-	excess := uint(bits.Len64(uint64(magnitude.High)))
-	leading := uint64(magnitude.High)<<(64-excess) | magnitude.Low>>excess
-	if magnitude.Low<<(64-excess) != 0 {
+	exponent = bits.Len64(uint64(magnitude.High))
+	leading = uint64(magnitude.High)<<(64-exponent) | magnitude.Low>>exponent
+	if magnitude.Low<<(64-exponent) != 0 {
 		leading |= 1 // breaks what would look like a tie
 	}
-	return math.Copysign(math.Ldexp(float64(leading), int(excess)), float64(a.High))
+	return leading, exponent
 }
+
+// FitsDecimal reports whether a has at most MaxDigits digits.
+func (a Int) FitsDecimal() bool { return a != Min && a.Abs().Less(Pow10(MaxDigits)) }

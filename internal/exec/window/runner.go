@@ -4,7 +4,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
-	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/sorting"
 )
 
@@ -21,13 +20,8 @@ type Runner struct {
 	starts []uint8
 	result column.Vector
 	heap   *column.Heap
-
-	// The one slot of states holds the rows of added.
-	states    agg.States
-	added     span
-	total     column.Vector
-	room      column.Buffer
-	arguments []column.Vector
+	// aggregator is nil unless the function is an aggregate.
+	aggregator *aggregator
 }
 
 // A partition also begins with new peers.
@@ -35,8 +29,6 @@ const (
 	newPeers = 1 + iota
 	newPartition
 )
-
-var firstSlot [column.BatchRows]int32
 
 // NewRunner returns a runner whose memory lasts until the run closes.
 func (f *Function) NewRunner(run *work.Run) *Runner {
@@ -49,8 +41,7 @@ func (f *Function) NewRunner(run *work.Run) *Runner {
 	}
 	r.cursor.arguments = make([]column.Vector, len(f.Inputs)-len(r.keys))
 	if f.aggregate != nil {
-		r.states, r.room = f.aggregate.NewStates(run.Arena), column.NewBuffer(run.Arena, 1)
-		r.arguments = make([]column.Vector, len(r.cursor.arguments))
+		r.aggregator = newAggregator(f.aggregate, run, r.heap)
 	}
 	return r
 }
@@ -75,14 +66,17 @@ func (r *Runner) Compute(inputs column.Batch) column.Vector {
 	r.findStarts(rows)
 	r.heap.Reset()
 	result := r.resize(&r.result, len(rows))
-	c.partition, c.peers, r.added = span{}, span{}, span{start: -1}
+	c.partition, c.peers = span{}, span{}
+	if r.aggregator != nil {
+		r.aggregator.begin(c.arguments)
+	}
 	for position, row := range rows {
 		if position%column.BatchRows == 0 {
 			r.run.Check()
 		}
 		r.moveTo(position)
-		if r.states != nil {
-			result.Words[row], result.Nulls[row] = r.aggregate(c.frame)
+		if r.aggregator != nil {
+			result.Words[row], result.Nulls[row] = r.aggregator.over(c.frame)
 		} else {
 			result.Words[row], result.Nulls[row] = r.function.value(c)
 		}
@@ -134,28 +128,4 @@ func (r *Runner) spanFrom(start int, next uint8) span {
 		end++
 	}
 	return span{start, end}
-}
-
-// aggregate adds only the new rows to a frame that has grown at its end.
-func (r *Runner) aggregate(frame span) (int64, bool) {
-	if frame == r.added {
-		return r.total.Words[0], r.total.IsNull(0)
-	}
-	if frame.start != r.added.start {
-		r.states.Resize(0)
-		r.states.Resize(1)
-		r.added = span{frame.start, frame.start}
-	}
-	for r.added.end < frame.end {
-		r.run.Check()
-		count := min(frame.end-r.added.end, len(firstSlot))
-		for arg, sorted := range r.cursor.arguments {
-			r.arguments[arg] = sorted.Slice(r.added.end, r.added.end+count)
-		}
-		r.states.Update(firstSlot[:count], r.arguments)
-		r.added.end += count
-	}
-	r.total = r.states.Final(firstSlot[:1], &r.room, r.heap)
-	r.heap.KeepAll(r.function.Result, r.total.Words)
-	return r.total.Words[0], r.total.IsNull(0)
 }

@@ -56,17 +56,20 @@ func Bind(call *expr.WindowCall) (*Function, error) {
 	var startKnown, endKnown bool
 	f.start, startKnown = edgeOf(call.Start, call.StartOffset)
 	f.end, endKnown = edgeOf(call.End, call.EndOffset)
-	// Only a frame that starts with the partition is aggregated step by step; any other must be short.
-	quadratic := f.value == nil && f.start.rows != -unbounded && f.end.rows == unbounded
-	if !startKnown || !endKnown || quadratic {
+	if !startKnown || !endKnown {
 		return nil, fault.Unsupported("a window frame from %s to %s", call.Start, call.End)
 	}
 	if f.value != nil {
 		return f, nil
 	}
 	var err error
-	if f.aggregate, err = agg.Bind(call.Name, call.ArgumentTypes(), call.Type); err != nil {
+	f.aggregate, err = agg.Bind(call.Name, call.ArgumentTypes(), call.Type)
+	if err != nil {
 		return nil, fault.Unsupported("%v over a window", err)
+	}
+	// The result of mode is small, so sorting each frame anew would take far longer than DuckDB does.
+	if f.aggregate.Name == "mode" && f.start.rows != -unbounded && f.end.rows == unbounded {
+		return nil, fault.Unsupported("mode over a window frame from %s to %s", call.Start, call.End)
 	}
 	return f, nil
 }

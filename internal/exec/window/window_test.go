@@ -40,6 +40,11 @@ func calls() []string {
 			all = append(all, function+ordered+frame+")")
 		}
 	}
+	for _, function := range []string{"sum(i64_a)", "count(text_a)", "min(text_a)", "max(i32_a)", "last(id)", "any_value(text_a)", "bit_xor(i8_a)", "list(id)"} {
+		for _, frame := range []string{"20 PRECEDING AND 7 FOLLOWING", "CURRENT ROW AND UNBOUNDED FOLLOWING", "40 PRECEDING AND 10 PRECEDING"} {
+			all = append(all, function+" OVER (PARTITION BY bool_a ORDER BY id ROWS BETWEEN "+frame+")")
+		}
+	}
 	return all
 }
 

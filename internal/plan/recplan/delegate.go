@@ -5,7 +5,6 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
@@ -86,12 +85,9 @@ func (l *lowering) fed(e *expr.Expr, scan *algebra.Scan) *expr.Expr {
 	col := l.plan.NewColumn("", column.StructOf(column.Field{Type: e.Type}))
 	scan.Columns[len(scan.Columns)-1] = col
 
-	failure, name := "error", e.Format(func(col int) string { return l.plan.Columns[col].Name })
-	if casts := func(node *expr.Expr) bool { return node.Is(expr.Cast) && node.Args[0].Type.ID == column.Varchar }; e.Contains(casts) {
-		failure = scalar.ConversionError
-	}
+	name := e.Format(func(col int) string { return l.plan.Columns[col].Name })
 	message := expr.NewConstant(column.Value{Bytes: name + " fails on a row of " + l.inputOf(p).Name + "; mode := 'native' shows why"}, column.Of(column.Varchar))
 	outcome, first := l.plan.Ref(col), expr.NewConstant(column.Value{Word: 1}, bigint)
-	return expr.NewCall(expr.Case, e.Type, expr.NewPredicate(expr.IsNull, outcome), expr.NewCall(failure, e.Type, message),
+	return expr.NewCall(expr.Case, e.Type, expr.NewPredicate(expr.IsNull, outcome), l.failure(e, scan, message),
 		expr.NewCall("struct_extract", e.Type, outcome, first))
 }

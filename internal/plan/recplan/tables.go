@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/nested"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
@@ -61,7 +62,7 @@ func (l *lowering) tableFunction(o *bound.Operator) algebra.Branch {
 				arguments[i] = expr.NewCast(argument, bigint)
 			}
 		}
-		arguments = []*expr.Expr{expr.NewCall(scan.Function, column.ListOf(bigint), arguments...)}
+		arguments = []*expr.Expr{expr.NewCall(scan.Function+nested.TableFunction, column.ListOf(bigint), arguments...)}
 	default:
 		fault.Refuse("the step calls the table function %s on its rows", scan.Function)
 	}

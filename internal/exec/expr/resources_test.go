@@ -1,0 +1,55 @@
+package expr_test
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+)
+
+// evaluate computes an expression of constants in a run.
+func evaluate(e *expr.Expr, run *work.Run) {
+	expr.NewEvaluator(e, run, column.NewHeap(run.Arena, "a test")).Eval(&column.Batch{Rows: 1})
+}
+
+// Each of these would take hours, so the test ends only if they stop.
+func TestSlowKernelsStopWhenTheRunCloses(t *testing.T) {
+	f := newFixture(t)
+	for _, sql := range []string{
+		"levenshtein(repeat('a', 2000000), repeat('b', 2000000))",
+		"repeat('a', 8000000) LIKE '%' || repeat('a_', 2000000) || 'b%'",
+		"regexp_replace(repeat('a', 4000000), 'a.*b|a', '', 'g')",
+		"list_transform(range(20000), lambda i: levenshtein(repeat('a', 20000), repeat('b', 20000 + i)))",
+	} {
+		e, run := f.bind(t, sql), work.NewRun(&mem.Budget{}, 1)
+		done := run.Go(func() { evaluate(e, run) })
+		time.AfterFunc(30*time.Millisecond, run.Close)
+		assert.Equal(t, fault.Interrupt, fault.ClassOf(<-done), sql)
+	}
+}
+
+func TestLongValuesAreBuiltWithinTheBudget(t *testing.T) {
+	f := newFixture(t)
+	const long = "repeat('a,É:', 200000)"
+	for _, sql := range []string{
+		"string_split_regex(#, ',')", "regexp_replace(#, '(a)', '\\1\\1', 'g')", "regexp_extract(#, '(.{1,9})É:$', 1)", "[#]::VARCHAR",
+		"range(200000)::VARCHAR", "lower(#)", "# ILIKE '%é_x%'", "translate(#, repeat('ab', 99), 'é')", "format('{}{}', #, #)", "concat_ws('-', #, #)",
+		"TRY_CAST(repeat('1_', 500000) || '1' AS INTEGER)", "TRY_CAST('0x' || repeat('f', 1000000) AS INTEGER)", "TRY(#::INTEGER)",
+		"list_sort(string_split(#, ','))", "list_has_any(range(200000), range(200000, 400000))", "jaro_similarity(repeat('ab', 50000), repeat('ba', 50000))",
+	} {
+		e := f.bind(t, strings.ReplaceAll(sql, "#", long))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		evaluate(e, f.Run)
+		runtime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(200_000), "bytes on Go's heap for %s", sql)
+	}
+}

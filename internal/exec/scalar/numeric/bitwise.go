@@ -1,0 +1,136 @@
+package numeric
+
+import (
+	"math/bits"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/release"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/wide"
+)
+
+var bitwise = []kernel.Definition{
+	kernel.Define("&", kernel.Args(kernel.Any, kernel.Any), bindBits(-1, 0)),
+	kernel.Define("|", kernel.Args(kernel.Any, kernel.Any), bindBits(-1, -1)),
+	kernel.Define("xor", kernel.Args(kernel.Any, kernel.Any), bindBits(0, -1)),
+	kernel.Define("~", kernel.Args(kernel.Any), bindComplement),
+	kernel.Define("<<", kernel.Args(kernel.Any, kernel.Any), bindLeftShift),
+	kernel.Define(">>", kernel.Args(kernel.Any, kernel.Any), bindRightShift),
+	kernel.Define("bit_count", kernel.Args(kernel.Any), bindBitCount),
+}
+
+// bindBits takes the result where both bits are set, and where just one is, each as a full mask.
+//
+//go:noinline
+func bindBits(both, one int64) kernel.Binding {
+	combine := func(a, b int64) int64 { return a&b&both | (a^b)&one }
+	return func(s *kernel.Signature) kernel.Overload {
+		if s.Result.ID == column.HugeInt {
+			return kernel.Total(func(c *kernel.Call, i int) int64 {
+				a, b := wide.Load(c.Word(0, i)), wide.Load(c.Word(1, i))
+				return c.Heap.PutHalves(uint64(combine(int64(a.Low), int64(b.Low))), combine(a.High, b.High))
+			})
+		}
+		return kernel.OnlyIf(s.Result.Integral(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+			out, a, b := c.Operands()
+			for i := range out {
+				out[i] = a[i]&b[i]&both | (a[i]^b[i])&one
+			}
+		}})
+	}
+}
+
+func bindComplement(s *kernel.Signature) kernel.Overload {
+	t := s.Result
+	if !t.Integral() {
+		return kernel.Overload{}
+	}
+	limits := BoundsOf(t)
+	ones, _ := limits.Min.Add(limits.Max)
+	if t.Boxed() {
+		return kernel.Total(func(c *kernel.Call, i int) int64 {
+			complement, _ := ones.Sub(wide.Load(c.Word(0, i)))
+			return complement.Box(c.Heap)
+		})
+	}
+	return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+		for i, word := range c.Args[0].Words[:len(c.Out)] {
+			c.Out[i] = word ^ int64(ones.Low)
+		}
+	}}
+}
+
+func bindLeftShift(s *kernel.Signature) kernel.Overload {
+	t, limits, width := s.Result, BoundsOf(s.Result), wide.Of(int64(widthOf(s.Result)))
+	general := kernel.OnlyIf(t.Integral(), kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		n, shift := wide.Read(t, c.Word(0, i)), wide.Read(t, c.Word(1, i))
+		switch {
+		case n.Negative():
+			fault.Raise(fault.OutOfRange, "Cannot left-shift negative number %s", n)
+		case shift.Negative():
+			fault.Raise(fault.OutOfRange, "Cannot left-shift by negative number %s", shift)
+		case n == wide.Int{}:
+			return c.Word(0, i)
+		case shift.Cmp(width) >= 0 || n.Cmp(limits.Max.Rsh(uint(shift.Low))) > 0:
+			fault.Raise(fault.OutOfRange, "Overflow in left shift (%s << %s)", n, shift)
+		}
+		return n.Lsh(uint(shift.Low)).Word(t, c.Heap)
+	}))
+	if !t.Integral() || t.Boxed() {
+		return general
+	}
+	return kernel.Overload{Kernel: func(c *kernel.Call) {
+		if !shiftWordsLeft(c, limits.Max.Low) {
+			general.Kernel(c)
+		}
+	}}
+}
+
+// shiftWordsLeft reports whether no argument was negative and no result is above the greatest value.
+func shiftWordsLeft(c *kernel.Call, greatest uint64) bool {
+	out, words, shifts := c.Operands()
+	var excess uint64
+	for i, word := range words {
+		shift := uint64(shifts[i])
+		out[i] = word << (shift & 63)
+		excess |= shift&^63 | uint64(word)&^(greatest>>(shift&63))
+	}
+	return excess == 0
+}
+
+func bindRightShift(s *kernel.Signature) kernel.Overload {
+	t, width := s.Result, uint64(widthOf(s.Result))
+	if t.Integral() && !t.Boxed() {
+		return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) { shiftWordsRight(c, width, kernel.InWord(t)) }}
+	}
+	return kernel.OnlyIf(t.Integral(), kernel.Total(func(c *kernel.Call, i int) int64 {
+		n, shift := wide.Read(t, c.Word(0, i)), wide.Read(t, c.Word(1, i))
+		if shift.High != 0 || shift.Low >= width {
+			n = wide.Int{}
+		}
+		return n.Rsh(uint(shift.Low)).Word(t, c.Heap)
+	}))
+}
+
+func shiftWordsRight(c *kernel.Call, width uint64, signed bool) {
+	out, words, shifts := c.Operands()
+	for i, word := range words {
+		switch shift := uint64(shifts[i]); {
+		case shift >= width:
+			out[i] = 0
+		case signed:
+			out[i] = word >> (shift & 63)
+		default:
+			out[i] = int64(uint64(word) >> (shift & 63))
+		}
+	}
+}
+
+func bindBitCount(s *kernel.Signature) kernel.Overload {
+	t, unused := s.Args[0], uint(128-widthOf(s.Args[0]))
+	return kernel.OnlyIf(t.Integral() && (!t.Boxed() || !release.First()), kernel.Total(func(c *kernel.Call, i int) int64 {
+		n := wide.Read(t, c.Word(0, i)).Lsh(unused)
+		return int64(bits.OnesCount64(n.Low) + bits.OnesCount64(uint64(n.High)))
+	}))
+}

@@ -1,0 +1,173 @@
+package temporal
+
+import (
+	"strings"
+	"time"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+)
+
+var dateParts = []kernel.Definition{
+	kernel.Define("year quarter month week weekofyear day dayofmonth dayofweek weekday isodow dayofyear isoyear", kernel.Args(kernel.Any), bindPart),
+	kernel.Define("hour minute second", kernel.Args(kernel.Any), bindPart),
+	kernel.Define("epoch", kernel.Args(kernel.Any), bindEpoch),
+	kernel.Define("strftime", kernel.Args(kernel.Any, column.Varchar), bindDateFormat),
+	kernel.Define("dayname", kernel.Args(kernel.Any), bindOfMoment(func(c *kernel.Call, t time.Time) int64 { return c.Heap.PutText(t.Weekday().String()) })),
+	kernel.Define("monthname", kernel.Args(kernel.Any), bindOfMoment(func(c *kernel.Call, t time.Time) int64 { return c.Heap.PutText(t.Month().String()) })),
+	kernel.Define("last_day", kernel.Args(kernel.Any), bindOfMoment(func(_ *kernel.Call, t time.Time) int64 {
+		year, month, _ := t.Date()
+		return checkedDate(firstOfMonth(12*int64(year)+int64(month))-1, fault.Conversion)
+	})),
+	kernel.Define("date_trunc datetrunc", kernel.Args(column.Varchar, kernel.Any), bindTruncation),
+	kernel.Define("date_diff datediff", kernel.Args(column.Varchar, kernel.Any, kernel.Any), bindDifference),
+}
+
+var partAliases = map[string]string{
+	"weekofyear": "week", "dayofmonth": "day", "weekday": "dayofweek",
+	"years": "year", "quarters": "quarter", "months": "month", "weeks": "week", "days": "day", "hours": "hour",
+	"minutes": "minute", "seconds": "second", "milliseconds": "millisecond", "microseconds": "microsecond",
+}
+
+func canonicalPart(name string) string {
+	name = strings.ToLower(name)
+	if main, ok := partAliases[name]; ok {
+		return main
+	}
+	return name
+}
+
+// parts takes each part from a date and a time of day.
+var parts = map[string]func(date, clock int64) int64{
+	"year":      func(date, _ int64) int64 { return yearOf(date) },
+	"quarter":   func(date, _ int64) int64 { return (monthOfYear(date) + 2) / 3 },
+	"month":     func(date, _ int64) int64 { return monthOfYear(date) },
+	"day":       func(date, _ int64) int64 { return date - firstOfMonth(monthOf(date)) + 1 },
+	"dayofyear": func(date, _ int64) int64 { return dayOfYear(date) },
+	"dayofweek": func(date, _ int64) int64 { return isoWeekday(date) % 7 },
+	"isodow":    func(date, _ int64) int64 { return isoWeekday(date) },
+	"week":      func(date, _ int64) int64 { return (dayOfYear(thursdayOf(date)) + 6) / 7 },
+	"isoyear":   func(date, _ int64) int64 { return yearOf(thursdayOf(date)) },
+	"hour":      func(_, clock int64) int64 { return clock / (3600 * microsPerSecond) },
+	"minute":    func(_, clock int64) int64 { return clock / (60 * microsPerSecond) % 60 },
+	"second":    func(_, clock int64) int64 { return clock / microsPerSecond % 60 },
+}
+
+func monthOfYear(date int64) int64 {
+	_, month, _ := civil(date)
+	return month
+}
+
+// split returns the date and the time of day of a DATE or TIMESTAMP.
+func split(t *column.Type, word int64) (date, clock int64) {
+	if t.Layout == column.LayoutInt32 {
+		return word, 0
+	}
+	return DateOf(word), ClockOf(word)
+}
+
+// bindOfMoment applies f to a DATE or TIMESTAMP, to the second. The infinities give NULL.
+//
+//go:noinline
+func bindOfMoment(f func(*kernel.Call, time.Time) int64) kernel.Binding {
+	return func(s *kernel.Signature) kernel.Overload {
+		t := s.Args[0]
+		return kernel.OnlyIf(IsMoment(t), kernel.Fallible(func(c *kernel.Call, i int) int64 {
+			date, clock := split(t, c.Word(0, i))
+			if !finiteDate(date) {
+				return c.Null(i)
+			}
+			return f(c, momentOf(date, clock))
+		}))
+	}
+}
+
+func momentOf(date, clock int64) time.Time {
+	return time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC()
+}
+
+func bindPart(s *kernel.Signature) kernel.Overload {
+	t, part := s.Args[0], parts[canonicalPart(s.Name)]
+	return kernel.OnlyIf(IsMoment(t), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+		for i, word := range c.Args[0].Words[:len(c.Out)] {
+			if date, clock := split(t, word); finiteDate(date) {
+				c.Out[i] = part(date, clock)
+			} else {
+				c.Out[i] = c.Null(i)
+			}
+		}
+	}})
+}
+
+func bindEpoch(s *kernel.Signature) kernel.Overload {
+	if s.Args[0].ID == column.Interval {
+		return kernel.Total(func(c *kernel.Call, i int) int64 {
+			const daysPerMonth, secondsPerYear = 30, 365.25 * secondsPerDay
+			v := intervalOf(c.Word(0, i))
+			seconds := v.months/12*secondsPerYear + (v.months%12*daysPerMonth+v.days)*secondsPerDay
+			return column.FloatWord(float64(seconds) + float64(v.micros)/microsPerSecond)
+		})
+	}
+	if s.Args[0].ID != column.Timestamp {
+		return bindOfMoment(func(_ *kernel.Call, t time.Time) int64 { return column.FloatWord(float64(t.Unix())) })(s)
+	}
+	return kernel.Total(func(c *kernel.Call, i int) int64 {
+		if !FiniteTimestamp(c.Word(0, i)) {
+			return c.Null(i)
+		}
+		return column.FloatWord(float64(c.Word(0, i)) / microsPerSecond)
+	})
+}
+
+// literalUnit returns the unit that the first argument names.
+func literalUnit(s *kernel.Signature) (interval, bool) {
+	name, _ := s.LiteralText(0)
+	unit, known := intervalUnits[canonicalPart(name)]
+	return unit, known && IsMoment(s.Args[1])
+}
+
+func bindTruncation(s *kernel.Signature) kernel.Overload {
+	const firstMonday = 4
+	unit, known := literalUnit(s)
+	return kernel.OnlyIf(known && s.Result.ID == column.Timestamp, kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		date, clock := split(s.Args[1], c.Word(1, i))
+		switch {
+		case !finiteDate(date):
+		case unit.months != 0:
+			months := floorDivide(monthOf(date), unit.months) * unit.months
+			date, clock = firstOfMonth(months), 0
+		case unit.days != 0:
+			date, clock = checkedDate(floorDivide(date-firstMonday, unit.days)*unit.days+firstMonday, fault.OutOfRange), 0
+		default:
+			clock -= clock % unit.micros
+		}
+		return mustTimestamp(date, clock)
+	}))
+}
+
+// bindDifference counts the boundaries of a unit between two moments.
+func bindDifference(s *kernel.Signature) kernel.Overload {
+	unit, known := literalUnit(s)
+	t := s.Args[1]
+	ordinal := func(date, clock int64) int64 {
+		switch {
+		case unit.months == 12:
+			return yearOf(date)
+		case unit.months != 0:
+			return monthOf(date) / unit.months
+		case unit.days != 0:
+			return date
+		}
+		return date*(microsPerDay/unit.micros) + clock/unit.micros
+	}
+	known = known && (unit.micros == 0 || unit.micros >= microsPerSecond)
+	return kernel.OnlyIf(known && s.Args[2].ID == t.ID, kernel.Total(func(c *kernel.Call, i int) int64 {
+		startDate, startClock := split(t, c.Word(1, i))
+		endDate, endClock := split(t, c.Word(2, i))
+		if !finiteDate(startDate) || !finiteDate(endDate) {
+			return c.Null(i)
+		}
+		return (ordinal(endDate, endClock) - ordinal(startDate, startClock)) / max(unit.days, 1)
+	}))
+}

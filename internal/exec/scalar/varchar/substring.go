@@ -1,0 +1,65 @@
+package varchar
+
+import (
+	"math"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+)
+
+var substrings = []kernel.Definition{
+	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), c.Word(2, i)))
+	}))),
+	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), math.MaxUint32))
+	}))),
+	kernel.Define("array_extract list_extract list_element", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), 1))
+	}))),
+	kernel.Define("left", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(leftPart))),
+	kernel.Define("right", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(rightPart))),
+}
+
+func checkPosition(n int64) {
+	if n < -1<<32 || n >= 1<<32 {
+		fault.Raise(fault.OutOfRange, "Substring offset or length %d is outside of the supported range", n)
+	}
+}
+
+// Between returns the characters from start up to end, counted from 0.
+func Between(text string, start, end int64) string {
+	text = text[offsetOf(text, start):]
+	if length := end - max(start, 0); length < int64(len(text)) {
+		return text[:offsetOf(text, length)]
+	}
+	return text
+}
+
+func substring(text string, position, length int64) string {
+	checkPosition(position)
+	checkPosition(length)
+	start := position - 1
+	if position < 0 {
+		start = Characters(text) + position
+	}
+	return Between(text, start+min(length, 0), start+max(length, 0))
+}
+
+func leftPart(c *kernel.Call, i int) int64 {
+	text, count := c.Text(0, i), c.Word(1, i)
+	if count < 0 {
+		count = max(count+Characters(text), 0)
+	}
+	return partOf(c, i, substring(text, 1, count))
+}
+
+func rightPart(c *kernel.Call, i int) int64 {
+	text, count := c.Text(0, i), c.Word(1, i)
+	length := Characters(text)
+	if count < 0 {
+		count = max(count+length, 0)
+	}
+	return partOf(c, i, text[offsetOf(text, length-count):])
+}
