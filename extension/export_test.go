@@ -24,11 +24,17 @@ func Inspect(host binder.Host) (token int64, usage func() (jobs int, bytes int64
 	}
 }
 
-// ShortenClaimTimeout must be called before any query runs.
-var ShortenClaimTimeout = sync.OnceFunc(func() { claimTimeout = 2 * time.Second })
+// StopTimeouts keeps unclaimed jobs and cached plans until Expire. It must be called before any query runs.
+var StopTimeouts = sync.OnceFunc(func() { claimTimeout, planLifetime = time.Hour, time.Hour })
 
-// ShelfLife is how long a plan that did not run is kept.
-const ShelfLife = shelfLife
+// Expire returns a function that does at once, in a planner's database, what those timeouts would.
+func Expire(host binder.Host) func() {
+	db := host.(*job).db
+	return func() {
+		db.sweep(func(statement) bool { return true })
+		db.plans.discard(func(*planning) bool { return true })
+	}
+}
 
 // IdentifyStatement is the part of every public macro that asks for its statement.
 const IdentifyStatement = identifyStatement

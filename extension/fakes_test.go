@@ -1,6 +1,7 @@
 package extension_test
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"os"
@@ -29,6 +30,7 @@ const (
 	echo          behaviour = "echo"
 	ordered       behaviour = "ordered"
 	rebuiltTypes  behaviour = "rebuilt types" // declares its columns without their origins
+	wrongTypes    behaviour = "wrong types"   // expects an INTEGER in its input
 	twoInputs     behaviour = "two inputs"
 	unsampled     behaviour = "unsampled" // lets DuckDB group its feed
 	discard       behaviour = "discard"
@@ -51,22 +53,27 @@ func (b behaviour) over(query string) string {
 }
 
 type inspection struct {
-	token int64
-	usage func() (jobs int, bytes int64)
+	token  int64
+	usage  func() (jobs int, bytes int64)
+	expire func()
 }
 
 var (
 	lastPlanned atomic.Pointer[inspection]
 	// working counts the tasks of countsThreads that run, and mostWorking is its maximum.
 	working, mostWorking atomic.Int64
+	// lastThreads is the number of threads that the last operator was given.
+	lastThreads atomic.Int64
+	// onStall is called whenever an operator stalls.
+	onStall atomic.Pointer[context.CancelFunc]
 )
 
 func TestMain(m *testing.M) {
-	extension.ShortenClaimTimeout()
+	extension.StopTimeouts()
 	extension.WrapPlanner(func(plan extension.Planner) extension.Planner {
 		return func(host binder.Host, call binder.Call) (binder.Outcome, error) {
 			token, usage := extension.Inspect(host)
-			lastPlanned.Store(&inspection{token, usage})
+			lastPlanned.Store(&inspection{token, usage, extension.Expire(host)})
 			if name, ok := strings.CutPrefix(strings.Join(call.VariableOrder, ""), fakePrefix); ok {
 				return behaviour(name).plan(host, call), nil
 			}
@@ -80,14 +87,22 @@ func TestMain(m *testing.M) {
 func open(t testing.TB, setup ...string) (db *sql.DB, requireIdle func()) {
 	db = hosttest.Open(t, setup...)
 	hosttest.Exec(t, db, "FROM "+echo.over("SELECT 1"))
-	usage := lastPlanned.Load().usage
+	usage, expire := lastPlanned.Load().usage, lastPlanned.Load().expire
 	return db, func() {
 		t.Helper()
 		hosttest.Exec(t, db, "SELECT 1")
 		_, bytes := usage()
 		require.Zero(t, bytes, "bytes")
-		// A job whose statement was interrupted just before its first stage waits to be swept.
-		require.Eventually(t, func() bool { jobs, _ := usage(); return jobs == 0 }, 10*time.Second, time.Millisecond, "jobs")
+		// A job whose statement was interrupted just before its first stage waits for its timeout.
+		expire()
+		jobs, _ := usage()
+		require.Zero(t, jobs, "jobs")
+	}
+}
+
+func stall() {
+	if notify := onStall.Load(); notify != nil {
+		(*notify)()
 	}
 }
 
@@ -103,6 +118,9 @@ func (b behaviour) plan(host binder.Host, call binder.Call) binder.Outcome {
 	inputs := []binder.Input{{Name: "echoed", Query: call.Query}}
 	if b == twoInputs {
 		inputs = append(inputs, inputs[0])
+	}
+	if b == wrongTypes {
+		inputs[0].Types = []*column.Type{column.Of(column.Integer)}
 	}
 	for i := range columns {
 		if b == rebuiltTypes {
@@ -122,8 +140,10 @@ func (b behaviour) Explain() operator.Note { return operator.Note{Text: string(b
 
 func (b behaviour) Start(run *work.Run, inputs operator.Inputs) (operator.Result, error) {
 	b.panicIf(panicStart)
+	lastThreads.Store(int64(run.Threads))
 	switch b {
 	case stallStart:
+		stall()
 		<-run.Closing()
 		run.Check()
 	case hog:
@@ -167,6 +187,7 @@ type echoReader struct {
 func (r *echoReader) Next() (*column.Batch, error) {
 	r.panicIf(panicNext)
 	if r.behaviour == stallNext {
+		stall()
 		time.Sleep(time.Millisecond)
 		return &r.batch, nil
 	}

@@ -68,6 +68,7 @@ func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
 		fault.Raise(fault.Binder, "the columns of an input changed while the statement was being bound; run it again")
 	}
 	f := &feed{index: int(binding.Value(2).Integer())}
+	op.checkTypes(f.index, row)
 	op.rowTypes[f.index] = row
 	for _, field := range row.Fields {
 		f.types = append(f.types, field.Type)

@@ -46,12 +46,18 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 }
 
 func TestJobThatIsNeverClaimedIsSwept(t *testing.T) {
-	db, _ := open(t)
+	db, requireIdle := open(t)
 	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, 'memory', json_serialize_sql('SELECT 1'), 0, 0, 0, '', '', 'auto', 'auto', ['fake: echo'])")
-	usage := lastPlanned.Load().usage
-	jobs, _ := usage()
+	jobs, _ := lastPlanned.Load().usage()
 	require.Equal(t, 1, jobs)
-	require.Eventually(t, func() bool { jobs, _ := usage(); return jobs == 0 }, time.Minute, 20*time.Millisecond)
+	requireIdle()
+}
+
+func TestAFeedRefusesOtherTypesThanThePlanExpects(t *testing.T) {
+	db, requireIdle := open(t)
+	require.Equal(t, 2, hosttest.Value[int](t, db, "FROM "+wrongTypes.over("SELECT 2")))
+	require.ErrorContains(t, failure(t, db, "FROM "+wrongTypes.over("SELECT 2.5")), "planned for INTEGER in the input echoed, but DuckDB gives DECIMAL(2,1)")
+	requireIdle()
 }
 
 func TestMemoryLimit(t *testing.T) {
@@ -94,7 +100,8 @@ func TestThreadsBoundTheWork(t *testing.T) {
 		db, _ := open(t, fmt.Sprint("SET threads = ", threads))
 		mostWorking.Store(0)
 		hosttest.Exec(t, db, fill("FROM ⟦SELECT 1⟧ UNION ALL FROM ⟦SELECT 2⟧", countsThreads.over))
-		require.Equal(t, threads, mostWorking.Load())
+		require.LessOrEqual(t, mostWorking.Load(), threads)
+		require.Equal(t, threads, lastThreads.Load())
 	}
 }
 
@@ -109,14 +116,20 @@ func interrupt(t *testing.T, db *sql.DB, statement string, after time.Duration) 
 	return time.Since(<-cancelled)
 }
 
+// Each statement is interrupted from within a phase that would never end.
 func TestInterruptEndsEveryPhase(t *testing.T) {
 	db, requireIdle := open(t)
+	defineFunction(t, db, "stall", true, func() int64 { stall(); return 1 })
+	defer onStall.Store(nil)
 	for phase, statement := range map[string]string{
-		"feed":  "FROM " + echo.over("FROM range(1000000000000) WHERE hash(range) % 100 = 0"),
+		"feed":  "FROM " + echo.over("FROM range(1000000000000) WHERE CASE WHEN range = 50000 THEN stall() > 0 ELSE hash(range) % 100 = 0 END"),
 		"start": "FROM " + stallStart.over("SELECT 1"),
 		"scan":  "SELECT count(*) FROM " + stallNext.over("SELECT 1"),
 	} {
-		t.Log(phase, interrupt(t, db, statement, 100*time.Millisecond))
+		ctx, cancel := context.WithCancel(t.Context())
+		onStall.Store(&cancel)
+		_, err := db.ExecContext(ctx, statement)
+		require.ErrorIs(t, err, context.Canceled, phase)
 		requireIdle()
 	}
 }

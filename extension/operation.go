@@ -1,9 +1,11 @@
 package extension
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -19,6 +21,28 @@ type operation struct {
 	rowTypes []*column.Type
 	// latest is the instance that DuckDB is binding.
 	latest *instance
+}
+
+// checkTypes refuses the rows of an input if the operator would misread their words.
+func (op *operation) checkTypes(input int, row *column.Type) {
+	for i, planned := range op.Inputs[input].Types {
+		if fed := row.Item(i); !sameWords(planned, fed) {
+			fault.Raise(fault.Binder, "quiver planned for %s in the input %s, but DuckDB gives %s; run the statement again, or use mode := 'native'",
+				planned, op.Inputs[input].Name, fed)
+		}
+	}
+}
+
+// sameWords reports whether the words of two types stand for the same values, whatever their names and collations.
+func sameWords(a, b *column.Type) bool {
+	switch {
+	case a.ID == column.Null || b.ID == column.Null: // DuckDB gives NULL a type in some places
+		return true
+	case a.Nested():
+		return a.Layout == b.Layout && a.Length == b.Length &&
+			slices.EqualFunc(a.Fields, b.Fields, func(x, y column.Field) bool { return sameWords(x.Type, y.Type) })
+	}
+	return a.ID == b.ID && a.Width == b.Width && a.Scale == b.Scale && slices.Equal(a.Labels, b.Labels)
 }
 
 // aliveColumn is the scan's first column. It is false in the rows that only let DuckDB check for

@@ -4,12 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -57,22 +58,17 @@ func TestInterruptEndsTheOperators(t *testing.T) {
 	}
 }
 
-func processorTime(t *testing.T) time.Duration {
-	t.Helper()
-	var usage syscall.Rusage
-	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func TestOneThreadUsesOneCore(t *testing.T) {
-	if raceDetector {
-		t.Skip("under the race detector bulk memory is on Go's heap, whose collector uses other cores")
-	}
-	db, _ := open(t, dense, "SET threads = 1")
-	for _, statement := range []string{endlessCount, hugeEpoch, "SELECT sum(hash(n)) FROM (" + strings.Replace(endlessGrowth, "SELECT count(*) FROM r", "FROM r", 1) + ")"} {
-		started, before := time.Now(), processorTime(t)
-		interrupt(t, db, statement, 500*time.Millisecond)
-		require.Less(t, (processorTime(t) - before).Seconds(), 1.2*time.Since(started).Seconds(), statement)
+// The run keeps to the setting threads, so an operator does as long as it starts no goroutine itself.
+func TestOperatorsTakeTheirGoroutinesFromTheRun(t *testing.T) {
+	for _, folder := range []string{"wcojop", "rcteop", "hashtrie", "internal/exec", "internal/index"} {
+		require.NoError(t, filepath.WalkDir("../"+folder, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			source, err := os.ReadFile(path)
+			assert.NotRegexp(t, `(?m)^\s*go \w`, string(source), path)
+			return err
+		}))
 	}
 }
 
@@ -145,14 +141,13 @@ func endings(t *testing.T, db *sql.DB) []func() {
 	}
 }
 
-// watchHandles counts handles once the plans that were prepared but never run have left the shelf.
+// watchHandles counts the handles of all databases, which must be idle.
 func watchHandles(t *testing.T) (requireNoNew func()) {
 	t.Helper()
-	time.Sleep(extension.ShelfLife * 3 / 2)
 	before := cabi.LiveHandles()
 	return func() {
 		t.Helper()
-		require.Eventually(t, func() bool { return cabi.LiveHandles() == before }, 10*time.Second, time.Millisecond)
+		require.Equal(t, before, cabi.LiveHandles())
 	}
 }
 
@@ -228,8 +223,8 @@ func compareInTransaction(ctx context.Context, db *sql.DB, own int) error {
 }
 
 func TestClosingADatabaseDuringAQuery(t *testing.T) {
-	other, _ := open(t, edges)
-	require.NoError(t, extension.Register())
+	other, requireIdle := open(t, edges)
+	requireIdle()
 	requireNoNewHandles := watchHandles(t)
 	db, err := textdb.Open("", nil)
 	require.NoError(t, err)
@@ -248,7 +243,7 @@ func TestClosingADatabaseDuringAQuery(t *testing.T) {
 	cancel()
 	require.Error(t, <-ended)
 	conn.Close()
-	hosttest.Exec(t, other, "SELECT 1")
+	requireIdle()
 	requireNoNewHandles()
 }
 

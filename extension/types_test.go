@@ -89,13 +89,20 @@ func TestWideEnum(t *testing.T) {
 }
 
 func TestFeedIsParallel(t *testing.T) {
-	db, _ := open(t, "SET threads = 4", "CREATE TABLE t AS SELECT range AS i FROM range(3000000)")
-	for _, query := range []string{"FROM t", "SELECT i + 1 FROM t WHERE i % 2 = 0", "SELECT i::VARCHAR FROM t WHERE i > 9"} {
+	db, _ := open(t, "SET threads = 4", "CREATE TABLE t AS SELECT range AS i FROM range(1000000)")
+	// The first and the last row wait for each other, so one thread cannot read both.
+	meeting := make(chan struct{})
+	defineFunction(t, db, "meet", true, func() int64 {
+		select {
+		case meeting <- struct{}{}:
+		case <-meeting:
+		case <-time.After(time.Minute):
+		}
+		return 1
+	})
+	for _, columns := range []string{"i", "i + 1", "i::VARCHAR"} {
+		query := "SELECT " + columns + " FROM t WHERE CASE WHEN i IN (0, 999999) THEN meet() > 0 ELSE true END"
 		profile := strings.Replace(discard.over(query), "wcoj_join", "quiver_profile", 1)
-		require.Eventually(t, func() bool { // one thread may happen to take all rows
-			var detail string
-			err := db.QueryRowContext(t.Context(), "SELECT detail FROM "+profile+" WHERE kind = 'input'").Scan(&detail)
-			return err == nil && detail != "threads: 1"
-		}, 20*time.Second, time.Millisecond, query)
+		require.Regexp(t, "threads: [2-4]", hosttest.Value[string](t, db, "SELECT detail FROM "+profile+" WHERE kind = 'input'"), query)
 	}
 }

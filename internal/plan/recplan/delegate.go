@@ -84,6 +84,7 @@ func (l *lowering) fed(e *expr.Expr, scan *algebra.Scan) *expr.Expr {
 	})
 	col := l.plan.NewColumn("", column.StructOf(column.Field{Type: e.Type}))
 	scan.Columns[len(scan.Columns)-1] = col
+	p.computedTypes = append(p.computedTypes, l.plan.Columns[col].Type)
 
 	name := e.Format(func(col int) string { return l.plan.Columns[col].Name })
 	message := expr.NewConstant(column.Value{Bytes: name + " fails on a row of " + l.inputOf(p).Name + "; mode := 'native' shows why"}, column.Of(column.Varchar))

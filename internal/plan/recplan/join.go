@@ -18,6 +18,10 @@ func (l *lowering) join(o *bound.Operator) algebra.Branch {
 	if b, ok := l.inlined[o]; ok {
 		return b
 	}
+	const strictSubqueries = "scalar_subquery_error_on_multiple_rows"
+	if o.JoinType == bound.Single && l.resolver.Host.Setting(strictSubqueries) == "false" {
+		fault.Refuse("the step has a correlated scalar subquery while %s is off", strictSubqueries)
+	}
 	left, right := l.lower(o.Children[0]), l.lower(o.Children[1])
 	if o.JoinType == bound.Full {
 		return l.fullJoin(o, l.share("the left side of a FULL JOIN", left), l.share("the right side of a FULL JOIN", right))

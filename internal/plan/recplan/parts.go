@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -19,9 +20,10 @@ type part struct {
 	// filters are conditions that DuckDB applies to the part before it feeds it.
 	filters []*ast.Node
 	// computed are the columns that DuckDB adds to the part.
-	computed []*ast.Node
-	rowType  resolve.Future[*binder.RowType]
-	repeats  func() error
+	computed      []*ast.Node
+	computedTypes []*column.Type
+	rowType       resolve.Future[*binder.RowType]
+	repeats       func() error
 }
 
 func (r *recursion) step() *ast.Node { return r.cte.Query().Right() }
@@ -135,6 +137,19 @@ func (r *recursion) single(n *ast.Node) bool {
 // sorted reports whether the part has an ORDER BY, whose order a payload may depend on.
 func (p *part) sorted() bool {
 	return p.node.Contains(func(n *ast.Node) bool { return n.IsQuery() && n.Modifier(ast.ModifierOrder) != nil })
+}
+
+// types returns those of the columns that feed selects.
+func (p *part) types(positions algebra.Set) []*column.Type {
+	var all, picked []*column.Type
+	for _, c := range must(p.rowType()).Columns {
+		all = append(all, c.Type)
+	}
+	all = append(append(all, bigint), p.computedTypes...)
+	for _, position := range positions {
+		picked = append(picked, all[position])
+	}
+	return picked
 }
 
 // feed returns the query that selects the columns at the given positions. The position after the

@@ -161,7 +161,9 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 		plan.Returned = append(plan.Returned, position)
 	}
 	for i, input := range l.plan.Inputs {
-		operation.Inputs = append(operation.Inputs, binder.Input{Name: input.Name, Query: l.rewrite(l.parts[i].feed(input.Fed))})
+		operation.Inputs = append(operation.Inputs, binder.Input{
+			Name: input.Name, Query: l.rewrite(l.parts[i].feed(input.Fed)), Types: l.parts[i].types(input.Fed),
+		})
 	}
 	return operation
 }

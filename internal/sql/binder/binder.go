@@ -108,7 +108,7 @@ type Input struct {
 	// Name is for explanations, profiles and errors.
 	Name  string
 	Query *ast.Node
-	// Types are those that the plan expects of the query's columns. The feed refuses any other.
+	// Types are those that the plan expects of the query's first columns. The feed refuses any other.
 	Types []*column.Type
 }
 

@@ -30,6 +30,15 @@ func TestVolatileFunctionsAreDuckDBs(t *testing.T) {
 	assert.ElementsMatch(t, volatile, bound.AllVolatile)
 }
 
+func TestStableFunctionsAreDuckDBs(t *testing.T) {
+	names, _ := open(t).Value(t, "SELECT list(DISTINCT function_name) FROM duckdb_functions() WHERE stability <> 'VOLATILE'")
+	var stable []string
+	for _, name := range names.Items {
+		stable = append(stable, name.Bytes)
+	}
+	assert.Subset(t, stable, bound.AllStable())
+}
+
 func TestUnrepeatableIsSeenThroughViewsAndMacros(t *testing.T) {
 	o := open(t)
 	o.Exec(t, "CREATE MACRO noise() AS random(); CREATE VIEW noisy AS SELECT noise()")

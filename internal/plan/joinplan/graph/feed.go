@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -104,5 +105,6 @@ func (f *Feed) Input() binder.Input {
 	if first.Table.IsTable(ast.TableBase) && first.Table.Name() != name {
 		name = first.Table.Name() + " (" + name + ")"
 	}
-	return binder.Input{Name: name, Query: ast.Select(g.Source(first), list...).WithWhere(filters...)}
+	types := seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })
+	return binder.Input{Name: name, Query: ast.Select(g.Source(first), list...).WithWhere(filters...), Types: types}
 }

@@ -1,0 +1,35 @@
+package extension
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// These tests run on a simulated clock.
+
+func TestAJobThatIsNeverClaimedTimesOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := newDatabase()
+		j := db.newJob(&planning{token: newToken()})
+		j.awaitClaim()
+		j.Release()
+		require.Len(t, db.jobs, 1)
+		time.Sleep(claimTimeout)
+		synctest.Wait()
+		require.Empty(t, db.jobs)
+	})
+}
+
+func TestAPlanThatNeverRunsLeavesTheCache(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var cache planCache
+		cache.put(&planning{})
+		require.Len(t, cache.plans, 1)
+		time.Sleep(planLifetime)
+		synctest.Wait()
+		require.Empty(t, cache.plans)
+	})
+}
