@@ -6,153 +6,160 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/index"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/sink"
 )
 
-// stream is a pipeline that lacks its sink.
-type stream struct {
-	source *relation
-	// columns has a number, or None, for each column of the source.
-	columns []int
-	steps   []step
+// compiler turns the algebra into the pipelines of one executor.
+type compiler struct {
+	exec       *pipeline.Executor
+	maxEpochs  int64
+	invariants invariants
+	indexes    *index.Catalog
+	relations  map[algebra.Source]*pipeline.Relation
+	fixpoints  map[*algebra.Recursion]*fixpoint
 }
 
-// step describes a stage, of which each worker opens its own.
-type step struct {
-	// prepare, unless nil, brings up to date what the stage reads.
-	prepare func()
-	open    func(w *worker, next stage) stage
-}
-
-// prepare brings up to date what the steps read.
-func (s *stream) prepare() {
-	for i := range s.steps {
-		if prepare := s.steps[i].prepare; prepare != nil {
-			prepare()
-		}
+func newCompiler(exec *pipeline.Executor, maxEpochs int64, invariants invariants) *compiler {
+	return &compiler{
+		exec: exec, maxEpochs: maxEpochs, invariants: invariants, indexes: index.NewCatalog(exec),
+		relations: map[algebra.Source]*pipeline.Relation{algebra.OneRow{}: {Stored: &column.Batch{Rows: 1}}},
+		fixpoints: map[*algebra.Recursion]*fixpoint{},
 	}
-}
-
-// open returns a worker's first stage of the stream.
-func (s *stream) open(w *worker, sink stage) stage {
-	for _, step := range slices.Backward(s.steps) {
-		sink = step.open(w, sink)
-	}
-	return sink
-}
-
-func then(streams []stream, next step) []stream {
-	for i := range streams {
-		streams[i].steps = append(slices.Clip(streams[i].steps), next)
-	}
-	return streams
 }
 
 // streams returns the streams that together yield the rows of n, with the wanted columns.
-func (inv *invocation) streams(n algebra.Node, wanted algebra.Set) []stream {
-	below := func(child algebra.Node) []stream { return inv.streams(child, algebra.Needs(n, child, wanted)) }
+func (c *compiler) streams(n algebra.Node, wanted algebra.Set) []pipeline.Stream {
+	below := func(child algebra.Node) []pipeline.Stream { return c.streams(child, algebra.Needs(n, child, wanted)) }
 	switch n := n.(type) {
 	case *algebra.Scan:
-		return []stream{{source: inv.relationOf(n.Source), columns: n.Columns}}
+		return []pipeline.Stream{{Source: c.relationOf(n.Source), Columns: n.Columns}}
 	case *algebra.Filter:
-		return then(below(n.Input), filterStep(n.Conditions, wanted))
+		return pipeline.Then(below(n.Input), pipeline.Filter(n.Conditions, wanted))
 	case *algebra.Project:
-		return project(below(n.Input), n.Definitions)
+		return pipeline.Project(below(n.Input), n.Definitions)
 	case *algebra.Join:
-		left, compile := below(n.Left), func() step { return inv.joinStep(n, wanted) }
-		if len(algebra.Changing(n.Right)) > 0 {
-			return then(left, compile())
-		}
-		return then(left, inv.invariantStep(n, compile))
+		return pipeline.Then(below(n.Left), c.join(n, wanted))
 	case *algebra.Multiway:
-		return then(below(n.Input), inv.invariantStep(n, func() step { return inv.multiwayStep(n, wanted) }))
+		return pipeline.Then(below(n.Input), c.multiway(n, wanted))
 	case *algebra.Unnest:
-		return then(below(n.Input), unnestStep(n, wanted.Within(n.Input.Outputs())))
+		return pipeline.Then(below(n.Input), pipeline.Unnest(n, wanted.Within(n.Input.Outputs())))
 	case *algebra.Union:
-		var all []stream
+		var all []pipeline.Stream
 		for _, branch := range n.Branches {
-			all = append(all, inv.renamed(branch, n.Columns)...)
+			all = append(all, c.renamed(branch, n.Columns)...)
 		}
 		return all
 	case *algebra.Aggregate:
-		return []stream{inv.aggregate(n)}
+		return []pipeline.Stream{c.aggregate(n)}
 	case *algebra.Sort:
-		return []stream{inv.sort(n, wanted, column.MaxRows)}
+		return []pipeline.Stream{c.sort(n, wanted, column.MaxRows)}
 	case *algebra.Window:
-		return []stream{inv.window(n, wanted)}
+		return []pipeline.Stream{c.window(n, wanted)}
 	case *algebra.Limit:
-		return []stream{inv.limit(n, wanted)}
+		return []pipeline.Stream{c.limit(n, wanted)}
 	}
 	fault.Raise(fault.Bug, "a plan with an unknown node %T", n)
 	return nil
 }
 
 // renamed returns the streams of a branch, with its columns under other numbers.
-func (inv *invocation) renamed(branch algebra.Branch, columns []int) []stream {
-	return then(inv.streams(branch.Node, algebra.SetOf(branch.Columns...)), renameStep(branch.Columns, columns))
+func (c *compiler) renamed(branch algebra.Branch, columns []int) []pipeline.Stream {
+	return pipeline.Then(c.streams(branch.Node, algebra.SetOf(branch.Columns...)), pipeline.Rename(branch.Columns, columns))
+}
+
+// relationOf returns the rows of a source for one more reader.
+func (c *compiler) relationOf(source algebra.Source) *pipeline.Relation {
+	if c.relations[source] == nil {
+		switch source := source.(type) {
+		case *algebra.Shared:
+			c.relations[source] = c.materialize(source.Query.Node, source.Query.Columns)
+		case *algebra.Recursion:
+			f := c.newFixpoint(source, c.renamed(source.Anchor, source.Candidate), noLog{})
+			c.relations[source] = c.derive(&algebra.Scan{Source: source}, f.complete)
+		}
+	}
+	c.relations[source].Readers++
+	return c.relations[source]
+}
+
+// derive returns a relation that changes when the rows of n may.
+func (c *compiler) derive(n algebra.Node, refill func() *column.Batch) *pipeline.Relation {
+	r := &pipeline.Relation{Refill: refill}
+	for _, source := range algebra.Changing(n) {
+		r.Clocks = append(r.Clocks, c.relations[source].Clocks...)
+	}
+	return r
 }
 
 // collect returns a relation of the rows of n, with the given columns in order.
-func (inv *invocation) collect(n algebra.Node, columns []int) *relation {
-	rows := inv.newStore(columns, "an intermediate result")
-	feeds := inv.streams(n, algebra.SetOf(columns...))
-	into := inv.connect(feeds, &collector{columns: columns, into: rows})
-	r := inv.derive(n, func() *column.Batch {
-		rows.reset()
-		into.run()
+func (c *compiler) collect(n algebra.Node, columns []int) *pipeline.Relation {
+	rows := sink.NewStore(c.exec, columns, "an intermediate result")
+	streams := c.streams(n, algebra.SetOf(columns...))
+	into := c.exec.Connect(streams, &sink.Collector{Columns: columns, Into: rows})
+	r := c.derive(n, func() *column.Batch {
+		rows.Reset()
+		into.Run()
 		return &rows.Batch
 	})
-	r.ordered, r.feeds, r.fed = into.ordered(), feeds, columns
+	r.Ordered, r.Streams, r.StreamColumns = into.Ordered(), streams, columns
 	return r
 }
 
 // materialize is collect without a copy where n is stored anyway.
-func (inv *invocation) materialize(n algebra.Node, columns []int) *relation {
+func (c *compiler) materialize(n algebra.Node, columns []int) *pipeline.Relation {
 	switch n.(type) {
 	case *algebra.Scan, *algebra.Aggregate, *algebra.Sort, *algebra.Window, *algebra.Limit:
 	default:
-		return inv.collect(n, columns)
+		return c.collect(n, columns)
 	}
-	stored := inv.streams(n, algebra.SetOf(columns...))[0]
+	stored := c.streams(n, algebra.SetOf(columns...))[0]
 	view := &column.Batch{Columns: make([]column.Vector, len(columns))}
-	r := inv.derive(n, func() *column.Batch {
-		rows := stored.source.rows()
+	r := c.derive(n, func() *column.Batch {
+		rows := stored.Source.Rows()
 		for i, col := range columns {
 			if col != algebra.None {
-				view.Columns[i] = rows.Columns[slices.Index(stored.columns, col)]
+				view.Columns[i] = rows.Columns[slices.Index(stored.Columns, col)]
 			}
 		}
 		view.Rows = rows.Rows
 		return view
 	})
-	r.ordered = stored.source.ordered
+	r.Ordered = stored.Source.Ordered
 	return r
 }
 
-func (inv *invocation) aggregate(n *algebra.Aggregate) stream {
-	input, columns := inv.streams(n.Input, n.Reads()), n.Outputs()
+func (c *compiler) aggregate(n *algebra.Aggregate) pipeline.Stream {
 	if len(n.Calls) == 0 && len(n.Keys) > 0 {
-		rows := inv.newStore(columns, "the result of DISTINCT")
-		distinct := inv.newSieve(n.Keys, columns, rows)
-		into := inv.connect(input, distinct)
-		source := inv.derive(n, func() *column.Batch {
-			rows.reset()
-			distinct.seen.Reset()
-			into.run()
-			return &rows.Batch
-		})
-		source.ordered = into.ordered()
-		return stream{source: source, columns: columns}
+		return c.distinct(n)
 	}
-	fold := inv.newFolder(&grouping{keys: n.Keys, columns: columns, calls: n.Calls, purpose: "the groups of an aggregate"})
-	into := inv.connect(input, fold)
+	columns := n.Outputs()
+	groups := sink.NewAggregate(c.exec, sink.Grouping{Keys: n.Keys, Columns: columns, Calls: n.Calls, Purpose: "the groups of an aggregate"})
+	into := c.exec.Connect(c.streams(n.Input, n.Reads()), groups)
 	for _, p := range into {
 		// As in DuckDB, list() and the like see the result of the recursion in the order of its epochs.
-		p.inOrder = p.inOrder || !fold.mergeable && p.source == inv.relations[inv.plan.Root]
+		p.InOrder = p.InOrder || !groups.Mergeable() && p.Source == c.relations[c.exec.Plan.Root]
 	}
-	return stream{columns: columns, source: inv.derive(n, func() *column.Batch {
-		fold.groups.reset()
-		into.run()
-		fold.finish()
-		return fold.groups.results()
+	return pipeline.Stream{Columns: columns, Source: c.derive(n, func() *column.Batch {
+		groups.Reset()
+		into.Run()
+		groups.Finish()
+		return groups.Results()
 	})}
+}
+
+func (c *compiler) distinct(n *algebra.Aggregate) pipeline.Stream {
+	columns := n.Outputs()
+	rows := sink.NewStore(c.exec, columns, "the result of DISTINCT")
+	distinct := sink.NewDistinct(c.exec, n.Keys, &sink.Collector{Columns: columns, Into: rows})
+	into := c.exec.Connect(c.streams(n.Input, n.Reads()), distinct)
+	source := c.derive(n, func() *column.Batch {
+		rows.Reset()
+		distinct.Reset()
+		into.Run()
+		return &rows.Batch
+	})
+	source.Ordered = into.Ordered()
+	return pipeline.Stream{Source: source, Columns: columns}
 }

@@ -4,166 +4,126 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/sink"
 )
 
 const frontierPurpose = "the frontier"
 
-// fixpoint runs one recursion. The anchor and the step feed the same sink:
-//
-//	UNION ALL             rows ──────────────────────────▶ next
-//	UNION                 rows ─▶ sieve ─────────────────▶ next
-//	USING KEY, UNION      rows ─▶ state ─▶ changed keys ─▶ next
-//	USING KEY, UNION ALL  rows ──────────────────────────▶ next ─▶ state
-//
-// At the end of an epoch, next becomes the frontier.
+// fixpoint runs the epochs of one recursion.
 type fixpoint struct {
 	*algebra.Recursion
-	inv            *invocation
-	anchor, step   pipelines
-	frontier, next *store
-	// piece is nil unless the step reads only these rows of the frontier.
-	piece *column.Batch
-	// pivot is the position of a column by which the recursion may be split, or None.
-	pivot int
-	// passed counts the rows of all frontiers.
-	passed int
-	// intake is the sink that fills next.
-	intake *collector
-	// clock moves whenever the frontier does, and restarts counts the times that the anchor has run.
+	exec         *pipeline.Executor
+	maxEpochs    int64
+	log          epochRecorder
+	form         form
+	anchor, step pipeline.Pipelines
+
+	// At the end of an epoch, the store that next has filled becomes the frontier.
+	frontier *sink.Store
+	next     *sink.Collector
+	// read is what the step reads as the frontier: all of it, or a piece.
+	read *column.Batch
+	// clock moves whenever that does, and restarts counts the times that the anchor has run.
 	clock, restarts int64
-
-	seen  *sieve      // under UNION without a key
-	state *keyedState // with a key
-	// fold takes next into the state under UNION ALL, and changes takes the state to next under UNION.
-	fold    pipelines
-	changes stage
-	// history is nil unless there is no key and all rows are needed.
-	history *column.Table
+	// passed counts the rows of all frontiers since then.
+	passed int
 }
 
-func (f *fixpoint) keepHistory() {
-	if f.history == nil {
-		f.history = column.NewTable(f.inv.run.Arena, f.next.Types, "the rows of "+f.Name)
+// newFixpoint connects an anchor and the step of a recursion to the sinks of its form.
+func (c *compiler) newFixpoint(r *algebra.Recursion, anchor []pipeline.Stream, log epochRecorder) *fixpoint {
+	exec, passed, isRoot := c.exec, r.Result, r == c.exec.Plan.Root
+	if r.All {
+		passed = r.Candidate
 	}
-}
-
-func (f *fixpoint) soFar() *column.Batch {
-	if f.state != nil {
-		return &f.state.groups.rows.Batch
+	f := &fixpoint{
+		Recursion: r, exec: exec, maxEpochs: c.maxEpochs, log: log, frontier: sink.NewStore(exec, passed, frontierPurpose),
+		next: &sink.Collector{Columns: passed, Into: sink.NewStore(exec, passed, frontierPurpose)},
 	}
-	return &f.history.Batch
-}
+	f.form = newForm(exec, r, f.next, isRoot && c.maxEpochs < 0)
+	c.fixpoints[r] = f
+	c.relations[algebra.Frontier{Of: r}] = &pipeline.Relation{Clocks: []*int64{&f.clock}, Refill: func() *column.Batch { return f.read }}
+	c.relations[algebra.Recurring{Of: r}] = &pipeline.Relation{Clocks: []*int64{&f.clock}, Refill: f.form.recurring}
 
-// audience takes the rows of a recursion as they are found.
-type audience interface {
-	// emit passes on rows, which must not change until they are released.
-	emit(rows *column.Batch)
-	release(rows *column.Batch)
+	anchorSink, stepSink, computed := f.form.sinks()
+	step := pipeline.Project(c.renamed(r.Step, r.Candidate), computed)
+	orderFree := r.Key == nil || (&sink.Grouping{Calls: r.Key.Payloads}).Mergeable()
+	if isRoot && orderFree {
+		step = exec.Fuse(step, &f.clock)
+	}
+	f.anchor, f.step = exec.Connect(pipeline.Project(anchor, computed), anchorSink), exec.Connect(step, stepSink)
+	for _, p := range f.anchor {
+		p.InOrder = p.InOrder || !orderFree
+	}
+	return f
 }
 
 // stream runs the recursion. Without a key it passes on the rows epoch by epoch, and with one at the end.
-func (f *fixpoint) stream(out audience) {
-	switch reader, ok := out.(*pipeline); {
-	case ok && f.pivot != algebra.None && f.split(reader):
-	case f.state == nil:
+func (f *fixpoint) stream(out pipeline.Receiver) {
+	if f.Key == nil {
 		f.iterate(out)
-	default:
-		out.emit(f.complete())
+	} else {
+		out.Emit(f.complete())
 	}
 }
 
 // complete runs the recursion and returns its result.
 func (f *fixpoint) complete() *column.Batch {
-	if f.state == nil {
-		f.keepHistory()
-	}
-	err := fault.Catch(func() { f.iterate(nil) })
-	// Best first, a candidate may overflow that DuckDB would never compute. Its own order decides.
-	if class := fault.ClassOf(err); (class == fault.OutOfRange || class == fault.Conversion) && f.state != nil && f.state.dropAgenda() {
-		f.next.reset()
-		f.iterate(nil)
-	} else {
-		fault.Check(err)
-	}
-	if f.state != nil && f.state.groups.touched == nil {
-		return f.state.groups.results()
-	}
-	return f.soFar()
+	return f.form.complete(func() { f.iterate(noReceiver{}) })
 }
 
-func (f *fixpoint) iterate(out audience) {
-	f.restart()
-	f.epoch(0, f.anchor, out)
-	reader, divisible := out.(*pipeline)
-	divisible = divisible && f.inv.plan.Schedule.DepthFirst
-	growth := 1.0
-	// Without a key, DuckDB runs the step once even after an empty anchor.
-	for number := int64(1); f.frontier.Rows > 0 || number == 1 && f.state == nil; number++ {
-		before := f.frontier.Rows
-		if divisible && f.inv.choices.DepthFirst.decide(float64(before)*growth > 2*pieceRows) {
-			f.descend(number, growth, reader)
-			return
-		}
-		f.admit(number)
-		f.epoch(number, f.step, out)
-		growth = float64(f.frontier.Rows) / float64(max(before, 1))
+type noReceiver struct{}
+
+func (noReceiver) Emit(*column.Batch)    {}
+func (noReceiver) Release(*column.Batch) {}
+
+func (f *fixpoint) iterate(out pipeline.Receiver) {
+	f.start(out)
+	for number := int64(1); f.goesOn(number); number++ {
+		f.advance(number, out)
 	}
 }
 
-// admit raises an error unless the epoch with this number may run.
-func (f *fixpoint) admit(number int64) {
-	if limit := f.inv.maxEpochs; limit >= 0 && number > limit {
-		fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, limit)
+// start runs the anchor.
+func (f *fixpoint) start(out pipeline.Receiver) {
+	if f.restarts > 0 { // at first it may hold a fed anchor
+		f.next.Into.Reset()
 	}
-	f.inv.run.Check()
-}
-
-func (f *fixpoint) restart() {
 	f.restarts++
-	f.frontier.reset()
-	if f.seen != nil {
-		f.seen.seen.Reset()
+	f.passed = 0
+	f.form.reset()
+	f.epoch(0, f.anchor, out)
+}
+
+// goesOn reports whether the step must run. Without a key, DuckDB runs it once even after an empty anchor.
+func (f *fixpoint) goesOn(number int64) bool {
+	return f.frontier.Rows > 0 || number == 1 && f.Key == nil
+}
+
+// advance runs the step.
+func (f *fixpoint) advance(number int64, out pipeline.Receiver) {
+	f.checkEpoch(number)
+	f.epoch(number, f.step, out)
+}
+
+// checkEpoch raises an error unless the epoch with this number may run.
+func (f *fixpoint) checkEpoch(number int64) {
+	if f.maxEpochs >= 0 && number > f.maxEpochs {
+		fault.Raise(fault.InvalidInput, "the recursion %s has not ended after max_epochs = %d epochs", f.Name, f.maxEpochs)
 	}
-	if f.state != nil {
-		f.state.reset()
-	}
-	if f.history != nil {
-		f.history.Reset()
-	}
+	f.exec.Run.Check()
 }
 
 // epoch runs the anchor or the step, commits its rows and makes them the frontier.
-func (f *fixpoint) epoch(number int64, query pipelines, out audience) {
-	inv := f.inv
-	if f.changes != nil {
-		f.state.frozen = number > 0 && f.state.deferred != nil
-	}
-	query.run()
-	if f.changes != nil {
-		f.state.finish()
-		f.state.commit(inv.worker(0), f.changes)
-	}
-	if out != nil {
-		out.release(&f.frontier.Batch)
-	}
-	f.frontier.reset()
-	f.frontier, f.next = f.next, f.frontier
-	f.intake.into = f.next
+func (f *fixpoint) epoch(number int64, query pipeline.Pipelines, out pipeline.Receiver) {
+	query.Run()
+	f.form.commit(&f.next.Into.Batch)
+	out.Release(&f.frontier.Batch)
+	f.frontier.Reset()
+	f.frontier, f.next.Into = f.next.Into, f.frontier
+	f.read = &f.frontier.Batch
 	f.clock++
-
-	if f.fold != nil {
-		f.fold.run()
-		if f.state.finish(); f.state.groups.touched != nil {
-			f.state.commit(inv.worker(0), nil)
-		}
-	}
-	if f.history != nil {
-		f.history.Append(f.frontier.Batch)
-	}
-	if f.passed += f.frontier.Rows; f.isRoot() {
-		inv.logEpoch(number, f.frontier.Rows)
-	}
-	if out != nil {
-		out.emit(&f.frontier.Batch)
-	}
+	f.passed += f.frontier.Rows
+	f.log.record(number, f.frontier.Rows)
+	out.Emit(f.read)
 }

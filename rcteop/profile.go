@@ -7,69 +7,97 @@ import (
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
-type counter uint8
+// epochRecorder learns how many rows each epoch has passed on.
+type epochRecorder interface{ record(epoch int64, rows int) }
 
-const (
-	invariantBuilds counter = iota
-	epochBuilds
-	scannedRows
-	joinedRows
-	keyProbes
-	partialKeyProbes
-	indexProbes
-	bandProbes
-	multiwayProbes
-	parallelWaves
-	screenedRows
-	preaggregatedRows
-	bestFirstPhases
-	depthFirstPieces
-	splitParts
-	counterCount
-)
+type noLog struct{}
 
-var counterNames = [counterCount]string{
-	invariantBuilds:   "invariant index builds",
-	epochBuilds:       "epoch index builds",
-	scannedRows:       "scanned rows",
-	joinedRows:        "repeated rows",
-	keyProbes:         "full-key probes",
-	partialKeyProbes:  "partial-key probes",
-	indexProbes:       "index probes",
-	bandProbes:        "range probes",
-	multiwayProbes:    "multiway probes",
-	parallelWaves:     "parallel waves",
-	bestFirstPhases:   "best-first phases",
-	depthFirstPieces:  "depth-first pieces",
-	splitParts:        "independent parts",
-	screenedRows:      "screened rows",
-	preaggregatedRows: "pre-aggregated rows",
+func (noLog) record(int64, int) {}
+
+// spansPerDoubling keeps a million epochs to about 350 spans.
+const spansPerDoubling = 32
+
+// epochLog reports the first epochs to the profile one by one, and later ones in ever longer spans.
+type epochLog struct {
+	exec *pipeline.Executor
+	// The open span has the epochs from first up to end, and rounds were counted before it.
+	first, end   int64
+	rows, rounds int64
+	started      time.Time
+	// shared says that several subrecursions ran a part of it.
+	shared bool
 }
 
-// counters belong to one worker.
-type counters [counterCount]int64
+func newEpochLog(exec *pipeline.Executor) *epochLog {
+	return &epochLog{exec: exec, started: time.Now()}
+}
 
-func (c *counters) add(other *counters) {
-	for i, count := range other {
-		c[i] += count
+func (l *epochLog) record(epoch int64, rows int) {
+	if l.exec.Run.Profile == nil {
+		return
+	}
+	if epoch < l.end { // the recursion has started again
+		l.first, l.rows = epoch, 0
+	}
+	l.end, l.rows = epoch+1, l.rows+int64(rows)
+	if l.end-l.first >= l.first/spansPerDoubling {
+		l.closeSpan()
 	}
 }
 
-func (c *counters) handled() int64 { return c[scannedRows] + c[joinedRows] }
+// merge records the epochs of subrecursions that ran side by side.
+func (l *epochLog) merge(all []*epochTotals) {
+	sum := map[int64]epochTotal{}
+	for _, totals := range all {
+		for epoch, total := range totals.byEpoch {
+			sum[epoch] = sum[epoch].plus(total)
+		}
+	}
+	l.started = time.Now()
+	for _, epoch := range slices.Sorted(maps.Keys(sum)) {
+		l.shared = len(all) > 1
+		l.started = l.started.Add(-sum[epoch].time / time.Duration(len(all)))
+		l.record(epoch, sum[epoch].rows)
+	}
+}
 
-// epochLog reports the first epochs one by one, and later ones in ever longer spans.
-type epochLog struct {
-	// The open span has the epochs from first up to end.
-	first, end  int64
-	rows, waves int64
-	started     time.Time
-	// shared says that several hands ran a part of it.
-	shared bool
+func (l *epochLog) closeSpan() {
+	if l.end == l.first {
+		return
+	}
+	now, rounds := time.Now(), l.exec.Worker(0).Counters[pipeline.ParallelRounds]
+	used, _ := l.exec.Run.Arena.Usage()
+	m := work.Measurement{Kind: "epoch", Name: fmt.Sprint(l.first), Detail: "inline", Rows: l.rows, Time: now.Sub(l.started), Bytes: used}
+	if l.end > l.first+1 {
+		m.Name = fmt.Sprintf("%d-%d", l.first, l.end-1)
+	}
+	if rounds > l.rounds || l.shared {
+		m.Detail = "parallel"
+	}
+	l.exec.Run.Profile.Add(m)
+	*l = epochLog{exec: l.exec, first: l.end, end: l.end, rounds: rounds, started: now}
+}
 
-	// totals is nil unless the epochs are those of a hand, which come in pieces and out of order.
-	totals map[int64]epochTotal
+// report ends the log, and adds the counters to the profile.
+func (l *epochLog) report() {
+	profile := l.exec.Run.Profile
+	if profile == nil {
+		return
+	}
+	l.closeSpan()
+	profile.Add(work.Measurement{Kind: "counter", Name: "epochs", Rows: max(l.end-1, 0)})
+	for counter, total := range l.exec.Totals() {
+		profile.Add(work.Measurement{Kind: "counter", Name: pipeline.Counter(counter).String(), Rows: total})
+	}
+}
+
+// epochTotals adds up the epochs of a subrecursion, which come in pieces and out of order.
+type epochTotals struct {
+	byEpoch map[int64]epochTotal
+	last    time.Time
 }
 
 type epochTotal struct {
@@ -77,81 +105,13 @@ type epochTotal struct {
 	time time.Duration
 }
 
-func (inv *invocation) logEpoch(epoch int64, rows int) {
-	switch l := &inv.epochs; {
-	case l.totals != nil:
-		now := time.Now()
-		l.totals[epoch] = l.totals[epoch].plus(epochTotal{rows, now.Sub(l.started)})
-		l.started = now
-	case inv.run.Profile != nil:
-		l.record(inv, epoch, rows)
-	}
-}
-
 func (t epochTotal) plus(other epochTotal) epochTotal {
 	return epochTotal{t.rows + other.rows, t.time + other.time}
 }
 
-// merge records the epochs of hands that ran side by side.
-func (l *epochLog) merge(inv *invocation, hands []*epochLog) {
-	totals := map[int64]epochTotal{}
-	for _, hand := range hands {
-		for epoch, total := range hand.totals {
-			totals[epoch] = totals[epoch].plus(total)
-		}
-	}
-	l.started = time.Now()
-	for _, epoch := range slices.Sorted(maps.Keys(totals)) {
-		l.shared = len(hands) > 1
-		l.started = l.started.Add(-totals[epoch].time / time.Duration(len(hands)))
-		l.record(inv, epoch, totals[epoch].rows)
-	}
-}
+func (t *epochTotals) start() { t.byEpoch, t.last = map[int64]epochTotal{}, time.Now() }
 
-// spansPerDoubling keeps a million epochs to about 350 spans.
-const spansPerDoubling = 32
-
-func (l *epochLog) record(inv *invocation, epoch int64, rows int) {
-	if epoch < l.end { // the recursion has started again
-		l.first, l.rows = epoch, 0
-	}
-	l.end, l.rows = epoch+1, l.rows+int64(rows)
-	if l.end-l.first >= l.first/spansPerDoubling {
-		l.close(inv)
-	}
-}
-
-func (l *epochLog) close(inv *invocation) {
-	if l.end == l.first {
-		return
-	}
-	now, waves := time.Now(), inv.worker(0).counters[parallelWaves]
-	used, _ := inv.run.Arena.Usage()
-	m := work.Measurement{Kind: "epoch", Name: fmt.Sprint(l.first), Detail: "inline", Rows: l.rows, Time: now.Sub(l.started), Bytes: used}
-	if l.end > l.first+1 {
-		m.Name = fmt.Sprintf("%d-%d", l.first, l.end-1)
-	}
-	if waves > l.waves || l.shared {
-		m.Detail = "parallel"
-	}
-	inv.run.Profile.Add(m)
-	*l = epochLog{first: l.end, end: l.end, waves: waves, started: now}
-}
-
-// report adds the counters to the profile.
-func (inv *invocation) report() {
-	if inv.run.Profile == nil {
-		return
-	}
-	inv.epochs.close(inv)
-	inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: "epochs", Rows: max(inv.epochs.end-1, 0)})
-	var total counters
-	for _, w := range inv.workers {
-		if w != nil {
-			total.add(&w.counters)
-		}
-	}
-	for c, name := range counterNames {
-		inv.run.Profile.Add(work.Measurement{Kind: "counter", Name: name, Rows: total[c]})
-	}
+func (t *epochTotals) record(epoch int64, rows int) {
+	now := time.Now()
+	t.byEpoch[epoch], t.last = t.byEpoch[epoch].plus(epochTotal{rows, now.Sub(t.last)}), now
 }

@@ -11,19 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/quiver-duckdb/quiver/internal/index/keys"
-	"github.com/quiver-duckdb/quiver/rcteop"
+	"github.com/quiver-duckdb/quiver/internal/client/textdb"
 )
 
-// TestRecursions compares random recursions with DuckDB's, under every choice of execution.
+// TestRecursions compares random recursions with DuckDB's, under random thresholds and threads.
 // -rapid.checks makes the run longer.
 func TestRecursions(t *testing.T) {
 	conn := connect(t)
-	t.Cleanup(func() {
-		rcteop.Force(rcteop.Choices{})
-		keys.ForceCollisions(false)
-	})
-	choice := rapid.SampledFrom([]rcteop.Choice{rcteop.Adaptive, rcteop.Always, rcteop.Never})
+	compared, retried := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		graph := drawRecursionGraph(t)
 		require.NoError(t, conn.Exec(t.Context(), graph.script), graph.script)
@@ -35,16 +30,10 @@ func TestRecursions(t *testing.T) {
 		if patience.Err() != nil {
 			t.Skip("DuckDB takes too long")
 		}
+		compared++
 		for range 2 {
-			choices := rcteop.Choices{
-				Parallel: choice.Draw(t, "parallel"), Reduce: choice.Draw(t, "reduce"), BestFirst: choice.Draw(t, "best first"),
-				DepthFirst: choice.Draw(t, "depth first"), Split: choice.Draw(t, "split"), Screen: choice.Draw(t, "screen"),
-			}
-			rcteop.Force(choices)
-			colliding := !graph.large && rapid.Bool().Draw(t, "colliding hashes")
-			keys.ForceCollisions(colliding)
-			wrapped := fmt.Sprintf("SET threads = %d; FROM recursive_keyed($$%s$$, mode := 'force');", rapid.IntRange(1, 4).Draw(t, "threads"), sql)
-			script := fmt.Sprintf("%s%s\n-- %+v, colliding: %v", graph.script, wrapped, choices, colliding)
+			wrapped := fmt.Sprintf("%s FROM recursive_keyed($$%s$$, mode := 'force');", drawRecursionSettings(t), sql)
+			script := graph.script + wrapped
 			got, err := conn.Query(t.Context(), wrapped)
 			if nativeErr != nil {
 				class, _, _ := strings.Cut(nativeErr.Error(), ":")
@@ -53,11 +42,26 @@ func TestRecursions(t *testing.T) {
 			}
 			require.NoError(t, err, script)
 			if want.Difference(got) != "" {
-				// DuckDB's optimizer loses rows in rare cases, as when one recursion filters by another.
-				want, err = conn.Query(t.Context(), "SET threads = 1; PRAGMA disable_optimizer; FROM ("+sql+")")
-				require.NoError(t, errors.Join(err, conn.Exec(t.Context(), "PRAGMA enable_optimizer")), script)
+				retried++
+				want = withoutOptimizer(t, conn, sql)
 			}
 			require.Empty(t, want.Difference(got), script)
 		}
 	})
+	// DuckDB's optimizer loses rows in rare cases, as when one recursion filters by another.
+	t.Logf("%d of %d queries agree with DuckDB only without its optimizer", retried, compared)
+	require.LessOrEqual(t, retried, 1+compared/100)
+}
+
+// drawRecursionSettings fixes the cost of a row, so that no decision depends on the clock.
+func drawRecursionSettings(t *rapid.T) string {
+	return fmt.Sprintf(`SET threads = %d; SET quiver_debug_thresholds = '{"Seed": %d, "Recursion": {"RowNanos": %d}}';`,
+		rapid.SampledFrom([]int{2, 3, 1, 4}).Draw(t, "threads"), rapid.Uint32().Draw(t, "thresholds"),
+		rapid.SampledFrom([]int{10_000, 100, 1}).Draw(t, "nanoseconds of a row"))
+}
+
+func withoutOptimizer(t *rapid.T, conn *textdb.Conn, sql string) *textdb.Table {
+	result, err := conn.Query(t.Context(), "SET threads = 1; PRAGMA disable_optimizer; FROM ("+sql+")")
+	require.NoError(t, errors.Join(err, conn.Exec(t.Context(), "PRAGMA enable_optimizer")), sql)
+	return result
 }

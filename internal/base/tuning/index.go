@@ -13,6 +13,8 @@ type Index struct {
 	// A set is a bitmap while that has at most BitmapBits bits, or BitmapBitsPerKey for each key.
 	BitmapBits       int `tuning:"8388608,1,8388608"`
 	BitmapBitsPerKey int `tuning:"256,1,1024"`
+	// PartitionedSetRows is how many rows threads add to a hashed set in turn before it is partitioned.
+	PartitionedSetRows int `tuning:"32768,1,32768"`
 	// DenseSpan is the widest range of keys that counts as dense however few the rows are.
 	DenseSpan int `tuning:"4096,1,65536"`
 	// CachedWords is the size of a hash table beyond which its lookups prefetch.

@@ -1,4 +1,66 @@
 package tuning
 
 // Recursion is the thresholds of the recursion operator.
-type Recursion struct{}
+type Recursion struct {
+	// Parallel runs a pipeline on several workers.
+	Parallel Choice
+	// RowNanos, unless 0, is the time that each row is taken to cost. It stands in for the clock, so
+	// that a test makes the same decisions whenever it runs.
+	RowNanos int `tuning:"0,0,1000000"`
+	// A source of fewer than TimedRows runs inline. From TrialRows on, some of its rows are timed first.
+	TimedRows int `tuning:"8,2,128"`
+	TrialRows int `tuning:"128,2,128"`
+	// Less work than SharedNanos does not pay for another thread. Fewer rows than SharedRows run inline
+	// however long they take, so that their order is repeatable.
+	SharedNanos int `tuning:"100000,1,250000"`
+	SharedRows  int `tuning:"1024,1,1024"`
+	// RoundNanos is how long a parallel round should take. Sinks change their method between rounds.
+	RoundNanos int `tuning:"4000000,20000,4000000"`
+
+	// Preaggregate has each worker aggregate its rows in private, which pays from RowsPerGroup on.
+	Preaggregate Choice
+	RowsPerGroup int `tuning:"4,1,8"`
+	// PrivateGroups is the most groups that a worker holds in private.
+	PrivateGroups int `tuning:"131072,1,131072"`
+	// Partition cuts groups into partitions by hash: from ContendedGroups on if workers wait for their
+	// lock, and from PartitionedGroups on in any case.
+	Partition         Choice
+	ContendedGroups   int `tuning:"2048,1,2048"`
+	PartitionedGroups int `tuning:"131072,1,131072"`
+	// DeferredRows is how many candidates of a frozen state are stored before they may be combined.
+	DeferredRows int `tuning:"65536,1,65536"`
+	// CommitKeys is the fewest changed keys that are committed on several threads.
+	CommitKeys int `tuning:"2048,1,2048"`
+	// CachedKeys is the size of a keyed state beyond which a commit visits its keys in order.
+	CachedKeys int `tuning:"131072,1,131072"`
+	// GarbageBytes of replaced payloads are never worth a compaction.
+	GarbageBytes int `tuning:"1048576,0,1048576"`
+
+	// BestFirst lets a monotone recursion pass on its best keys first. That starts when an epoch changes
+	// BestFirstKeys, and ends when each key has been passed on BestFirstPasses times.
+	BestFirst       Choice
+	BestFirstKeys   int `tuning:"256,1,256"`
+	BestFirstPasses int `tuning:"16,1,16"`
+	// DepthFirst follows a large frontier piece by piece, each of which leads to about PieceRows.
+	DepthFirst Choice
+	PieceRows  int `tuning:"4096,2,4096"`
+	// Split runs a recursion that has a pivot as many small ones, of about PartRows each. The anchor
+	// must have SplitRows, and SplitValues of the pivot for each thread.
+	Split       Choice
+	SplitRows   int `tuning:"64,1,64"`
+	SplitValues int `tuning:"8,1,8"`
+	PartRows    int `tuning:"16384,1,16384"`
+
+	// An input of LazyRows or more is scanned for up to LazyProbes keys at a time, and indexed only once
+	// the scans have read it LazyScans times.
+	LazyRows   int `tuning:"262144,1,262144"`
+	LazyProbes int `tuning:"16,1,2048"`
+	LazyScans  int `tuning:"10,1,16"`
+	// ZoneRows is the size of the blocks that such a scan skips by their least and greatest key.
+	ZoneRows int `tuning:"2048,1,2048"`
+	// BandRows is the least number of rows, and of probes between two changes, that pay for a sort.
+	BandRows int `tuning:"16,1,16"`
+	// A frontier of LentRows goes to the host without a copy. Smaller ones are gathered up to GatheredRows.
+	LentRows     int `tuning:"2048,1,2048"`
+	GatheredRows int `tuning:"16384,1,16384"`
+}

@@ -100,18 +100,6 @@ func (c *codeSet) add(codes []uint64, first int, fresh []int32) (added int) {
 	return added
 }
 
-// missing lists the codes that are not in the set, counted from first.
-func (c *codeSet) missing(codes []uint64, first int, rows []int32) (count int) {
-	for i, code := range codes {
-		bucket, tag := c.home(code)
-		if _, found := c.seek(code, bucket, tag); !found {
-			rows[count] = int32(first + i)
-			count++
-		}
-	}
-	return count
-}
-
 // each passes all the codes to visit, up to a stride at a time, in out.
 func (c *codeSet) each(run *work.Run, out []uint64, visit func(codes []uint64)) {
 	n := 0

@@ -5,7 +5,6 @@ import "github.com/quiver-duckdb/quiver/internal/base/column"
 // Under the scheme hashed, tuples may share a code, and so a match is compared with the stored tuple.
 
 func (t *Table) insertCompared(keys []column.Vector, from int, codes []uint64, slots, fresh []int32) (added int) {
-	t.fetch(codes, &t.scratch)
 	t.findCodes(codes, slots)
 	t.confirm(keys, from, codes, slots)
 	for i, code := range codes {

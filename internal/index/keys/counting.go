@@ -60,7 +60,7 @@ func (c *counting[T]) clustered(shift int) bool {
 func (c *counting[T]) scatter(shift int, within []uint16) (starts []int32, distinct int) {
 	run, rows, partitions := c.run, len(c.words), (c.groups+1<<shift-1)>>shift
 	// Each piece of the rows has its own counts, which then become its next place in each partition.
-	pieces := max(min(run.Threads, rows/work.MorselRows, 1+2*rows/(partitions+1)), 1)
+	pieces := max(min(run.Threads, rows/run.MorselRows(), 1+2*rows/(partitions+1)), 1)
 	next := mem.Make[int32](run.Arena, pieces*partitions, c.purpose)
 	defer mem.Free(run.Arena, next)
 	sweep := func(take func(own []int32, from int, words []T, out []int32)) {
@@ -135,7 +135,7 @@ func assign[T uint16 | int32 | int64](next []int32, words []T, low T, shift int,
 func accumulate(run *work.Run, counts, starts []int32) int {
 	groups := len(starts) - 1
 	// A range of groups starts after the rows of the ranges before it, so those are summed first.
-	firsts := make([]int32, groups/work.MorselRows+2)
+	firsts := make([]int32, groups/run.MorselRows()+2)
 	run.Ranges(groups, func(_, from, to int) {
 		total := int32(0)
 		for at := from; at < len(counts); at += groups {
@@ -143,14 +143,14 @@ func accumulate(run *work.Run, counts, starts []int32) int {
 				total += count
 			}
 		}
-		firsts[from/work.MorselRows+1] = total
+		firsts[from/run.MorselRows()+1] = total
 	})
 	for i := 1; i < len(firsts); i++ {
 		firsts[i] += firsts[i-1]
 	}
 	var distinct atomic.Int64
 	run.Ranges(groups, func(_, from, to int) {
-		total, used := firsts[from/work.MorselRows], int64(0)
+		total, used := firsts[from/run.MorselRows()], int64(0)
 		for group := from; group < to; group++ {
 			start := total
 			for at := group; at < len(counts); at += groups {

@@ -21,6 +21,13 @@ func NewEncoder(t *column.Type, dictionary *Dictionary) *Encoder {
 	return &Encoder{valueType: t, dictionary: dictionary}
 }
 
+// Free returns the memory. The encoder can be used again.
+func (e *Encoder) Free() {
+	if e.heap != nil {
+		e.heap.Free()
+	}
+}
+
 // Plain reports whether the values of a type are their own key words.
 func Plain(t *column.Type) bool { return !t.Boxed() && !t.Floating() }
 

@@ -45,6 +45,14 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pay
 	return x
 }
 
+// Free returns the memory.
+func (x *Index) Free(arena *mem.Arena) {
+	mem.Free(arena, x.Starts)
+	if x.table != nil {
+		x.table.Free()
+	}
+}
+
 // Find sets groups[i] to the group of row i of keys, or to Absent.
 func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 	if x.table != nil {

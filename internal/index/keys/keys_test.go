@@ -70,11 +70,11 @@ func TestTableAndSetMirrorAMap(t *testing.T) {
 		for _, spread := range []int{0, 0, 1, 2, 2, 4, 8, 12, 20, 40, 63, 63, 0} {
 			rows := random.IntN(mostRows) >> random.IntN(8)
 			vectors, tuples := randomKeys(random, width, rows, spread)
-			found, slots, missing, fresh := make([]int32, rows), make([]int32, rows), []int32{}, []int32{}
+			found, slots, fresh := make([]int32, rows), make([]int32, rows), []int32{}
 			for row, key := range tuples {
 				slot, known := want[key]
 				if found[row] = slot; !known {
-					found[row], missing = keys.Absent, append(missing, int32(row))
+					found[row] = keys.Absent
 				}
 			}
 			for row, key := range tuples {
@@ -88,7 +88,6 @@ func TestTableAndSetMirrorAMap(t *testing.T) {
 			require.Equal(t, found, got)
 			table.Insert(vectors, got)
 			require.Equal(t, slots, got)
-			require.Equal(t, missing, set.Missing(vectors, got, &scratch))
 			require.Equal(t, fresh, set.Add(vectors, got))
 			require.Len(t, want, set.Len())
 			if random.IntN(4) == 0 {
@@ -96,6 +95,33 @@ func TestTableAndSetMirrorAMap(t *testing.T) {
 				set.Reset()
 				clear(want)
 			}
+		}
+	})
+}
+
+func TestSharedSetCallsEachTupleNewOnce(t *testing.T) {
+	eachSeed(t, func(t *testing.T, run *work.Run, random *rand.Rand, width, mostRows int) {
+		set, seen := keys.NewSharedSet(run, width, "a test"), map[tuple]bool{}
+		adders := []*keys.Adder{set.NewAdder(), set.NewAdder()}
+		for _, spread := range []int{0, 0, 1, 4, 20, 63, 0} {
+			const batches = 4
+			var vectors [batches][]column.Vector
+			var tuples [batches][]tuple
+			var fresh [batches][]int32
+			for i := range batches {
+				vectors[i], tuples[i] = randomKeys(random, width, random.IntN(min(mostRows, column.BatchRows)), spread)
+			}
+			concurrent := random.IntN(4) > 0
+			set.SetConcurrent(concurrent)
+			run.EachIf(concurrent, batches, func(worker, i int) { fresh[i] = adders[worker].Add(vectors[i], make([]int32, len(tuples[i]))) })
+			for i, rows := range fresh {
+				require.True(t, slices.IsSorted(rows))
+				for _, row := range rows {
+					require.False(t, seen[tuples[i][row]])
+					seen[tuples[i][row]] = true
+				}
+			}
+			require.False(t, slices.ContainsFunc(slices.Concat(tuples[:]...), func(key tuple) bool { return !seen[key] }))
 		}
 	})
 }

@@ -50,3 +50,14 @@ func (n narrowed) place(from int, positions []int32) {
 		n.placed[positions[i]] = int32(word)
 	}
 }
+
+// RowNumbers returns the payload that lists the rows themselves.
+func RowNumbers(into []int32) Payload { return numbered{placed[int32](into)} }
+
+type numbered struct{ placed[int32] }
+
+func (n numbered) place(from int, positions []int32) {
+	for i, position := range positions {
+		n.placed[position] = int32(from + i)
+	}
+}

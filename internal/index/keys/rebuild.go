@@ -65,6 +65,7 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 	}
 	var scratch Scratch
 	t.eachStored(&scratch, func(first int, codes []uint64) {
+		t.fetch(codes, &scratch)
 		if t.scheme != hashed {
 			unread := scratch.slotBuffer(len(codes))
 			t.insertExact(codes, unread, unread, int32(first))

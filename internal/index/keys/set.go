@@ -43,30 +43,32 @@ func NewSet(run *work.Run, width int, purpose string) *Set {
 func (s *Set) Len() int { return s.count }
 
 // Add inserts the first len(out) rows of keys. It returns those that were new, in out.
-func (s *Set) Add(keys []column.Vector, out []int32) []int32 {
+func (s *Set) Add(keys []column.Vector, out []int32) []int32 { return s.add(keys, out, &s.scratch) }
+
+func (s *Set) add(keys []column.Vector, out []int32, scratch *Scratch) []int32 {
 	added := 0
 	for from := 0; from < len(out); from += stride {
 		rows := min(stride, len(out)-from)
-		codes := s.scratch.codeBuffer(rows)
+		codes := scratch.codeBuffer(rows)
 		for s.table == nil && (s.bitmap == nil && s.count+rows > s.hashed.capacity() || !s.packing.pack(keys, from, codes)) {
 			s.rebuild(keys, from, from+rows)
 		}
-		fresh := s.insert(keys, from, codes, out[added:])
+		fresh := s.insert(keys, from, codes, out[added:], scratch)
 		added, s.count = added+fresh, s.count+fresh
 	}
 	return out[:added]
 }
 
 // insert adds the rows that have these codes, and lists the new ones in fresh.
-func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32) (added int) {
+func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32, scratch *Scratch) (added int) {
 	switch bitmap := s.bitmap; {
 	case s.table != nil:
-		return s.table.insertStride(keys, from, s.scratch.slotBuffer(len(codes)), fresh)
+		return s.table.insertStride(keys, from, scratch.slotBuffer(len(codes)), fresh, scratch)
 	case bitmap == nil:
 		for col := range keys {
 			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
 		}
-		s.hashed.fetch(codes, &s.scratch)
+		s.hashed.fetch(codes, scratch)
 		return s.hashed.add(codes, from, fresh)
 	default:
 		for i, code := range codes {
@@ -77,39 +79,6 @@ func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int
 		}
 		return added
 	}
-}
-
-// Missing returns, in out, which of the first len(out) rows of keys are not in the set. Several
-// goroutines may call it, each with its own scratch, while none adds.
-func (s *Set) Missing(keys []column.Vector, out []int32, scratch *Scratch) []int32 {
-	missing := 0
-	if s.table != nil {
-		s.table.Find(keys, out, scratch)
-		for i, slot := range out {
-			out[missing] = int32(i)
-			missing += int(uint32(slot) >> 31)
-		}
-		return out[:missing]
-	}
-	for from := 0; from < len(out); from += stride {
-		codes := scratch.codeBuffer(len(out) - from)
-		s.packing.pack(keys, from, codes)
-		if s.hashed.tags != nil {
-			s.hashed.fetch(codes, scratch)
-			missing += s.hashed.missing(codes, from, out[missing:])
-			continue
-		}
-		bitmap := s.bitmap
-		for i, code := range codes {
-			word := uint64(0)
-			if code/64 < uint64(len(bitmap)) {
-				word = bitmap[code/64]
-			}
-			out[missing] = int32(from + i)
-			missing += int(^word >> (code % 64) & 1)
-		}
-	}
-	return out[:missing]
 }
 
 // rebuild chooses the form of the set anew, so that it can also hold the given rows.
@@ -169,7 +138,25 @@ func (s *Set) takeOver(old *Set) {
 		}
 		old.packing.unpack(codes, tuples)
 		s.packing.pack(tuples.Columns, 0, codes)
-		s.insert(tuples.Columns, 0, codes, fresh)
+		s.insert(tuples.Columns, 0, codes, fresh, &s.scratch)
+	})
+}
+
+// eachTuple passes all tuples to visit, up to a stride at a time.
+func (s *Set) eachTuple(visit func(tuples column.Batch)) {
+	if s.table != nil {
+		for from := 0; from < s.count; from += stride {
+			s.run.Check()
+			to := min(from+stride, s.count)
+			visit(column.Batch{Columns: sliced(s.table.Keys(), from, to), Rows: to - from})
+		}
+		return
+	}
+	tuples := column.NewTable(s.run.Arena, wordTypes(len(s.extents)), s.purpose)
+	defer tuples.Free()
+	s.eachCode(func(codes []uint64) {
+		s.packing.unpack(codes, tuples)
+		visit(tuples.Batch)
 	})
 }
 

@@ -74,21 +74,21 @@ func (t *Table) Insert(keys []column.Vector, slots []int32) {
 	}
 	for from := 0; from < len(slots); from += stride {
 		t.run.Check()
-		t.insertStride(keys, from, slots[from:], t.fresh)
+		t.insertStride(keys, from, slots[from:], t.fresh, &t.scratch)
 	}
 }
 
 // InsertNew is Insert, and also returns the rows that took new slots, in out.
-func (t *Table) InsertNew(keys []column.Vector, slots, out []int32) []int32 {
+func (t *Table) InsertNew(keys []column.Vector, slots, out []int32, scratch *Scratch) []int32 {
 	added := 0
 	for from := 0; from < len(slots); from += stride {
-		added += t.insertStride(keys, from, slots[from:], out[added:])
+		added += t.insertStride(keys, from, slots[from:], out[added:], scratch)
 	}
 	return out[:added]
 }
 
 // insertStride inserts up to a stride of the len(slots) rows from from on, and lists the new ones.
-func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int32) (added int) {
+func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int32, scratch *Scratch) (added int) {
 	to := from + len(slots)
 	slots = slots[:min(len(slots), stride)]
 	done := 0
@@ -100,8 +100,9 @@ func (t *Table) insertStride(keys []column.Vector, from int, slots, fresh []int3
 		}
 	}
 	from, slots, fresh = from+done, slots[done:], fresh[added:]
-	codes := t.scratch.codeBuffer(len(slots))
+	codes := scratch.codeBuffer(len(slots))
 	t.codeOrRebuild(keys, from, to, codes)
+	t.fetch(codes, scratch)
 	if t.scheme == hashed {
 		return added + t.insertCompared(keys, from, codes, slots, fresh)
 	}
@@ -209,7 +210,6 @@ func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) i
 		}
 		return int(added)
 	}
-	t.fetch(codes, &t.scratch)
 	entries, mask := t.entries, uint64(len(t.entries)-1)
 	for i, code := range codes {
 		at := t.home(code)

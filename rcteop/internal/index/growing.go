@@ -1,0 +1,104 @@
+package index
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
+)
+
+// Growing serves a relation that gains rows at its end, until its generation moves on and it starts
+// again. The rows of a key are listed side by side, and move when their number passes a power of two.
+type Growing struct {
+	w          *pipeline.Worker
+	source     *pipeline.Relation
+	generation *int64
+	probes     pipeline.Counter
+	// columns has the key columns at their positions, and None elsewhere.
+	columns []int
+	insert  pipeline.Stage
+
+	built   int64 // the generation
+	indexed int32
+	slots   *keys.Table
+	spans   []span
+	order   []int32
+	target  Target
+}
+
+type span struct{ from, to int32 }
+
+// NewGrowing returns an index by some columns, whose probes are counted under the given name.
+func NewGrowing(exec *pipeline.Executor, right Side, keyColumns []int, generation *int64, probes pipeline.Counter) *Growing {
+	positions := right.Positions(keyColumns)
+	x := &Growing{
+		w: exec.Worker(0), source: right.Relation, generation: generation, probes: probes,
+		columns: slices.Repeat([]int{algebra.None}, slices.Max(positions)+1), slots: keys.NewTable(exec.Run, len(positions), purpose),
+	}
+	for i, position := range positions {
+		x.columns[position] = keyColumns[i]
+	}
+	frame, encoder, slots := &x.w.Frame, exec.NewKeyEncoder(keyColumns), exec.NewRows()
+	x.insert = pipeline.StageFunc(func() {
+		x.slots.Insert(encoder.Encode(frame), slots[:frame.Rows])
+		x.list(slots[:frame.Rows])
+	})
+	return x
+}
+
+// Prepare implements Index.
+func (x *Growing) Prepare(int) (inline bool) {
+	rows := x.source.Rows()
+	if x.built != *x.generation {
+		x.slots.Reset()
+		x.built, x.indexed, x.spans, x.order = *x.generation, 0, x.spans[:0], x.order[:0]
+		x.w.Counters[pipeline.EpochBuilds]++
+	}
+	x.w.Scan(rows, x.columns, int(x.indexed), rows.Rows, x.insert)
+	x.target = Target{Rows: rows, Order: x.order}
+	if x.slots.Len() == rows.Rows { // so order lists the rows as they are
+		x.target = Target{Rows: rows, Unique: true}
+	}
+	return false
+}
+
+func (x *Growing) list(slots []int32) {
+	arena, known := x.w.Run.Arena, len(x.spans)
+	x.spans = mem.Resize(arena, x.spans, x.slots.Len(), purpose)
+	clear(x.spans[known:])
+	for _, slot := range slots {
+		s := &x.spans[slot]
+		if length := s.to - s.from; bits.OnesCount32(uint32(length)) <= 1 {
+			end, capacity := len(x.order), max(2*int(length), 1)
+			if end+capacity > column.MaxRows {
+				fault.Raise(fault.OutOfRange, "an index of a recursion has more than %d entries, which is quiver's limit", column.MaxRows)
+			}
+			x.order = mem.Resize(arena, x.order, end+capacity, purpose)
+			copy(x.order[end:], x.order[s.from:s.to])
+			*s = span{int32(end), int32(end) + length}
+		}
+		x.order[s.to] = x.indexed
+		s.to++
+		x.indexed++
+	}
+}
+
+// Open implements Index.
+func (x *Growing) Open(w *pipeline.Worker) Cursor {
+	return func(tuples []column.Vector, from, to []int32) *Target {
+		x.slots.Find(tuples, from, &w.Scratch)
+		for i, slot := range from {
+			to[i] = slot
+			if slot != keys.Absent {
+				from[i], to[i] = x.spans[slot].from, x.spans[slot].to
+			}
+		}
+		w.Counters[x.probes] += int64(len(from))
+		return &x.target
+	}
+}

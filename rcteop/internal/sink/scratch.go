@@ -1,0 +1,97 @@
+package sink
+
+import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
+)
+
+// input is a batch on its way into groups.
+type input struct {
+	frame *column.Batch
+	keys  []column.Vector
+	// masks has, for each stateful call, nil or a 1 for each row that counts and a 0 for each other.
+	masks [][]int64
+}
+
+// scratch is what one worker needs to change any groups of a layout. It stays in that worker's cache,
+// whichever partition it serves.
+type scratch struct {
+	w                           *pipeline.Worker
+	slots, fresh                []int32
+	chosen, picked              []int32
+	tuples, arguments           []column.Vector
+	keyBuffers, argumentBuffers []column.Buffer
+	values                      column.Buffer
+}
+
+func (l *layout) newScratch(w *pipeline.Worker) scratch {
+	arity := 0
+	for _, call := range l.Calls {
+		arity = max(arity, len(call.Arguments))
+	}
+	return scratch{
+		w: w, slots: w.NewRows(), fresh: w.NewRows(), chosen: w.NewRows(), picked: w.NewRows(),
+		tuples: make([]column.Vector, len(l.Keys)), arguments: make([]column.Vector, arity),
+		keyBuffers: w.NewBuffers(len(l.Keys)), argumentBuffers: w.NewBuffers(arity), values: w.NewBuffers(1)[0],
+	}
+}
+
+// pick returns some rows of a vector, or all if rows is nil. So do the methods of that name.
+func pick(out *column.Buffer, v column.Vector, rows []int32) column.Vector {
+	if rows == nil {
+		return v
+	}
+	return out.Gather(v, rows)
+}
+
+func (s *scratch) pickKeys(keys []column.Vector, rows []int32) []column.Vector {
+	if rows == nil {
+		return keys
+	}
+	for i, v := range keys {
+		s.tuples[i] = s.keyBuffers[i].Gather(v, rows)
+	}
+	return s.tuples
+}
+
+func (s *scratch) pickArguments(frame *column.Batch, call *placedCall, rows []int32) []column.Vector {
+	for i, col := range call.Arguments {
+		s.arguments[i] = pick(&s.argumentBuffers[i], frame.Columns[col], rows)
+	}
+	return s.arguments[:len(call.Arguments)]
+}
+
+// pickFresh returns the values of those among some rows that took new slots.
+func (s *scratch) pickFresh(v column.Vector, rows, fresh []int32) column.Vector {
+	switch {
+	case rows != nil:
+		return s.values.Gather(v, column.Pick(s.picked, rows, fresh))
+	case len(fresh) < len(v.Words):
+		return s.values.Gather(v, fresh)
+	default:
+		return v
+	}
+}
+
+// chooseByMask returns which of some rows count.
+func (s *scratch) chooseByMask(mask []int64, rows []int32) []int32 {
+	n := 0
+	for i, counts := range pick(&s.values, column.Vector{Words: mask}, rows).Words {
+		s.chosen[n] = int32(i)
+		n += int(counts)
+	}
+	return s.chosen[:n]
+}
+
+// updateChosen is States.Update for some ascending rows, and returns their slots.
+func (s *scratch) updateChosen(states agg.States, slots []int32, arguments []column.Vector, chosen []int32) []int32 {
+	if len(chosen) < len(slots) {
+		slots = column.Pick(s.picked, slots, chosen)
+		for i, v := range arguments {
+			arguments[i] = s.argumentBuffers[i].Gather(v, chosen)
+		}
+	}
+	states.Update(slots, arguments)
+	return slots
+}
