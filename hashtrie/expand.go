@@ -1,8 +1,8 @@
 package hashtrie
 
 import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
-	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
@@ -30,8 +30,8 @@ func (t *Trie) expandOnce(depth int, position int32) ref {
 func (t *Trie) expand(depth int, start, length int32) int32 {
 	l := &t.levels[depth]
 	rows, ids, buckets := t.rows[start:][:length], l.ids[start:][:length], l.buckets[2*int(start):][:2*int(length)]
-	var unkept [2 * listedIDs]int32
-	if length <= listedIDs {
+	var unkept [2 * mostScannedIDs]int32
+	if int(length) <= t.scannedIDs {
 		buckets = unkept[:]
 	}
 	if depth > 1 {
@@ -53,7 +53,7 @@ func (t *Trie) expand(depth int, start, length int32) int32 {
 // fill enters ids into empty buckets, moves the distinct ones to the front, and returns their number.
 func (t *Trie) fill(buckets, ids []int32) (distinct int32) {
 	for i, id := range ids {
-		if i%work.MorselRows == work.MorselRows-1 {
+		if i%column.BatchRows == column.BatchRows-1 {
 			t.run.Check()
 		}
 		if bucket := t.bucket(buckets, ids, id); *bucket == 0 {

@@ -34,10 +34,12 @@ import (
 
 // Trie implements trie.Trie.
 type Trie struct {
-	run        *work.Run
-	levels     []level
-	rows       []int32
-	multiplier uint32
+	run    *work.Run
+	levels []level
+	rows   []int32
+	hasher keys.Hasher
+	// scannedIDs is the size up to which a node has no buckets, since reading all its ids is faster.
+	scannedIDs int
 
 	longChains sync.Map // chain to int32, for lengths that do not fit a ref
 	locks      [64]struct {
@@ -55,13 +57,13 @@ type level struct {
 	refs []atomic.Uint64
 }
 
-// listedIDs is the size up to which a node has no buckets, since reading all its ids is faster.
-const listedIDs = 16
+// mostScannedIDs is the greatest value of tuning.Join.ScannedIDs.
+const mostScannedIDs = 16
 
 // New builds the root of the trie of a relation.
 func New(run *work.Run, columns []trie.Column) *Trie {
-	t := &Trie{run: run, levels: make([]level, len(columns)), multiplier: uint32(keys.Multiplier() >> 32)}
 	count := len(columns[0].IDs)
+	t := &Trie{run: run, levels: make([]level, len(columns)), hasher: keys.NewHasher(run, count), scannedIDs: run.Thresholds.Join.ScannedIDs}
 	for depth, c := range columns {
 		l := level{column: c.IDs}
 		if depth == 0 {
@@ -77,7 +79,8 @@ func New(run *work.Run, columns []trie.Column) *Trie {
 	}
 	// The ids of level 1 travel with their rows, which spares each expansion a cache miss a row.
 	grouped, rows := trie.GroupByFirst(run, columns[:min(len(columns), 2)])
-	if t.rows = rows; len(grouped) > 1 {
+	t.rows = rows
+	if len(grouped) > 1 {
 		t.levels[1].ids = grouped[1]
 	}
 	ids := grouped[0]
@@ -133,7 +136,7 @@ func (t *Trie) Children(ids []int32, nodes []trie.Node) {
 
 // Find implements trie.Trie.
 func (t *Trie) Find(depth int, node *trie.Node, id int32) int32 {
-	if len(node.IDs) <= listedIDs {
+	if len(node.IDs) <= t.scannedIDs {
 		return int32(slices.Index(node.IDs, id))
 	}
 	return *t.bucket(t.levels[depth].buckets[2*int(node.First):][:2*len(node.IDs)], node.IDs, id) - 1
@@ -141,9 +144,10 @@ func (t *Trie) Find(depth int, node *trie.Node, id int32) int32 {
 
 // bucket returns the bucket that holds id, or the empty one where it belongs.
 func (t *Trie) bucket(buckets, ids []int32, id int32) *int32 {
-	at := int(uint64(uint32(id)*t.multiplier) * uint64(len(buckets)) >> 32)
+	at := int(t.hasher.Hash(uint64(id)) >> 32 * uint64(len(buckets)) >> 32)
 	for buckets[at] != 0 && ids[buckets[at]-1] != id {
-		if at++; at == len(buckets) {
+		at++
+		if at == len(buckets) {
 			at = 0
 		}
 	}

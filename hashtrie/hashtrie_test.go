@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/hashtrie"
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
-	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/internal/index/trie"
 )
 
@@ -67,10 +67,12 @@ func TestBothTriesMirrorAMap(t *testing.T) {
 		"every hash collides":  {2000, []int{5, 200, 3}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			keys.ForceCollisions(c.collide)
-			defer keys.ForceCollisions(false)
 			run := work.NewRun(new(mem.Budget), 2)
 			defer run.Close()
+			if c.collide {
+				run.Thresholds = new(*run.Thresholds)
+				run.Thresholds.Index.CollidingKeys = column.MaxRows
+			}
 			random, want := rand.New(rand.NewPCG(1, 2)), map[tuple][]int32{}
 			columns := make([]trie.Column, len(c.sizes))
 			for row := range c.rows {

@@ -10,14 +10,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 )
 
-func (a Algorithm) String() string {
-	return [...]string{Auto: "auto", HashTrie: "hash_trie", Leapfrog: "leapfrog"}[a]
-}
-
-func (o Operator) String() string {
-	return [...]string{Less: "<", LessOrEqual: "<=", NotEqual: "<>"}[o]
-}
-
 const awaitsData = "chosen from the data"
 
 // Explain implements operator.Plan.
@@ -66,7 +58,7 @@ func (q *Query) describeVariable(v int) string {
 			continue
 		}
 		holders = append(holders, atom.Name)
-		if slices.Contains(slices.Concat(q.Outputs, q.Operands), Output{index, atom.Terms[term].Column}) {
+		if slices.Contains(slices.Concat(q.Outputs, q.Operands), Output{Atom: index, Column: atom.Terms[term].Column}) {
 			use = "listed"
 		}
 	}
@@ -79,8 +71,8 @@ func (q *Query) describeResult() string {
 		kind := [...]string{Rows: "rows", Partial: "partial groups", Groups: "groups"}[q.Form]
 		parts = append(parts, fmt.Sprintf("%s of %s", kind, english.Plural(len(q.Outputs), "column", "")))
 	}
-	if len(q.Apart) > 0 {
-		parts[0] += fmt.Sprintf(" in %d turns", len(q.Apart))
+	if len(q.Passes) > 0 {
+		parts[0] += fmt.Sprintf(" in %d passes", len(q.Passes))
 	}
 	for _, a := range q.Aggregates {
 		switch {

@@ -1,129 +1,34 @@
 package wcojop
 
-import (
-	"github.com/quiver-duckdb/quiver/internal/exec/agg"
-	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-)
+import "github.com/quiver-duckdb/quiver/wcojop/internal/query"
 
-// Query is a join and what is wanted of it. It holds no data and is never changed.
-type Query struct {
-	Atoms []Atom
-	// Variables names each variable, for explanations.
-	Variables   []string
-	Comparisons []Comparison
-	// Operands are the columns that expressions read: column i of an expression is Operands[i].
-	// Expressions are evaluated on rows of the join only, so they fail only where DuckDB's would.
-	Operands []Output
-	// Residual, if set, is a further condition on the rows.
-	Residual *expr.Expr
-
-	// The result has a column for each output, then one for each aggregate.
-	Form       Form
-	Outputs    []Output
-	Aggregates []Aggregate
-	// Apart lists outputs of the form Groups whose combinations are not wanted. The join is grouped
-	// by each of them in turn, together with the other outputs, while the rest of them are NULL. So
-	// are the aggregates, after the first turn.
-	Apart []int
-
-	Algorithm Algorithm
-	// Order lists the variables to bind first; the planner places the rest.
-	Order []int
-}
-
-// Atom is one use of an input. Atoms that use an input alike share their index.
-type Atom struct {
-	Name  string
-	Input int
-	Role  Role
-	// Terms may name a variable twice, which makes the two columns equal.
-	Terms []Term
-}
-
-// Role is the way in which an atom joins. Every variable is held by at least one Inner atom.
-type Role uint8
-
-// The roles.
+// MaxAtoms and MaxVariables are the limits of a Query.
 const (
-	Inner    Role = iota
-	Semi          // a row needs a match, and counts once
-	Anti          // a row must have no match
-	Optional      // LEFT JOIN: a row with no match stays, with NULL for this atom's columns
+	MaxAtoms     = 128
+	MaxVariables = 256
 )
 
-// Term says that a column of an atom holds a variable. All columns of a variable, and of variables
-// that are compared, have the same type, or are all integers that fit a BIGINT. They are compared
-// without a collation.
-type Term struct {
-	Column, Variable int
-	// KeepNulls makes NULL a value that equals itself. Otherwise the atom's rows with NULL here
-	// match nothing.
-	KeepNulls bool
-}
+// Query is a join and what is wanted of it. It implements operator.Plan. Its fields and their types
+// are declared in internal/query, where the phases can read them.
+type Query query.Query
 
-// Comparison is a condition between two variables, which NULL does not meet.
-type Comparison struct {
-	Left, Right int
-	Operator    Operator
-}
+// The parts of a Query.
+type (
+	Atom       = query.Atom
+	Role       = query.Role
+	Term       = query.Term
+	Comparison = query.Comparison
+	Operator   = query.Operator
+	Form       = query.Form
+	Output     = query.Output
+	Aggregate  = query.Aggregate
+	Algorithm  = query.Algorithm
+)
 
-func (c Comparison) involves(variable int) bool { return c.Left == variable || c.Right == variable }
-
-// Operator is the kind of a Comparison. Less and LessOrEqual need a type that is Ordered.
-type Operator uint8
-
-// The operators.
+// The roles, operators, forms and algorithms.
 const (
-	Less Operator = iota
-	LessOrEqual
-	NotEqual
+	Inner, Semi, Anti, Optional = query.Inner, query.Semi, query.Anti, query.Optional
+	Less, LessOrEqual, NotEqual = query.Less, query.LessOrEqual, query.NotEqual
+	Rows, Partial, Groups       = query.Rows, query.Partial, query.Groups
+	Auto, HashTrie, Leapfrog    = query.Auto, query.HashTrie, query.Leapfrog
 )
-
-// Form is the way in which the rows of the join are returned.
-type Form uint8
-
-// The forms.
-const (
-	// Rows returns every row, as often as it occurs. It takes no aggregates.
-	Rows Form = iota
-	// Partial returns rows that each stand for one or more rows of the join with these very outputs,
-	// and the aggregates of those rows. The same outputs may come again. An empty join has no rows.
-	Partial
-	// Groups is GROUP BY: each combination of outputs comes once, and with no outputs there is
-	// exactly one row. The outputs must be of Exact types.
-	Groups
-)
-
-// Output is a column of an Inner or Optional atom.
-type Output struct {
-	Atom, Column int
-}
-
-// Aggregate is count(*), or a function of a column or an expression.
-type Aggregate struct {
-	// Function is nil for count(*), which is a BIGINT. Otherwise it must be Mergeable.
-	Function *agg.Function
-	// Argument is summed early, in time that follows the inputs. Computed takes its place if it is
-	// set, and needs the combinations of its operands listed unless it can be factored.
-	Argument Output
-	Computed *expr.Expr
-
-	factored *factoring // in place of Computed
-}
-
-func (a Aggregate) ofColumn() bool {
-	return a.Function != nil && a.Computed == nil && a.factored == nil
-}
-
-// Algorithm is the kind of index that the join runs on.
-type Algorithm uint8
-
-// The algorithms.
-const (
-	Auto Algorithm = iota
-	HashTrie
-	Leapfrog
-)
-
-// Required reports whether a row without a match is dropped.
-func (r Role) Required() bool { return r == Inner || r == Semi }

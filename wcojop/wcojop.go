@@ -1,39 +1,27 @@
 // Package wcojop plans and runs joins worst-case optimally.
 //
-// Columns that equalities connect form a variable. A run takes a Query through these stages:
+// Columns that equalities connect form a variable. A run takes a Query through five phases, each a
+// package under internal that takes the value of the one before:
 //
-//	postpone.go    comparisons that are cheaper to test on rows become residuals
-//	factor.go      aggregates that distribute over their expressions get a share from each atom
-//	domain.go      the values of each variable become dense ids
-//	filter.go      conditions within one atom filter its rows
-//	composite.go   the columns of a composite key become one variable
-//	eliminate.go   the acyclic fringe is summed by key, in linear time
-//	key.go         a join by a key becomes a lookup
-//	prune.go       rows whose ids another relation lacks are dropped, where they are many (attribute.go)
-//	order.go       the remaining variables are ordered into a tree, from the degrees of the data
-//	compile.go     the tree becomes steps, which share tries and partial intersections
-//	walker.go      threads list the variables that the result needs (list.go) and count the others (count.go)
-//	expand.go      bindings expand into the rows of the relations that outputs are read from
-//	group.go       rows with the same outputs are added up
-//	decode.go      ids and rows become values
-//	result.go      the host's threads take tasks (task.go) through the last four stages (reader.go)
+//	encode     the values of each variable become dense ids, and each atom a relation
+//	reduce     the acyclic part is summed by key, keys are followed, and rows that cannot join are dropped
+//	order      the remaining variables are ordered, from the degrees of the data
+//	pipeline   indexes are built, and threads stream tuples from the multiway join (package walk)
+//	output     tuples are grouped, and their values are read
 //
-// A query with several DISTINCT columns goes through the stages once for each (turns.go).
-//
-// The candidates of a variable are intersected in time that follows the shortest list (set.go), so
-// any order is worst-case optimal. The hash trie and the sorted trie differ only behind trie.Trie.
+// A query with several DISTINCT columns goes through the phases once for each (passes.go).
 package wcojop
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
-)
-
-// MaxAtoms and MaxVariables are the limits of a Query.
-const (
-	MaxAtoms     = 128
-	MaxVariables = 256
+	"github.com/quiver-duckdb/quiver/wcojop/internal/encode"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/order"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/output"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/reduce"
 )
 
 // Keys implements operator.Plan.
@@ -51,16 +39,23 @@ func (q *Query) Keys(input int) []int {
 
 // Start implements operator.Plan.
 func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Result, err error) {
+	data := encode.Inputs{Tables: inputs.Tables, Dictionary: inputs.Dictionary, Owned: len(q.Passes) == 0}
 	err = fault.Catch(func() {
-		if len(q.Apart) > 0 {
-			result = q.startTurns(run, inputs.Tables, inputs.Dictionary)
-			return
+		if len(q.Passes) > 0 {
+			result = q.startPasses(run, data)
+		} else {
+			result = output.NewResult(q.compile(run, data, nil))
 		}
-		j := &join{query: q, run: run, inputs: inputs.Tables}
-		j.prepare(inputs.Dictionary, true)
-		result = j.newResult()
 	})
 	return result, err
+}
+
+// compile does all that comes before the first variable is bound.
+func (q *Query) compile(run *work.Run, inputs encode.Inputs, given []int) *pipeline.Plan {
+	encoded := encode.Encode(run, (*query.Query)(q), inputs, given)
+	reduced := reduce.Reduce(encoded)
+	ordered := order.Choose(reduced)
+	return pipeline.Compile(ordered)
 }
 
 // Ordered implements operator.Plan.

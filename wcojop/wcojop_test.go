@@ -12,6 +12,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
@@ -47,9 +48,15 @@ func tablesOf(run *work.Run, inputs [][][]int64) (tables []*column.Table) {
 	return tables
 }
 
-// execute reads the result through a reader for each thread.
-func execute(q *wcojop.Query, inputs [][][]int64, threads int) (rows [][]int64, err error) {
+// newRun returns a run with the thresholds that a seed gives.
+func newRun(threads int, seed uint64) *work.Run {
 	run := work.NewRun(new(mem.Budget), threads)
+	run.Thresholds = tuning.Draw(seed)
+	return run
+}
+
+// execute reads the result through a reader for each thread, and closes the run.
+func execute(q *wcojop.Query, inputs [][][]int64, run *work.Run) (rows [][]int64, err error) {
 	defer run.Close()
 	result, err := q.Start(run, operator.Inputs{Tables: tablesOf(run, inputs), Dictionary: keys.NewDictionary(run.Arena)})
 	if err != nil {
@@ -61,7 +68,7 @@ func execute(q *wcojop.Query, inputs [][][]int64, threads int) (rows [][]int64, 
 	}
 	var mutex sync.Mutex
 	err = fault.Catch(func() {
-		run.Each(threads, func(_, _ int) {
+		run.Each(run.Threads, func(_, _ int) {
 			for reader := result.NewReader(); ; {
 				batch, err := reader.Next()
 				if fault.Check(err); batch == nil {
@@ -84,10 +91,10 @@ func requireSameRows(t *testing.T, want, got [][]int64, context string) {
 	require.True(t, slices.EqualFunc(want, got, slices.Equal), "%s\nwant %.400s\ngot  %.400s", context, fmt.Sprint(want), fmt.Sprint(got))
 }
 
-func check(t *testing.T, q *wcojop.Query, inputs [][][]int64, want [][]int64, threads int) {
+func check(t *testing.T, q *wcojop.Query, inputs [][][]int64, want [][]int64, run *work.Run) {
 	t.Helper()
-	context := fmt.Sprintf("%+v", *q)
-	got, err := execute(q, inputs, threads)
+	context := fmt.Sprintf("%+v\n%d threads, %+v", *q, run.Threads, *run.Thresholds)
+	got, err := execute(q, inputs, run)
 	require.NoError(t, err, "%s\n%#v", context, err)
 	if q.Form == wcojop.Partial {
 		got = addUp(q, got)
@@ -182,14 +189,12 @@ func TestRandomJoinsEqualNestedLoops(t *testing.T) {
 		inputs, q := randomInputs(random, mostRows), randomQuery(t, random, mostInner)
 		want := expected(q, inputs)
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			keys.ForceCollisions(seed%5 == 0)
-			defer keys.ForceCollisions(false)
 			for variant := range 4 {
 				q.Algorithm, q.Order = wcojop.Algorithm(1+variant%2), nil
 				if variant >= 2 {
 					q.Order = random.Perm(len(q.Variables))
 				}
-				check(t, q, inputs, want, 1+random.IntN(3))
+				check(t, q, inputs, want, newRun(1+random.IntN(3), random.Uint64()))
 			}
 		})
 	}
@@ -206,10 +211,24 @@ func edges(pairs ...[2]int) *wcojop.Query {
 	return q
 }
 
+// profiledRun returns a run with the default thresholds, and a function that reads its counters.
+func profiledRun(threads int) (run *work.Run, counter func(name string) int64) {
+	run = work.NewRun(new(mem.Budget), threads)
+	run.Profile = new(work.Profile)
+	return run, func(name string) (total int64) {
+		for _, m := range run.Profile.Measurements() {
+			if m.Kind == "counter" && m.Name == name {
+				total += m.Rows
+			}
+		}
+		return total
+	}
+}
+
 // On a star with its centre joined to itself every binary plan is quadratic, and the centre's binding
 // is split between threads.
 func TestAHubIsSplitAndNeverSquared(t *testing.T) {
-	const spokes = 150_000
+	const spokes, mostWorkPerSpoke = 50_000, 1000
 	rows := [][]int64{{0, 0, 1}}
 	for i := range int64(spokes) {
 		rows = append(rows, []int64{0, i + 1, 1}, []int64{i + 1, 0, 1})
@@ -217,7 +236,11 @@ func TestAHubIsSplitAndNeverSquared(t *testing.T) {
 	for _, algorithm := range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
 		q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{0, 2})
 		q.Algorithm, q.Aggregates = algorithm, append(q.Aggregates, wcojop.Aggregate{})
-		check(t, q, [][][]int64{rows}, [][]int64{{3*spokes + 1, 3*spokes + 1}}, 3)
+		run, counter := profiledRun(3)
+		check(t, q, [][][]int64{rows}, [][]int64{{3*spokes + 1, 3*spokes + 1}}, run)
+		require.EqualValues(t, 1, counter("heavy keys split"))
+		require.Positive(t, counter("intersection work"))
+		require.Less(t, counter("intersection work"), int64(mostWorkPerSpoke*spokes))
 
 		q.Aggregates[1] = wcojop.Aggregate{Function: bind(t, "sum"), Argument: wcojop.Output{Atom: 1, Column: 2}}
 		q.Outputs = []wcojop.Output{{Atom: 0, Column: 0}}
@@ -225,22 +248,54 @@ func TestAHubIsSplitAndNeverSquared(t *testing.T) {
 		for i := range int64(spokes) {
 			want = append(want, []int64{i + 1, 1, 1})
 		}
-		check(t, q, [][][]int64{rows}, want, 3)
+		run, counter = profiledRun(3)
+		check(t, q, [][][]int64{rows}, want, run)
+		require.Less(t, counter("intersection work"), int64(mostWorkPerSpoke*spokes))
 	}
+}
+
+// What a thread keeps by id is bounded, so more threads need little more memory.
+func TestThreadsDoNotEachPayForAllKeys(t *testing.T) {
+	const vertices, threads = 200_000, 16
+	var rows [][]int64
+	for v := range int64(vertices) {
+		rows = append(rows, []int64{v, (v + 1) % vertices, 0}, []int64{(v + 1) % vertices, v, 0})
+	}
+	peak := func(threads int) int64 {
+		run := work.NewRun(new(mem.Budget), threads)
+		run.Thresholds = new(*run.Thresholds)
+		run.Thresholds.Join.LocalIDs = 1 << 14
+		q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{2, 3}, [2]int{3, 0})
+		check(t, q, [][][]int64{rows}, [][]int64{{6 * vertices}}, run)
+		_, bytes := run.Arena.Usage()
+		return bytes
+	}
+	const bytesPerThreadAndKey = 2
+	require.Less(t, peak(threads)-peak(1), int64(bytesPerThreadAndKey*threads*vertices))
+}
+
+// The first table has more paths than a BIGINT can count, but none of them reaches the second.
+func TestOverflowAmongRowsThatJoinNothingIsNoError(t *testing.T) {
+	inputs := [][][]int64{append(slices.Repeat([][]int64{{1, 1, 5}}, 1<<13), []int64{2, 2, 7}), {{2, 2, 0}}}
+	q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{2, 3}, [2]int{3, 4}, [2]int{4, 5}, [2]int{5, 6}, [2]int{6, 7})
+	q.Atoms[6].Input = 1
+	q.Outputs = []wcojop.Output{{Atom: 6, Column: 1}}
+	q.Aggregates = append(q.Aggregates, wcojop.Aggregate{Function: bind(t, "sum"), Argument: wcojop.Output{Atom: 0, Column: 2}})
+	check(t, q, inputs, [][]int64{{2, 1, 7}}, newRun(2, 0))
 }
 
 func TestACountPastBigintIsOutOfRange(t *testing.T) {
 	rows := slices.Repeat([][]int64{{1, 1, 1}}, 1<<13)
 	q := edges([2]int{0, 1}, [2]int{1, 2}, [2]int{2, 3}, [2]int{3, 0})
-	check(t, q, [][][]int64{rows}, [][]int64{{1 << 52}}, 2)
+	check(t, q, [][][]int64{rows}, [][]int64{{1 << 52}}, newRun(2, 0))
 
 	q.Atoms = append(q.Atoms, q.Atoms[0])
-	_, err := execute(q, [][][]int64{rows}, 2)
+	_, err := execute(q, [][][]int64{rows}, newRun(2, 0))
 	require.Error(t, err)
 	require.Equal(t, fault.OutOfRange, fault.ClassOf(err))
 
 	q.Aggregates = []wcojop.Aggregate{{Function: bind(t, "max"), Argument: wcojop.Output{Atom: 0, Column: 2}}}
-	check(t, q, [][][]int64{rows}, [][]int64{{1}}, 2)
+	check(t, q, [][][]int64{rows}, [][]int64{{1}}, newRun(2, 0))
 }
 
 func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
@@ -256,7 +311,7 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 			probes[i] = []int64{row[0], row[1], int64(i)}
 		}
 
-		run := work.NewRun(new(mem.Budget), 1)
+		run := newRun(1, seed)
 		prepared, err := q.Prepare(run, tablesOf(run, inputs), keys.NewDictionary(run.Arena), given)
 		require.NoError(t, err)
 		prober := prepared.NewProber()
@@ -289,12 +344,14 @@ func TestCliquesOfASkewedGraph(t *testing.T) {
 			linked[a][b], rows = true, append(rows, []int64{int64(a), int64(b), 0})
 		}
 	}
-	var all, ascending int64
+	var all, ascending, unequal int64
 	for _, ab := range rows {
 		for c := range int64(vertices) {
 			for d := 0; d < vertices && linked[ab[0]][c] && linked[ab[1]][c]; d++ {
 				if linked[ab[0]][d] && linked[ab[1]][d] && linked[c][d] {
-					all, ascending = all+1, ascending+min(max(int64(d)-c, 0), 1)
+					all++
+					ascending += column.BoolWord(c < int64(d))
+					unequal += column.BoolWord(c != int64(d))
 				}
 			}
 		}
@@ -303,9 +360,11 @@ func TestCliquesOfASkewedGraph(t *testing.T) {
 	for _, q.Algorithm = range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
 		for range 6 {
 			q.Order, q.Comparisons = random.Perm(4), nil
-			check(t, q, [][][]int64{rows}, [][]int64{{all}}, 2)
+			check(t, q, [][][]int64{rows}, [][]int64{{all}}, newRun(2, random.Uint64()))
 			q.Comparisons = []wcojop.Comparison{{Left: 2, Right: 3, Operator: wcojop.Less}}
-			check(t, q, [][][]int64{rows}, [][]int64{{ascending}}, 2)
+			check(t, q, [][][]int64{rows}, [][]int64{{ascending}}, newRun(2, random.Uint64()))
+			q.Comparisons[0].Operator = wcojop.NotEqual
+			check(t, q, [][][]int64{rows}, [][]int64{{unequal}}, newRun(2, random.Uint64()))
 		}
 	}
 }
@@ -322,12 +381,12 @@ func TestRingsWithAttributesEqualNestedLoops(t *testing.T) {
 			{Left: 3, Right: 4, Operator: wcojop.Operator(random.IntN(3))},
 			{Left: 4, Right: []int{5, 0}[seed%2], Operator: wcojop.Operator(random.IntN(3))},
 		}
-		check(t, q, inputs, expected(q, inputs), 2)
+		check(t, q, inputs, expected(q, inputs), newRun(2, seed))
 
 		// With the attribute as a second part of the key that joins the first two:
 		q.Comparisons, q.Atoms[1].Terms[2].Variable, q.Variables = nil, 3, q.Variables[:4]
 		q.Atoms[2].Terms = q.Atoms[2].Terms[:2]
-		check(t, q, inputs, expected(q, inputs), 2)
+		check(t, q, inputs, expected(q, inputs), newRun(2, seed))
 	}
 }
 
@@ -354,7 +413,7 @@ func TestLongCyclesEqualNestedLoops(t *testing.T) {
 		want := expected(q, [][][]int64{rows})
 		for _, q.Algorithm = range []wcojop.Algorithm{wcojop.HashTrie, wcojop.Leapfrog} {
 			for _, q.Order = range [][]int{nil, {0, 1, 2, 3}} {
-				check(t, q, [][][]int64{rows}, want, 2)
+				check(t, q, [][][]int64{rows}, want, newRun(2, random.Uint64()))
 			}
 		}
 	}
@@ -374,17 +433,17 @@ func TestJoinsByKeysEqualNestedLoops(t *testing.T) {
 		for i := range q.Atoms {
 			q.Atoms[i].Input = min(i, random.IntN(3), 1)
 		}
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { check(t, q, inputs, expected(q, inputs), 2) })
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { check(t, q, inputs, expected(q, inputs), newRun(2, seed)) })
 	}
 }
 
 // Enough rows for the threads to sum apart.
-func TestMeasuresAreSummedInParts(t *testing.T) {
+func TestAggregatesAreSummedInParts(t *testing.T) {
 	const vertices = 50
 	random := rand.New(rand.NewPCG(5, 5))
 	var rows [][]int64
 	var degrees, sums [vertices]int64
-	for range 3 * work.MorselRows {
+	for range 3 * tuning.Default().Work.MorselRows {
 		row := []int64{random.Int64N(vertices), random.Int64N(vertices), random.Int64N(9)}
 		rows, degrees[row[0]], sums[row[0]] = append(rows, row), degrees[row[0]]+1, sums[row[0]]+row[2]
 	}
@@ -401,5 +460,5 @@ func TestMeasuresAreSummedInParts(t *testing.T) {
 	for atom := range 2 {
 		q.Aggregates = append(q.Aggregates, wcojop.Aggregate{Function: bind(t, "sum"), Argument: wcojop.Output{Atom: atom, Column: 2}})
 	}
-	check(t, q, [][][]int64{rows}, want, 3)
+	check(t, q, [][][]int64{rows}, want, newRun(3, 0))
 }

@@ -1,4 +1,47 @@
 package tuning
 
 // Join is the thresholds of the join operator.
-type Join struct{}
+type Join struct {
+	// Pruning drops the rows whose ids another relation lacks.
+	Pruning Choice
+	// Condensing merges the rows of a relation that agree in all that is read of them.
+	Condensing Choice
+	// Caching remembers the counts below a variable, and Scattering computes them for all its ids at once.
+	Caching, Scattering Choice
+
+	// WorkBudget is about how many ids a thread reads before it pauses: a millisecond of work.
+	WorkBudget int `tuning:"2097152,1,2097152"`
+	// TaskNanos is the least work that is worth handing to a thread.
+	TaskNanos int `tuning:"30000,1,30000"`
+	// PartsPerThread says how finely a heavy key is split: each thread could do so many such parts
+	// in the time of the whole join.
+	PartsPerThread int `tuning:"8,1,64"`
+	// LocalIDs bounds the arrays by id that threads keep for themselves: one such array has at most
+	// so many elements over all threads. A larger domain is searched or hashed instead.
+	LocalIDs int `tuning:"16777216,1,16777216"`
+
+	// LazyFactor chooses hash tries if building sorted ones would take so many times longer than the probes.
+	LazyFactor int `tuning:"16,0,16"`
+	// FewRootsFactor starts an intersection with the roots of the tries if the nodes have so many times more ids.
+	FewRootsFactor int `tuning:"8,0,8"`
+	// In the time of one search, ScansPerSearch ids can be scanned, or MarksPerSearch marked and cleared.
+	ScansPerSearch int `tuning:"64,1,64"`
+	MarksPerSearch int `tuning:"16,0,16"`
+	// ClearsPerErase is how many counts can be cleared in bulk in the time that it takes to erase one.
+	ClearsPerErase int `tuning:"16,0,16"`
+	// A node gets a bitset if it has HubIDs ids. All those of a trie have at most HubWords words.
+	HubIDs   int `tuning:"32,1,32"`
+	HubWords int `tuning:"2097152,8,2097152"`
+	// ScannedIDs is the size up to which a node of a hash trie is scanned, and has no buckets.
+	ScannedIDs int `tuning:"16,1,16"`
+	// CachedIDs is the size of a level of a sorted trie beyond which its nodes are prefetched.
+	CachedIDs int `tuning:"2097152,1,2097152"`
+
+	// PartialGroups is how many groups a thread gathers, if they need not be complete.
+	PartialGroups int `tuning:"131072,1,131072"`
+	// BoundaryTuples is how many tuples a thread groups before it hands out the groups that are complete.
+	BoundaryTuples int `tuning:"2048,1,2048"`
+}
+
+// LocalIDsPerThread returns the longest array by id that each of so many threads may have.
+func (j *Join) LocalIDsPerThread(threads int) int { return max(j.LocalIDs/threads, 1) }

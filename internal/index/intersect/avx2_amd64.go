@@ -22,10 +22,10 @@ var lanesOf = func() (table [256][8]uint8) { //nolint:unused // read by the asse
 func countAVX2(b Bitset, ids []int32) int
 
 //go:noescape
-func keepAVX2(b Bitset, ids, room []int32) int
+func keepAVX2(b Bitset, ids, out []int32) int
 
 //go:noescape
-func whereAVX2(b Bitset, ids, room []int32, flip int) int
+func whereAVX2(b Bitset, ids, out []int32, flip int) int
 
 // Prefetch starts to load the first ids into the cache.
 //

@@ -55,10 +55,10 @@ test:
 	MOVQ AX, ret+48(FP)
 	RET
 
-// func keepAVX2(b Bitset, ids, room []int32) int
+// func keepAVX2(b Bitset, ids, out []int32) int
 TEXT ·keepAVX2(SB), NOSPLIT, $0-80
 	START
-	MOVQ room_base+48(FP), DI
+	MOVQ out_base+48(FP), DI
 	LEAQ ·lanesOf(SB), R9
 	JMP  test
 
@@ -76,10 +76,10 @@ test:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func whereAVX2(b Bitset, ids, room []int32, flip int) int
+// func whereAVX2(b Bitset, ids, out []int32, flip int) int
 TEXT ·whereAVX2(SB), NOSPLIT, $0-88
 	START
-	MOVQ  room_base+48(FP), DI
+	MOVQ  out_base+48(FP), DI
 	MOVQ  flip+72(FP), R10
 	LEAQ  ·lanesOf(SB), R9
 	VPXOR Y9, Y9, Y9

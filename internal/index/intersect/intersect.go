@@ -4,7 +4,7 @@
 // has AVX2. Against a much longer sorted list, Gallop skips most of it.
 package intersect
 
-// Slack is the room that an output needs past its last hit, since hits are stored eight at a time.
+// Slack is the space that an output needs past its last hit, since hits are stored eight at a time.
 const Slack = 8
 
 // Bitset is a set of ids from 0 up to 32 times its length. The ids tested against it must be in
@@ -45,24 +45,24 @@ func (b Bitset) Count(ids []int32) int {
 	return countPortable(b, ids)
 }
 
-// Keep returns those of ids that are in the set, in room.
-func (b Bitset) Keep(ids, room []int32) []int32 {
+// Keep returns those of ids that are in the set, in out.
+func (b Bitset) Keep(ids, out []int32) []int32 {
 	if vectorised {
-		return room[:keepAVX2(b, ids, room)]
+		return out[:keepAVX2(b, ids, out)]
 	}
-	return room[:keepPortable(b, ids, room)]
+	return out[:keepPortable(b, ids, out)]
 }
 
-// Where returns, in room, the indexes of the ids that are in the set, or of those that are not.
-func (b Bitset) Where(ids []int32, in bool, room []int32) []int32 {
+// Where returns, in out, the indexes of the ids that are in the set, or of those that are not.
+func (b Bitset) Where(ids []int32, in bool, out []int32) []int32 {
 	flip := 0xFF
 	if in {
 		flip = 0
 	}
 	if vectorised {
-		return room[:whereAVX2(b, ids, room, flip)]
+		return out[:whereAVX2(b, ids, out, flip)]
 	}
-	return room[:wherePortable(b, ids, room, flip)]
+	return out[:wherePortable(b, ids, out, flip)]
 }
 
 func countPortable(b Bitset, ids []int32) (hits int) {
@@ -72,17 +72,17 @@ func countPortable(b Bitset, ids []int32) (hits int) {
 	return hits
 }
 
-func keepPortable(b Bitset, ids, room []int32) (hits int) {
+func keepPortable(b Bitset, ids, out []int32) (hits int) {
 	for _, id := range ids {
-		room[hits] = id
+		out[hits] = id
 		hits += b.bit(id)
 	}
 	return hits
 }
 
-func wherePortable(b Bitset, ids, room []int32, flip int) (hits int) {
+func wherePortable(b Bitset, ids, out []int32, flip int) (hits int) {
 	for i, id := range ids {
-		room[hits] = int32(i)
+		out[hits] = int32(i)
 		hits += b.bit(id) ^ flip&1
 	}
 	return hits

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/intersect"
@@ -22,11 +23,11 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 		if level > 0 && allDistinct(run, sorted[:level+1]) {
 			break
 		}
-		heads[level] = run.Select(count, Purpose, func(_, from int, room []int32) int {
+		heads[level] = run.Select(count, Purpose, func(_, from int, out []int32) int {
 			if level == 0 && count > 4*columns[0].Size {
-				return runStarts(sorted[0], from, room)
+				return runStarts(sorted[0], from, out)
 			}
-			return newPrefixes(sorted[:level+1], from, room)
+			return newPrefixes(sorted[:level+1], from, out)
 		})
 	}
 	for level := range depth {
@@ -39,6 +40,7 @@ func NewSorted(run *work.Run, columns []Column, withRows bool) *Sorted {
 		}
 	}
 	t.addressRoot(run, columns[0].Size)
+	t.prefetches = depth > 1 && len(t.ids[1]) > run.Thresholds.Join.CachedIDs
 	if depth > 1 && t.starts[depth-1] != nil {
 		markRepeats(run, t.starts[depth-2], t.starts[depth-1])
 	}
@@ -66,40 +68,41 @@ func allDistinct(run *work.Run, columns [][]int32) bool {
 }
 
 // newPrefixes lists the tuples from from on that differ from the one before them.
-func newPrefixes(columns [][]int32, from int, room []int32) (found int) {
+func newPrefixes(columns [][]int32, from int, out []int32) (found int) {
 	if from == 0 {
-		room[0] = 0
-		return 1 + newPrefixes(columns, 1, room[1:])
+		out[0] = 0
+		return 1 + newPrefixes(columns, 1, out[1:])
 	}
-	if len(room) == 0 {
+	if len(out) == 0 {
 		return 0
 	}
 	// The last two columns are compared as the tuples are listed, and any others beforehand.
-	clear(room)
-	last, second := columns[len(columns)-1][from-1:][:len(room)+1], columns[max(len(columns)-2, 0)][from-1:][:len(room)+1]
+	clear(out)
+	last, second := columns[len(columns)-1][from-1:][:len(out)+1], columns[max(len(columns)-2, 0)][from-1:][:len(out)+1]
 	for _, ids := range columns[:max(len(columns)-2, 0)] {
-		for i := range room {
-			room[i] |= ids[from+i] ^ ids[from+i-1]
+		for i := range out {
+			out[i] |= ids[from+i] ^ ids[from+i-1]
 		}
 	}
-	for i, difference := range room {
-		room[found] = int32(from + i)
+	for i, difference := range out {
+		out[found] = int32(from + i)
 		found += int(uint32(-(difference | (last[i+1] ^ last[i]) | (second[i+1] ^ second[i]))) >> 31)
 	}
 	return found
 }
 
 // runStarts is newPrefixes for the first column, whose runs are long enough to skip through.
-func runStarts(ids []int32, from int, room []int32) (found int) {
-	at, end := from, from+len(room)
+func runStarts(ids []int32, from int, out []int32) (found int) {
+	at, end := from, from+len(out)
 	for before := ids[max(from-1, 0)] - int32(1-min(from, 1)); at < end; found++ {
 		for at+8 < end && ids[at+7] == before {
 			at += 8
 		}
-		if at += intersect.LowerBound(ids[at:min(at+8, end)], before+1); at == end {
+		at += intersect.LowerBound(ids[at:min(at+8, end)], before+1)
+		if at == end {
 			break
 		}
-		room[found], before = int32(at), ids[at]
+		out[found], before = int32(at), ids[at]
 	}
 	return found
 }
@@ -153,7 +156,7 @@ func (t *Sorted) addressRoot(run *work.Run, size int) {
 
 func markRepeats(run *work.Run, nodeStarts, rowStarts []uint32) {
 	for i := range len(nodeStarts) - 1 {
-		if i%work.MorselRows == 0 {
+		if i%column.BatchRows == 0 {
 			run.Check()
 		}
 		if start, end := nodeStarts[i], nodeStarts[i+1]; rowStarts[end]-rowStarts[start] != end-start {

@@ -37,7 +37,8 @@ func sortBy(run *work.Run, columns []Column, keyColumns int, withRows bool) (sor
 			if first+level >= keyColumns {
 				low += widthOf(c.Size)
 			}
-			if r.high += widthOf(c.Size); first == 0 {
+			r.high += widthOf(c.Size)
+			if first == 0 {
 				sorted[level] = mem.Raw[int32](run.Arena, count, Purpose)
 				r.sorted = sorted[:level+1]
 			}
@@ -56,9 +57,10 @@ func sortBy(run *work.Run, columns []Column, keyColumns int, withRows bool) (sor
 func widthOf(size int) int { return bits.Len(uint(max(size, 1) - 1)) }
 
 // fitting returns how many of the last columns fit into so many bits.
-func fitting(columns []Column, room int) int {
+func fitting(columns []Column, width int) int {
 	for i := range columns {
-		if room -= widthOf(columns[len(columns)-1-i].Size); room < 0 {
+		width -= widthOf(columns[len(columns)-1-i].Size)
+		if width < 0 {
 			return i
 		}
 	}

@@ -12,6 +12,8 @@ type Sorted struct {
 	ids    [][]int32
 	starts [][]uint32
 	rows   []int32
+	// prefetches is set if level 1 is too large for the last cache.
+	prefetches bool
 }
 
 // repeatsBit marks the start of a node that Repeats, which saves a look at the level below.
@@ -43,13 +45,10 @@ func cut(ids []int32, starts []uint32, position int32) Node {
 	return Node{IDs: ids[start&^repeatsBit : end], First: int32(start &^ repeatsBit), Repeats: start >= repeatsBit}
 }
 
-// cachedIDs is the size up to which a level is taken to stay in the last cache.
-const cachedIDs = 1 << 21
-
 // Children implements Trie.
 func (t *Sorted) Children(ids []int32, nodes []Node) {
 	below, starts := t.ids[1], t.starts[0]
-	if len(below) > cachedIDs {
+	if t.prefetches {
 		t.lookAhead(ids)
 	}
 	nodes = nodes[:len(ids)]

@@ -85,7 +85,7 @@ func (j *join) describeResult() {
 		j.query.Outputs = append(j.query.Outputs, j.column(f.Value()))
 	}
 	for _, f := range j.result.Passes {
-		j.query.Apart = append(j.query.Apart, slices.Index(j.outputs, f))
+		j.query.Passes = append(j.query.Passes, slices.Index(j.outputs, f))
 	}
 	for _, a := range j.result.Aggregates {
 		aggregate := wcojop.Aggregate{Function: a.Function}

@@ -1,0 +1,224 @@
+package output
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/weight"
+)
+
+const groupsPurpose = "the groups of a join"
+
+// A grouper adds up tuples with the same outputs. It serves one goroutine.
+type grouper struct {
+	plan *pipeline.Plan
+	// Without merging, each tuple is a group of its own.
+	merging bool
+	// table numbers the combinations of the keyed outputs. With local set those leave out the leading
+	// variable, so the table stays small; and one output with few ids is its own number.
+	table *keys.Table
+	keyed []*relation.Reader
+	local *localGroups
+
+	groups, tuples int
+	// examples holds the lanes of one tuple of each group, for those that outputs are read from.
+	examples [][]int32
+	counts   []int64
+	states   []agg.States // by aggregate; nil for count(*)
+	partial  []partialAggregate
+	computed []computedAggregate
+	operands *relation.OperandReader
+
+	words       []column.Vector
+	slots, news []int32
+}
+
+// A partialAggregate is carried by the rows in a lane.
+type partialAggregate struct {
+	*relation.Accumulator
+	lane int
+}
+
+// A computedAggregate evaluates its argument on each tuple.
+type computedAggregate struct {
+	*relation.Accumulator
+	argument *expr.Evaluator
+}
+
+func newGrouper(plan *pipeline.Plan, how grouping) *grouper {
+	arena := plan.Run.Arena
+	g := &grouper{
+		plan: plan, merging: how != ungrouped, examples: make([][]int32, len(plan.Layout)),
+		slots: tuple.Scratch[int32](arena), news: tuple.Scratch[int32](arena),
+	}
+	g.addAggregates()
+	for _, c := range plan.Outputs {
+		r := plan.NewReader(c, plan.Layout)
+		g.examples[r.Lane] = mem.Make[int32](arena, 1, groupsPurpose)
+		switch {
+		case how == byLeadingVariable && c.Variable == plan.Leading:
+			g.local = &localGroups{leading: r, id: keys.Absent}
+		case g.merging && !slices.ContainsFunc(g.keyed, func(other *relation.Reader) bool { return c.Same(other.Column) }):
+			g.keyed = append(g.keyed, r)
+			g.words = append(g.words, column.Vector{Words: tuple.Scratch[int64](arena)})
+		}
+	}
+	numbersItself := g.local != nil && len(g.keyed) == 1 && g.keyed[0].Domain.Size <= plan.LocalIDs()
+	if g.merging && !numbersItself {
+		g.table = keys.NewTable(plan.Run, len(g.keyed), groupsPurpose)
+	}
+	return g
+}
+
+func (g *grouper) addAggregates() {
+	plan, arena := g.plan, g.plan.Run.Arena
+	g.states = make([]agg.States, len(plan.Aggregates))
+	for lane, holds := range plan.Layout {
+		if holds.Relation == nil {
+			continue
+		}
+		for i := range holds.Relation.Aggregates {
+			a := &holds.Relation.Aggregates[i]
+			g.partial = append(g.partial, partialAggregate{relation.NewAccumulator(arena, a), lane})
+			g.states[a.Index] = a.Function.NewStates(arena)
+		}
+	}
+	g.operands = plan.NewOperandReader(plan.Layout, plan.Computed()...)
+	for i, a := range plan.Aggregates {
+		if a.Computed != nil {
+			accumulator := relation.NewAccumulator(arena, &relation.PartialAggregate{Index: i, Function: a.Function})
+			g.computed = append(g.computed, computedAggregate{accumulator, expr.NewEvaluator(a.Computed, plan.Run, g.operands.Heap)})
+			g.states[i] = a.Function.NewStates(arena)
+		}
+	}
+}
+
+// add puts a batch of tuples into their groups.
+func (g *grouper) add(b *tuple.Batch) {
+	slots, weights := g.assign(b.Lanes, b.N), b.WeightsOrNil()
+	g.tuples += b.N
+	weight.AddBySlot(g.counts, slots, weights, 0)
+	for _, a := range g.partial {
+		a.Add(g.states[a.Index], slots, b.Lanes[a.lane][:b.N], weights)
+	}
+	operands := g.operands.Read(b.Lanes, b.N)
+	for _, a := range g.computed {
+		a.AddValues(g.states[a.Index], slots, a.argument.Eval(operands), weights)
+	}
+}
+
+// assign returns the groups of the first n tuples in lanes, making those that are new.
+func (g *grouper) assign(lanes [][]int32, n int) []int32 {
+	arena, slots, news := g.plan.Run.Arena, g.slots[:n], g.news[:n]
+	switch {
+	case g.merging && len(g.plan.Outputs) == 0:
+		clear(slots)
+		news = firsts(slots[:1], g.groups, 1, news)
+	case !g.merging:
+		tuple.CountFrom(slots, g.groups)
+		tuple.CountFrom(news, 0)
+	case g.table == nil:
+		news = g.local.assign(arena, lanes, g.keyed[0].ReadIDs(lanes, n), g.keyed[0].Domain.Size, slots, news)
+	case g.local != nil:
+		g.number(lanes, slots)
+		news = g.local.assign(arena, lanes, slots, g.table.Len(), slots, news)
+	default:
+		g.number(lanes, slots)
+		news = firsts(slots, g.groups, g.table.Len(), news)
+	}
+	before := g.groups
+	g.resize(before + len(news))
+	for lane, examples := range g.examples {
+		if examples != nil {
+			column.Pick(examples[before:], lanes[lane], news)
+		}
+	}
+	return slots
+}
+
+// number sets the slot in the table of each tuple's keyed outputs.
+func (g *grouper) number(lanes [][]int32, slots []int32) {
+	for i, r := range g.keyed {
+		words := g.words[i].Words[:len(slots)]
+		for row, id := range r.ReadIDs(lanes, len(slots)) {
+			words[row] = int64(id)
+		}
+	}
+	g.table.Insert(g.words, slots)
+}
+
+// firsts returns, in out, an index at which each of the slots from up to to occurs.
+func firsts(slots []int32, from, to int, out []int32) []int32 {
+	if from == to {
+		return nil
+	}
+	next := 0
+	for i, slot := range slots {
+		out[next] = int32(i)
+		if int(slot) == from+next {
+			next++
+		}
+	}
+	return out[:next]
+}
+
+func (g *grouper) resize(groups int) {
+	arena := g.plan.Run.Arena
+	g.counts = mem.Resize(arena, g.counts, groups, groupsPurpose)
+	clear(g.counts[min(g.groups, groups):])
+	for lane, examples := range g.examples {
+		if examples != nil {
+			g.examples[lane] = mem.Resize(arena, examples, groups, groupsPurpose)
+		}
+	}
+	for _, states := range g.states {
+		if states != nil {
+			states.Resize(groups)
+		}
+	}
+	g.groups = groups
+}
+
+// reset forgets all groups.
+func (g *grouper) reset() {
+	g.resize(0)
+	g.tuples = 0
+	if g.local != nil {
+		g.local.forget()
+	}
+	if g.table != nil {
+		g.table.Reset()
+	}
+}
+
+// examplesAt points lanes at the examples of the groups from some slot on.
+func (g *grouper) examplesAt(first int, lanes [][]int32) [][]int32 {
+	lanes = lanes[:0]
+	for _, examples := range g.examples {
+		lanes = append(lanes, examples[min(first, len(examples)):])
+	}
+	return lanes
+}
+
+// merge adds the groups of another grouper.
+func (g *grouper) merge(other *grouper) {
+	var lanes [][]int32
+	tuple.InBatches(g.plan.Run, 0, other.groups, func(sources []int32) {
+		first := int(sources[0])
+		lanes = other.examplesAt(first, lanes)
+		slots := g.assign(lanes, len(sources))
+		weight.AddBySlot(g.counts, slots, other.counts, first)
+		for i, states := range g.states {
+			if states != nil {
+				states.Merge(slots, other.states[i], sources, nil)
+			}
+		}
+	})
+}
