@@ -20,7 +20,7 @@ static const function functions[] = {
 	{"exp", exp}, {"log", log}, {"log2", log2}, {"log10", log10}, {"cbrt", cbrt},
 	{"sin", sin}, {"cos", cos}, {"tan", tan}, {"asin", asin}, {"acos", acos}, {"atan", atan},
 	{"sinh", sinh}, {"cosh", cosh}, {"tanh", tanh},
-	{"pow", NULL, pow}, {"atan2", NULL, atan2},
+	{"pow", NULL, pow}, {"atan2", NULL, atan2}, {"fmod", NULL, fmod},
 };
 
 static const function *find(_GoString_ name) {

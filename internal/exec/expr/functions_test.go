@@ -25,7 +25,7 @@ const (
 var cases = []struct{ domains, expressions string }{
 	{numbers, `$a + $b; $a - $b; $a * $b; $a / $b; $a // $b; $a % $b; $a + 3; 100 + $a; $a - 3; 3 - $a; $a * 7; $a * 0; $a // 7; $a % 8; abs($a); sign($a); +$a; round($a); round($a, 2); trunc($a);
 		TRY_CAST($a AS USMALLINT)`},
-	{"whole fine", `$a + $b; $a - $b; $a % $b; round($a, 2); floor($a); list_sum([$a, $b, $c])`},
+	{"whole fine", `$a + $b; $a - $b; $a % $b; round($a, 2); floor($a); $a::DECIMAL(18,2); $a::DECIMAL(30,20); list_sum([$a, $b, $c])`},
 	{"f32 f64", `signbit($a % $b); signbit($a / $b); signbit($a - $b); signbit($a * $b); list_min([$a, -$a]); list_max([$a, $b, $c]); list_first([[$a]])`},
 	{"i32 " + decimals, `trunc($a, 2)`},
 	{integers + " f64 bool " + decimals, `hash($a)`},
@@ -68,7 +68,7 @@ var cases = []struct{ domains, expressions string }{
 		split_part($a, ',', small_a); $a LIKE pattern_a; $a NOT LIKE pattern_a; $a ILIKE pattern_a; $a NOT ILIKE pattern_a; md5($a); sha256($a); hash($a);
 		substring($a, small_a, small_b); substr($a, small_a); substr($a, i64_a, i64_b); $a[small_a]; left($a, small_a); right($a, small_a);
 		$a[small_a:small_b]; $a[:small_a]; $a[small_a:]; regexp_matches($a, 'a.?b'); $a SIMILAR TO 'a|ab.*'; regexp_extract($a, '(a+)(b*)', 2);
-		regexp_extract($a, '[^,]*$'); regexp_replace($a, 'a*', '-', 'g'); regexp_replace($a, '\s+', '$1'); levenshtein($a, $b) + editdist3($a, 'ab');
+		regexp_extract($a, '[^,]*$'); upper($a || '@AZ[az{ and more') || lower('@AZ[az{' || $a); regexp_replace($a, 'a*', '-', 'g'); regexp_replace($a, '\s+', '$1'); levenshtein($a, $b) + editdist3($a, 'ab');
 		jaro_similarity($a, $b); jaro_winkler_similarity($a, $a || $b); jaro_winkler_similarity($a || $c, $b); jaro_winkler_similarity($a, 'a,b');
 		translate($a, repeat($b, 20), $c); trim($a, repeat($b, 20)); $a ILIKE 'É%b_'; list_has_any([$a COLLATE NOCASE], [$b]);
 		regexp_replace($a, '(a+)(x)?(,|b)', '\3\\\2\1\0'); string_split_regex($a, '[^ab]+'); str_split_regex($a, ', ?') || regexp_split_to_array($a, 'a'); TRY_CAST($a AS ENUM('a', 'ab'));

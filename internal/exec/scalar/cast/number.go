@@ -24,24 +24,51 @@ func wordCast(from, to *column.Type, general kernel.Func) kernel.Func {
 				c.Out[i] = temporal.DateOf(timestamp)
 			}
 		}
-	case !kernel.IsExact(from) || !kernel.InWord(from):
-		return general
-	case from.Scale == 0 && to.ID == column.Double:
+	case from.Integral() && kernel.InWord(from) && to.ID == column.Double:
 		return func(c *kernel.Call) {
 			for i, n := range c.Args[0].Words[:len(c.Out)] {
 				c.Out[i] = column.FloatWord(float64(n))
 			}
 		}
-	case !kernel.IsExact(to) || !kernel.InWord(to):
+	case !kernel.IsExact(from) || !kernel.IsExact(to) || from.ID == column.UBigInt || to.ID == column.UBigInt:
+		return general
+	case max(to.Scale-from.Scale, from.Scale-to.Scale) > wordDigits:
 		return general
 	}
-	rescale, target := wordRescaling(to.Scale-from.Scale), numeric.BoundsOf(to).Span()
+	// A wide DECIMAL holds every number of 18 digits.
+	limits := to
+	if to.Boxed() {
+		limits = column.DecimalOf(wordDigits, 0)
+	}
+	rescale, target := wordRescaling(to.Scale-from.Scale), numeric.BoundsOf(limits).Span()
 	return func(c *kernel.Call) {
-		fits := rescale(c.Out, c.Args[0].Words[:len(c.Out)])
-		if !fits || !target.HoldsAll(c.Out) {
+		words, fits := c.Args[0].Words[:len(c.Out)], true
+		if from.Boxed() {
+			words, fits = c.Out, unbox(c.Out, words)
+		}
+		fits = fits && rescale(c.Out, words) && target.HoldsAll(c.Out)
+		if !fits {
 			general(c)
+		} else if to.Boxed() {
+			for i, n := range c.Out {
+				c.Out[i] = wide.Of(n).Box(c.Heap)
+			}
 		}
 	}
+}
+
+// wordDigits is the most decimal digits that always fit a word.
+const wordDigits = 18
+
+// unbox reads 128-bit numbers into out, and reports whether they are small enough to be rounded in a word.
+func unbox(out, boxes []int64) bool {
+	var excess int64
+	for i, box := range boxes {
+		n := wide.Load(box)
+		out[i] = int64(n.Low)
+		excess |= (n.High ^ out[i]>>62) | (n.High ^ out[i]>>63)
+	}
+	return excess == 0
 }
 
 func exactConversion(from, to *column.Type) conversion {

@@ -23,6 +23,9 @@ type numeral struct {
 
 // parseExact reads an integer or a DECIMAL. The caller checks that it is within the limits.
 func parseExact(c *kernel.Call, text string, to *column.Type, limits numeric.Bounds) (wide.Int, bool) {
+	if n, short := parseShort(text); short && to.Scale == 0 {
+		return wide.Of(n), true
+	}
 	for text != "" && isSpace(text[0]) {
 		text = text[1:]
 	}
@@ -55,6 +58,21 @@ var (
 	bigIntLimits   = numeric.BoundsOf(column.Of(column.BigInt))
 	exponentLimits = numeric.BoundsOf(column.Of(column.SmallInt))
 )
+
+// parseShort reads a numeral that is only digits, and too few to overflow.
+func parseShort(text string) (n int64, short bool) {
+	if text == "" || len(text) > wordDigits {
+		return 0, false
+	}
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(digit)
+	}
+	return n, true
+}
 
 func parseInBase(c *kernel.Call, text string, base int64) (wide.Int, bool) {
 	digits, ok := withoutSeparators(c, text, base)

@@ -1,7 +1,6 @@
 package numeric
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -27,9 +26,7 @@ func bindDivision(remainder bool) kernel.Binding {
 		case !s.TakesOnly(t.ID):
 			return kernel.Overload{}
 		case t.Floating() && remainder:
-			return kernel.Total(func(c *kernel.Call, i int) int64 {
-				return column.FloatWord(floatRemainder(c.Float(0, i), c.Float(1, i)))
-			}).Assuming(kernel.IEEEFloats)
+			return bindLibm("fmod")(s)
 		case t.Floating():
 			return kernel.Overload{Kernel: rounded(t, divideFloatsStrictly), Assumes: kernel.DivisionErrors}
 		case !kernel.IsExact(t):
@@ -128,17 +125,4 @@ func divideByConstant(t *column.Type, divisor uint64, remainder bool) kernel.Fun
 			}
 		}
 	}
-}
-
-// floatRemainder is C's fmod, whose NaN has the sign of an argument's, or else the processor's.
-func floatRemainder(x, y float64) float64 {
-	switch {
-	case math.IsNaN(x):
-		return x
-	case math.IsNaN(y):
-		return y
-	case y == 0 || math.IsInf(x, 0):
-		return x * y / (x * y)
-	}
-	return math.Mod(x, y)
 }

@@ -38,7 +38,7 @@ type Libm func(name string) func(out, a, b []int64)
 
 var hostLibm atomic.Pointer[Libm]
 
-// UseLibm makes powers, logarithms and trigonometry available. They must come from the library that
+// UseLibm makes remainders of floats, powers, logarithms and trigonometry available. They must come from the library that
 // DuckDB calls: Go's own differ from it in the last bit, which a recursion can amplify.
 func UseLibm(find Libm) { hostLibm.Store(&find) }
 

@@ -125,7 +125,7 @@ func roundHalfAway(s *kernel.Signature) kernel.Overload {
 	return o
 }
 
-// Rounder drops the last digits of decimals of up to 18 digits, and rounds half away from zero.
+// Rounder drops the last digits of numbers up to 2^62, and rounds half away from zero.
 type Rounder struct {
 	unit reciprocal
 	half int64

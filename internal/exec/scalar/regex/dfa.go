@@ -229,15 +229,23 @@ func (d *dfa) scanForward(run *work.Run, text string, from int, earliest bool) i
 	return end
 }
 
-// skip takes the steps on ASCII characters that are known and end no match.
+// plainStep returns the state after a byte, or none above 0 unless the byte is ASCII, and the step is
+// known and ends no match.
+func (d *dfa) plainStep(row int32, b byte) int32 {
+	if b >= utf8.RuneSelf {
+		return 0
+	}
+	return int32(d.table[row+int32(d.ascii[b])])
+}
+
+// skip takes plain steps as far as it can.
 func (d *dfa) skip(row int32, text string, at int) (int32, int) {
-	table := d.table
-	for ; at < len(text) && text[at] < utf8.RuneSelf; at++ {
-		next := table[row+int32(d.ascii[text[at]])]
+	for ; at < len(text); at++ {
+		next := d.plainStep(row, text[at])
 		if next <= 0 {
 			break
 		}
-		row = int32(next)
+		row = next
 	}
 	return row, at
 }
@@ -248,6 +256,13 @@ func (d *dfa) scanBackward(run *work.Run, text string, from, end int) int {
 	row, start := d.start(following), end
 	for at := end; row != dead && at >= from; {
 		run.Check()
+		for limit := max(from, at-kernel.CheckEvery); at > limit; at-- {
+			next := d.plainStep(row, text[at-1])
+			if next <= 0 {
+				break
+			}
+			row = next
+		}
 		r, size := runeBefore(text, at)
 		next, matched := d.step(row, r)
 		if matched {

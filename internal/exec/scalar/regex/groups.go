@@ -49,20 +49,22 @@ func (b *backtracker) groupsOf(run *work.Run, program *syntax.Prog, text string,
 }
 
 func (b *backtracker) push(run *work.Run, a alternative) {
-	b.stack = mem.Resize(run.Arena, b.stack, len(b.stack)+1, kernel.Purpose)
-	b.stack[len(b.stack)-1] = a
+	run.Check()
+	if len(b.stack) == cap(b.stack) {
+		b.stack = mem.Append(run.Arena, b.stack, kernel.Purpose, a)
+	} else {
+		b.stack = append(b.stack, a)
+	}
 }
 
 // follow takes the preferred branches from one alternative, and reports whether they lead to the match.
 func (b *backtracker) follow(run *work.Run, program *syntax.Prog, text string, g *groups, from alternative) bool {
 	for pc, at := from.pc, from.at; at <= g[1]; pc = program.Inst[pc].Out {
-		run.Check()
 		bit := uint(at-g[0])*uint(len(program.Inst)) + uint(pc)
 		if b.tried[bit/64]>>(bit%64)&1 != 0 {
 			return false
 		}
 		b.tried[bit/64] |= 1 << (bit % 64)
-		r, size := runeAt(text, at)
 		switch inst := &program.Inst[pc]; inst.Op {
 		case syntax.InstFail:
 			return false
@@ -77,10 +79,13 @@ func (b *backtracker) follow(run *work.Run, program *syntax.Prog, text string, g
 				g[inst.Arg] = at
 			}
 		case syntax.InstEmptyWidth:
-			if previous, _ := runeBefore(text, at); !inst.MatchEmptyWidth(previous, r) {
+			previous, _ := runeBefore(text, at)
+			following, _ := runeAt(text, at)
+			if !inst.MatchEmptyWidth(previous, following) {
 				return false
 			}
 		default:
+			r, size := runeAt(text, at)
 			if size == 0 || !inst.MatchRune(r) {
 				return false
 			}

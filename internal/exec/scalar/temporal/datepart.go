@@ -14,12 +14,9 @@ var dateParts = []kernel.Definition{
 	kernel.Define("hour minute second", kernel.Args(kernel.Any), bindPart),
 	kernel.Define("epoch", kernel.Args(kernel.Any), bindEpoch),
 	kernel.Define("strftime", kernel.Args(kernel.Any, column.Varchar), bindDateFormat),
-	kernel.Define("dayname", kernel.Args(kernel.Any), bindOfMoment(func(c *kernel.Call, t time.Time) int64 { return c.Heap.PutText(t.Weekday().String()) })),
-	kernel.Define("monthname", kernel.Args(kernel.Any), bindOfMoment(func(c *kernel.Call, t time.Time) int64 { return c.Heap.PutText(t.Month().String()) })),
-	kernel.Define("last_day", kernel.Args(kernel.Any), bindOfMoment(func(_ *kernel.Call, t time.Time) int64 {
-		year, month, _ := t.Date()
-		return checkedDate(firstOfMonth(12*int64(year)+int64(month))-1, fault.Conversion)
-	})),
+	kernel.Define("dayname", kernel.Args(kernel.Any), bindOfDate(dayName)),
+	kernel.Define("monthname", kernel.Args(kernel.Any), bindOfDate(monthName)),
+	kernel.Define("last_day", kernel.Args(kernel.Any), bindOfDate(lastDay)),
 	kernel.Define("date_trunc datetrunc", kernel.Args(column.Varchar, kernel.Any), bindTruncation),
 	kernel.Define("date_diff datediff", kernel.Args(column.Varchar, kernel.Any, kernel.Any), bindDifference),
 }
@@ -67,24 +64,34 @@ func split(t *column.Type, word int64) (date, clock int64) {
 	return DateOf(word), ClockOf(word)
 }
 
-// bindOfMoment applies f to a DATE or TIMESTAMP, to the second. The infinities give NULL.
+// bindOfDate applies f to a DATE, or to that of a TIMESTAMP. The infinities give NULL.
 //
 //go:noinline
-func bindOfMoment(f func(*kernel.Call, time.Time) int64) kernel.Binding {
+func bindOfDate(f func(c *kernel.Call, date int64) int64) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		t := s.Args[0]
-		return kernel.OnlyIf(IsMoment(t), kernel.Fallible(func(c *kernel.Call, i int) int64 {
-			date, clock := split(t, c.Word(0, i))
-			if !finiteDate(date) {
-				return c.Null(i)
+		return kernel.OnlyIf(IsMoment(t), kernel.Overload{Kernel: func(c *kernel.Call) {
+			for i, word := range c.Args[0].Words[:len(c.Out)] {
+				if date, _ := split(t, word); finiteDate(date) {
+					c.Out[i] = f(c, date)
+				} else {
+					c.Out[i] = c.Null(i)
+				}
 			}
-			return f(c, momentOf(date, clock))
-		}))
+		}})
 	}
 }
 
-func momentOf(date, clock int64) time.Time {
-	return time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC()
+func dayName(c *kernel.Call, date int64) int64 {
+	return c.Heap.PutText(time.Weekday(isoWeekday(date) % 7).String())
+}
+
+func monthName(c *kernel.Call, date int64) int64 {
+	return c.Heap.PutText(time.Month(monthOfYear(date)).String())
+}
+
+func lastDay(_ *kernel.Call, date int64) int64 {
+	return checkedDate(firstOfMonth(monthOf(date)+1)-1, fault.Conversion)
 }
 
 func bindPart(s *kernel.Signature) kernel.Overload {
@@ -110,7 +117,7 @@ func bindEpoch(s *kernel.Signature) kernel.Overload {
 		})
 	}
 	if s.Args[0].ID != column.Timestamp {
-		return bindOfMoment(func(_ *kernel.Call, t time.Time) int64 { return column.FloatWord(float64(t.Unix())) })(s)
+		return bindOfDate(func(_ *kernel.Call, date int64) int64 { return column.FloatWord(float64(date * secondsPerDay)) })(s)
 	}
 	return kernel.Total(func(c *kernel.Call, i int) int64 {
 		if !FiniteTimestamp(c.Word(0, i)) {
@@ -128,22 +135,31 @@ func literalUnit(s *kernel.Signature) (interval, bool) {
 }
 
 func bindTruncation(s *kernel.Signature) kernel.Overload {
-	const firstMonday = 4
+	t := s.Args[1]
 	unit, known := literalUnit(s)
-	return kernel.OnlyIf(known && s.Result.ID == column.Timestamp, kernel.Fallible(func(c *kernel.Call, i int) int64 {
-		date, clock := split(s.Args[1], c.Word(1, i))
-		switch {
-		case !finiteDate(date):
-		case unit.months != 0:
-			months := floorDivide(monthOf(date), unit.months) * unit.months
-			date, clock = firstOfMonth(months), 0
-		case unit.days != 0:
-			date, clock = checkedDate(floorDivide(date-firstMonday, unit.days)*unit.days+firstMonday, fault.OutOfRange), 0
-		default:
-			clock -= clock % unit.micros
+	return kernel.OnlyIf(known && s.Result.ID == column.Timestamp, kernel.Overload{Kernel: func(c *kernel.Call) {
+		for i, word := range c.Args[1].Words[:len(c.Out)] {
+			c.Out[i] = mustTimestamp(unit.truncate(split(t, word)))
 		}
-		return mustTimestamp(date, clock)
-	}))
+	}})
+}
+
+// truncate returns the start of the unit in which a moment lies. Its divisors are constants where
+// they can be, since those cost only a multiplication.
+func (v interval) truncate(date, clock int64) (startDate, startClock int64) {
+	switch {
+	case !finiteDate(date) || v.days == 1:
+		return date, 0
+	case v.months == 1:
+		return firstOfMonth(monthOf(date)), 0
+	case v.months == 3:
+		return firstOfMonth(3 * floorDivide(monthOf(date), 3)), 0
+	case v.months == 12:
+		return firstOfMonth(12 * yearOf(date)), 0
+	case v.days == 7:
+		return checkedDate(date+1-isoWeekday(date), fault.OutOfRange), 0
+	}
+	return date, clock - clock%v.micros
 }
 
 // bindDifference counts the boundaries of a unit between two moments.
@@ -154,8 +170,10 @@ func bindDifference(s *kernel.Signature) kernel.Overload {
 		switch {
 		case unit.months == 12:
 			return yearOf(date)
-		case unit.months != 0:
-			return monthOf(date) / unit.months
+		case unit.months == 3:
+			return monthOf(date) / 3
+		case unit.months == 1:
+			return monthOf(date)
 		case unit.days != 0:
 			return date
 		}
@@ -168,6 +186,10 @@ func bindDifference(s *kernel.Signature) kernel.Overload {
 		if !finiteDate(startDate) || !finiteDate(endDate) {
 			return c.Null(i)
 		}
-		return (ordinal(endDate, endClock) - ordinal(startDate, startClock)) / max(unit.days, 1)
+		difference := ordinal(endDate, endClock) - ordinal(startDate, startClock)
+		if unit.days == 7 {
+			return difference / 7
+		}
+		return difference
 	}))
 }

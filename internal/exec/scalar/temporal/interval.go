@@ -99,6 +99,9 @@ func bindAddInterval(base int, sign int64) kernel.Binding {
 		case column.Date:
 			add = func(_ *kernel.Call, start int64, step interval) int64 {
 				step = step.signed(sign)
+				if near := uint64(start+nearDays) < 2*nearDays; near && step.micros == 0 {
+					return mustTimestamp(step.addToDate(start), 0)
+				}
 				return advance(mustTimestamp(start, 0), step)
 			}
 		case column.Timestamp:
@@ -161,17 +164,24 @@ func addIntervals(a, b interval, sign int64) interval {
 	return interval{a.months + sign*b.months, a.days + sign*b.days, micros}
 }
 
+// nearDays from 1970, every date is also a timestamp.
+const nearDays = 100_000_000
+
+// addToDate adds the months and then the days to a finite date.
+func (v interval) addToDate(date int64) int64 {
+	if v.months != 0 {
+		date = checkedDate(addMonths(date, v.months), fault.OutOfRange)
+	}
+	return checkedDate(date+v.days, fault.OutOfRange)
+}
+
 // advance adds the months, then the days, then the time.
 func advance(timestamp int64, step interval) int64 {
 	if !FiniteTimestamp(timestamp) {
 		return timestamp
 	}
 	date, clock := DateOf(timestamp), ClockOf(timestamp)+step.micros%microsPerDay
-	if step.months != 0 {
-		date = checkedDate(addMonths(date, step.months), fault.OutOfRange)
-	}
-	date = checkedDate(date+step.days, fault.OutOfRange)
-	date = checkedDate(date+step.micros/microsPerDay, fault.OutOfRange)
+	date = checkedDate(step.addToDate(date)+step.micros/microsPerDay, fault.OutOfRange)
 	carry := floorDivide(clock, microsPerDay)
 	return mustTimestamp(date+carry, clock-carry*microsPerDay)
 }

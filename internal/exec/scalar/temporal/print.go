@@ -114,3 +114,7 @@ func appendMoment(text []byte, format string, moment time.Time) []byte {
 		format = rest[1:]
 	}
 }
+
+func momentOf(date, clock int64) time.Time {
+	return time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC()
+}

@@ -9,17 +9,45 @@ import (
 )
 
 var substrings = []kernel.Definition{
-	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
-		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), c.Word(2, i)))
-	}))),
-	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
-		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), math.MaxUint32))
-	}))),
-	kernel.Define("array_extract list_extract list_element", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 {
-		return partOf(c, i, substring(c.Text(0, i), c.Word(1, i), 1))
-	}))),
+	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt, column.BigInt), kernel.Always(substringOf(0))),
+	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt), kernel.Always(substringOf(math.MaxUint32))),
+	kernel.Define("array_extract list_extract list_element", kernel.Args(column.Varchar, column.BigInt), kernel.Always(substringOf(1))),
 	kernel.Define("left", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(leftPart))),
 	kernel.Define("right", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(rightPart))),
+}
+
+// shortText is the most bytes for which it pays to see whether all of a string is ASCII, so that
+// its positions are offsets.
+const shortText = 256
+
+// substringOf takes the length for a call that has no third argument.
+//
+//go:noinline
+func substringOf(usualLength int64) kernel.Overload {
+	return kernel.Overload{Kernel: func(c *kernel.Call) {
+		out, words, positions := c.Operands()
+		previous, ascii := int64(0), false
+		for i, word := range words {
+			text, start, length := column.Text(word), positions[i]-1, usualLength
+			if len(c.Args) > 2 {
+				length = c.Word(2, i)
+			}
+			if word != previous { // a join repeats its strings
+				previous, ascii = word, len(text) <= shortText && Characters(text) == int64(len(text))
+			}
+			switch {
+			case !ascii || uint64(start) >= uint64(len(text)) || uint64(length) > math.MaxUint32:
+				c.Run.Check()
+				out[i] = partOf(c, i, substring(text, start+1, length))
+			case length == 1:
+				var content []byte
+				out[i], content = c.Heap.NewBytes(1)
+				content[0] = text[start]
+			default:
+				out[i] = partOf(c, i, text[start:min(start+length, int64(len(text)))])
+			}
+		}
+	}}
 }
 
 func checkPosition(n int64) {

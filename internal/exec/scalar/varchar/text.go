@@ -142,7 +142,14 @@ func mapCase(first, last rune, mapping func(rune) rune) kernel.Overload {
 
 // mapped returns a string in another case, in scratch.
 func mapped(c *kernel.Call, text string, first, last rune, mapping func(rune) rune) []byte {
+	const ones = highBits >> 7
 	built := c.Scratch(len(text))
+	// Eight ASCII characters at a time: the sums carry into the top bit of those from first to last.
+	for ; len(text) >= 8 && len(built) < kernel.CheckEvery && eightBytes(text)&highBits == 0; text = text[8:] {
+		word := eightBytes(text)
+		changing := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x7f-last)) & highBits
+		built = binary.LittleEndian.AppendUint64(built, word^changing>>2)
+	}
 	for offset, r := range text {
 		if offset%kernel.CheckEvery < utf8.UTFMax {
 			c.Run.Check()
