@@ -105,7 +105,7 @@ func FuzzDecode(f *testing.F) {
 	for _, sql := range samples {
 		f.Add(h.serialize(sql))
 	}
-	f.Add(`{"a":[NaN,"\u0001\ud83c",{}],"query_location":1}`)
+	f.Add(`{"a":[NAN,"\u0001\ud83c",{}],"query_location":1}`)
 	f.Add("\"\x01\xff\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		tree, err := ast.Decode(text)

@@ -64,11 +64,11 @@ func Decode(text string) (root *Node, err error) {
 	return root, err
 }
 
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NAN`)
 
 // quoteNonFinite makes strings of the numbers that DuckDB writes although JSON has no such thing.
 func quoteNonFinite(text string) string {
-	if !strings.Contains(text, "Infinity") && !strings.Contains(text, "NaN") {
+	if !strings.Contains(text, "Infinity") && !strings.Contains(text, "NAN") {
 		return text
 	}
 	return stringOrNonFinite.ReplaceAllStringFunc(text, func(token string) string {
