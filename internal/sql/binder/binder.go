@@ -85,6 +85,15 @@ type RowType struct {
 	Columns []Column
 }
 
+// Names returns those of the columns.
+func (t *RowType) Names() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
 // Column is a column that DuckDB described or that quiver will return.
 type Column struct {
 	Name string

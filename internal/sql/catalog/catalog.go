@@ -90,8 +90,8 @@ func (c *Catalog) HasSchema(database, name string) bool {
 	return slices.Contains(c.schemas, NewSchema(database, name))
 }
 
-// SchemaCount returns the number of schemas.
-func (c *Catalog) SchemaCount() int { return len(c.schemas) }
+// Schemas returns all the schemas.
+func (c *Catalog) Schemas() []Schema { return c.schemas }
 
 // Views returns all the views.
 func (c *Catalog) Views() []*Entry { return c.views }

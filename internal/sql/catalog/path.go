@@ -11,18 +11,32 @@ import (
 // MainSchema is the schema that every database has.
 const MainSchema = "main"
 
-// Schema is a database and a schema in it, in folded case. The name of a nested schema has dots.
-type Schema struct{ Database, Name string }
+// Schema is a database and a schema in it, in folded case.
+type Schema struct {
+	Database string
+	// name has the parts of a nested schema, with separator between them.
+	name string
+}
+
+const separator = "\x00"
 
 // NewSchema returns the schema with these names.
 func NewSchema(database string, path ...string) Schema {
-	return Schema{ast.Fold(database), ast.Fold(strings.Join(path, "."))}
+	return Schema{ast.Fold(database), ast.Fold(strings.Join(path, separator))}
 }
 
 // IsTemporary reports whether the schema is in the connection's temporary catalog.
 func (s Schema) IsTemporary() bool { return s.Database == "temp" }
 
-func (s Schema) String() string { return s.Database + "." + s.Name }
+// IsNested reports whether the schema lies in another.
+func (s Schema) IsNested() bool { return strings.Contains(s.name, separator) }
+
+// Qualify returns the full name of an entry of the schema.
+func (s Schema) Qualify(entry ...string) []string {
+	return slices.Concat([]string{s.Database}, strings.Split(s.name, separator), entry)
+}
+
+func (s Schema) String() string { return strings.Join(s.Qualify(), ".") }
 
 // SearchPath is the schemas in which DuckDB seeks a name, after the temporary and before the system one.
 type SearchPath []Schema

@@ -16,7 +16,7 @@ func TestSplitNames(t *testing.T) {
 func TestAViewSearchesItsOwnDatabaseFirst(t *testing.T) {
 	path := catalog.ConnectionPath("Memory", `lib,other."Raw Data"`)
 	assert.Equal(t, catalog.SearchPath{
-		{Database: "far", Name: "models"}, {Database: "far", Name: "main"},
-		{Database: "memory", Name: "lib"}, {Database: "other", Name: "raw data"}, {Database: "memory", Name: "main"},
+		catalog.NewSchema("far", "models"), catalog.NewSchema("far", "main"),
+		catalog.NewSchema("memory", "lib"), catalog.NewSchema("other", "raw data"), catalog.NewSchema("memory", "main"),
 	}, path.InView(catalog.NewSchema("Far", "Models")))
 }

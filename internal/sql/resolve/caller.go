@@ -19,7 +19,8 @@ var (
 	readsTable = regexp.MustCompile(`(?i)\b(from|join)\b`)
 	readsCall  = regexp.MustCompile(`(?i)\b(from|join)\s*(\(\s*(select|from|with)\b|\w+\s*\(\s*(\$\w*)?` + binder.Source + `)`)
 	// mayReadMore finds the other ways to name a view, and a comma after an item of FROM.
-	mayReadMore = regexp.MustCompile(`(?is)\b(view|using|table\s*\(|(un)?pivot)\b|\bfrom\b.*\)\s*(as\s+)?("[^"]*"|\w*)\s*,`)
+	mayReadMore = regexp.MustCompile(`(?is)\b(view|using|(un)?pivot)\b|\bfrom\b.*\)\s*(as\s+)?("[^"]*"|\w*)\s*,`)
+	createsView = regexp.MustCompile(`(?is)\bcreate\b.*\bview\b`)
 	hasWith     = regexp.MustCompile(`(?i)\bwith\b`)
 	// hasInnerWith finds a WITH clause that can see the columns of a query around it.
 	hasInnerWith = regexp.MustCompile(`(?is)\b(select|from|update|merge)\b.*\((\s|--[^\n]*\n|/\*.*?\*/)*with\b`)
@@ -68,6 +69,9 @@ func bindsText(name catalog.Name) bool {
 
 // schemasWithCalls returns the schemas of the views in which the call could stand.
 func (s *Resolver) schemasWithCalls() []catalog.Schema {
+	if createsView.MatchString(s.Host.Statement()) {
+		return s.catalog.Schemas() // the view is not in the catalog yet
+	}
 	var schemas []catalog.Schema
 	for _, view := range s.catalog.Views() {
 		if !slices.Contains(schemas, view.Schema) && s.callsOpenFunction(s.catalog.WithMacros(view.Definition)) {

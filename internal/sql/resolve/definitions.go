@@ -87,7 +87,7 @@ func (s *Resolver) readAllDatabases() (complete bool) {
 	}
 	s.readDatabases(names...)
 	searched, _ := strconv.Atoi(s.Host.Setting("catalog_error_max_schemas"))
-	return listed && s.catalog.SchemaCount()+ownSchemas < searched
+	return listed && len(s.catalog.Schemas())+ownSchemas < searched
 }
 
 // definesCTE reports whether a WITH clause anywhere in a tree defines a name.

@@ -53,7 +53,14 @@ func (s *Resolver) SameSource(a, b *ast.Node) bool {
 	if first, ok := s.references[a]; ok {
 		return first == s.references[b]
 	}
-	return s.leaves[a] != nil && s.leaves[a] == s.leaves[b]
+	first, second := s.leaves[a], s.leaves[b]
+	return first != nil && second != nil && (first == second || first.foundSameTable(second))
+}
+
+// foundSameTable reports whether the probes have shown two leaves to be names of one table or view.
+func (l *leaf) foundSameTable(other *leaf) bool {
+	return l.origin.kind == fromCatalog && l.origin == other.origin && ast.SameName(l.name(), other.name()) &&
+		!l.source.ReadsEarlierVersion() && !other.source.ReadsEarlierVersion()
 }
 
 // probe queues the questions for all the leaves, the first time that any is needed.

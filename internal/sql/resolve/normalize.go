@@ -49,11 +49,7 @@ func (s *Resolver) RestoreNames(rewritten *ast.Node) *ast.Node {
 	if s.written == nil || rewritten == s.Query || namesItself(s.written) {
 		return rewritten
 	}
-	var names []string
-	for _, c := range s.await(s.enqueue(binder.RowTypeInPlace, s.written)).RowType.Columns {
-		names = append(names, c.Name)
-	}
-	return Named(rewritten, names)
+	return Named(rewritten, s.await(s.enqueue(binder.RowTypeInPlace, s.written)).RowType.Names())
 }
 
 // namesItself reports whether a query is a SELECT whose column names owe nothing to its subqueries.

@@ -99,5 +99,5 @@ func (s *Resolver) probeApart(l *leaf) *ast.Node {
 	if path := s.connectionPath(); len(path) == 1 && path[0] == found.schema && len(l.source.Path()) == 1 {
 		return l.probe
 	}
-	return l.probe.WithFrom(l.probe.From().WithPath(found.schema.Database, found.schema.Name, l.source.Name()))
+	return l.probe.WithFrom(l.probe.From().WithPath(found.schema.Qualify(l.source.Name())...))
 }

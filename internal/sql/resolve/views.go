@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,16 +87,18 @@ func (s *Resolver) holds(view *catalog.Entry, sought Sought) bool {
 	return view != nil && view.IsView() && sought.In(s.withDefinitions(view.Definition))
 }
 
-// replaceLeaf puts a copy of a query in the place of each reference to a leaf.
+// replaceLeaf puts a copy of a query in the place of each reference to a leaf. Every column gets
+// an alias, since DuckDB may name one by a text that is not the same in the copy.
 func (s *Resolver) replaceLeaf(l *leaf, query *ast.Node, replacements map[*ast.Node]*ast.Node) {
-	var names []string
-	for _, c := range l.rowType.Columns {
-		names = append(names, c.Name)
-	}
 	for table, read := range s.leaves {
-		if read == l {
-			replacements[table] = inPlaceOf(table, query.Clone(), names)
+		if read != l {
+			continue
 		}
+		rowType := l.rowType
+		if len(table.ColumnAliases()) > 0 {
+			rowType = s.await(s.enqueue(binder.RowTypeInPlace, AsQuery(table))).RowType
+		}
+		replacements[table] = inPlaceOf(table.WithColumnAliases(), query.Clone(), rowType.Names())
 	}
 }
 
@@ -103,7 +106,7 @@ func (s *Resolver) replaceLeaf(l *leaf, query *ast.Node, replacements map[*ast.N
 func inPlaceOf(table, query *ast.Node, names []string) *ast.Node {
 	aliases := table.ColumnAliases()
 	aliases = append(aliases, names[min(len(aliases), len(names)):]...)
-	return ast.Derived(query).As(Alias(table)).WithColumnAliases(aliases...).WithSample(table.Sample())
+	return ast.Derived(query).As(cmp.Or(table.Alias(), table.Name())).WithColumnAliases(aliases...).WithSample(table.Sample())
 }
 
 // expandView returns the query of a view, which a table reference in the query outer reads, such that it
@@ -111,7 +114,7 @@ func inPlaceOf(table, query *ast.Node, names []string) *ast.Node {
 // returns nil if the view has nothing that is sought, and in any doubt.
 func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sought Sought) *ast.Node {
 	if !s.holds(view, sought) || view.Definition.IsSecureView() || table.ReadsEarlierVersion() || namesWithSchema(outer, view.Name) ||
-		strings.Contains(view.Schema.Name, ".") || slices.Contains(s.expanding, view) {
+		view.Schema.IsNested() || slices.Contains(s.expanding, view) {
 		return nil
 	}
 	s.expanding = append(s.expanding, view)
@@ -135,13 +138,13 @@ func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sough
 		if entry == nil && IsFile(read) {
 			continue
 		}
-		if entry == nil || strings.Contains(entry.Schema.Name, ".") {
+		if entry == nil {
 			return nil
 		}
 		if nested := s.expandView(entry, read, query, sought); nested != nil {
 			replacements[read] = inPlaceOf(read, nested, entry.Definition.ColumnAliasesOfView())
 		} else {
-			replacements[read] = read.WithPath(entry.Schema.Database, entry.Schema.Name, entry.Name)
+			replacements[read] = read.WithPath(entry.Schema.Qualify(entry.Name)...)
 		}
 	}
 	if expanded := query.Replace(replacements); sought.In(expanded) {
