@@ -35,6 +35,9 @@ func planJoin(b *block.Block, algorithm wcojop.Algorithm, ordered []block.Field)
 	j := &join{names: names()}
 	j.Graph = graph.New(b, conditions())
 	j.result = aggregation.Plan(summary, j.Graph, upper)
+	if j.result.Form != wcojop.Rows {
+		j.BindTruthValues()
+	}
 	j.outputs = j.fieldsReadAbove()
 	j.giveResultAColumn()
 	j.guards = j.Guards(j.outputs)

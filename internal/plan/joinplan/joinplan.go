@@ -40,17 +40,35 @@ type planner struct {
 // error if the largest is not among them.
 func Plan(resolver *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
 	p := newPlanner(resolver, call)
+	var outcome binder.Outcome
+	mayRename := len(call.VariableOrder) == 0 // which names the user's tables
+	if mayRename {
+		outcome.Notes = normalize.SplitDisjunctions(p.query, p.chooser)
+		outcome.Improved = p.query.Replaced() > 0
+		p = p.after(p.query.Result())
+	}
+	outcome.Query = p.query.Resolver.Query
+
+	// The other rewrites only pay if quiver then runs a join.
 	p = p.after(normalize.Decorrelate(p.query))
+	if mayRename {
+		p = p.after(normalize.PushFilters(p.query, p.chooser))
+		p = p.after(normalize.PushAggregates(p.query, p.chooser))
+	}
 	notes, err := p.takeJoins()
 	if err != nil {
 		return binder.Outcome{}, err
 	}
-	return binder.Outcome{Query: p.query.Rewritten(p.query.Resolver.Query), Notes: notes}, nil
+	outcome.Notes = append(outcome.Notes, notes...)
+	if p.query.Replaced() > 0 {
+		outcome.Query = p.query.Result()
+	}
+	return outcome, nil
 }
 
 func newPlanner(resolver *resolve.Resolver, call binder.Call) *planner {
 	query := block.NewQuery(resolver)
-	return &planner{query, choice.New(query), call}
+	return &planner{query, choice.New(query, call.Mode), call}
 }
 
 // after returns the planner for a rewritten query.
@@ -58,7 +76,7 @@ func (p *planner) after(rewritten *ast.Node) *planner {
 	if rewritten == p.query.Resolver.Query {
 		return p
 	}
-	return newPlanner(resolve.New(p.query.Resolver.Host, rewritten), p.call)
+	return newPlanner(p.query.Resolver.For(rewritten), p.call)
 }
 
 // takeJoins plans each join in turn, and says what became of it.

@@ -53,12 +53,12 @@ func (r *rewriter) run() {
 	s := resolve.New(r, r.call.Query)
 	refusal := r.plan(s)
 	// A recursion that is written in the query is the one that the user means.
-	if !r.installed && !r.plansRecursions(s) {
+	if !r.changed() && !r.plansRecursions(s) {
 		s, refusal = r.planThroughViews(s, refusal)
 	}
 	r.outcome.Warnings = append(r.outcome.Warnings, s.Warnings(reasons(refusal, r.outcome.Notes))...)
 	fault.Check(refusal)
-	if !r.installed {
+	if !r.changed() {
 		r.outcome.Query, r.outcome.Settled = r.call.Query, true
 		return
 	}
@@ -74,6 +74,8 @@ func (r *rewriter) run() {
 	fault.Check(binder.CheckDepth(r.outcome.Query))
 	r.outcome.Notes, r.outcome.Settled = notes, s.InCatalog()
 }
+
+func (r *rewriter) changed() bool { return r.installed || r.outcome.Improved }
 
 func (r *rewriter) plansRecursions(s *resolve.Resolver) bool {
 	return r.call.Recursions && slices.ContainsFunc(s.CTEs, (*resolve.CTE).Recursive)

@@ -155,6 +155,11 @@ func UnionAll(children ...*Node) *Node {
 		Member{"setop_all", Flag(true)}, Member{"children", List(children...)})
 }
 
+// IsUnionAll reports whether n is a UNION ALL that matches columns by position.
+func (n *Node) IsUnionAll() bool {
+	return n.Type() == QuerySetOperation && n.Text("setop_type") == "UNION" && n.KeepsDuplicates()
+}
+
 // KeepsDuplicates reports whether a set operation or a recursive CTE node says ALL.
 func (n *Node) KeepsDuplicates() bool {
 	if n.Type() == QueryRecursive {

@@ -149,6 +149,8 @@ const (
 type Outcome struct {
 	// Query is what DuckDB runs in the call's place.
 	Query *ast.Node
+	// Improved says that Query is better than the user's even if it has no operator.
+	Improved bool
 	// Notes say what quiver runs, and what stays in DuckDB and why.
 	Notes []operator.Note
 	// Warnings name likely mistakes in the user's query.

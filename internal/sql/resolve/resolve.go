@@ -143,6 +143,15 @@ func New(host binder.Host, query *ast.Node) *Resolver {
 	return s
 }
 
+// For returns a Resolver of a query that has been rewritten from this one's. It does not ask again
+// what has been answered.
+func (s *Resolver) For(rewritten *ast.Node) *Resolver {
+	next := New(s.Host, rewritten.Clone())
+	next.requests, next.answered = slices.Clone(s.requests[:s.answered]), s.answered
+	next.catalog, next.opaqueNames = s.catalog, s.opaqueNames
+	return next
+}
+
 // Reference returns the CTE of the query that a table reference reads, if it reads one.
 func (s *Resolver) Reference(table *ast.Node) (Reference, bool) {
 	reference, ok := s.references[table]

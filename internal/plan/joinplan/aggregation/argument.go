@@ -108,12 +108,7 @@ func bindAggregate(b *block.Block, name string, argument Argument, result *colum
 	if f, plain := b.PlainField(argument.Value.Node); plain && f.Column().Type.Equal(result) {
 		return Aggregate{function, argument, f.Column()}, true
 	}
-	return Aggregate{function, argument, binder.Column{Type: result}}, hasPlainName(result)
-}
-
-// hasPlainName reports whether the host can rebuild a type from its name.
-func hasPlainName(t *column.Type) bool {
-	return ast.TypeOf(t) != nil && !t.Nested() && t.Collation == ""
+	return Aggregate{function, argument, binder.Column{Type: result}}, block.HasPlainName(result)
 }
 
 // operatorPartials are the partial results of a call that the operator computes.

@@ -56,7 +56,7 @@ func (c *call) takesDistinctValuesAsTheyAre() bool {
 // computedEntry returns the computed column for a resolved expression, or nil if it cannot be one.
 func (s *Summary) computedEntry(resolved *ast.Node, e typing.Expression, permitted permission) *block.Entry {
 	v := block.Value{Relation: s.SoleRelation(resolved), Node: resolved, Type: e.Expr.Type, Fallible: typing.CanFail(e.Expr)}
-	if v.Relation == nil || typing.IsVolatile(e.Expr) || !s.Groupable(v.Type) || !hasPlainName(v.Type) || !permitted(v, e) {
+	if v.Relation == nil || typing.IsVolatile(e.Expr) || !s.Groupable(v.Type) || !block.HasPlainName(v.Type) || !permitted(v, e) {
 		return nil
 	}
 	return s.AddComputed(v)

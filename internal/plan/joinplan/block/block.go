@@ -87,6 +87,15 @@ func (r *Relation) JoinType() ast.JoinType {
 // InnerRelations returns those that inner joins connect. There is at least one.
 func (b *Block) InnerRelations() []*Relation { return seq.Filter(b.Relations, (*Relation).IsInner) }
 
+// AllConditions returns those of the block, and then those of each relation's ON.
+func (b *Block) AllConditions() []*Condition {
+	conditions := slices.Clone(b.Conditions)
+	for _, r := range b.Relations {
+		conditions = append(conditions, r.On...)
+	}
+	return conditions
+}
+
 // Source returns the table of a relation under its Alias.
 func (b *Block) Source(r *Relation) *ast.Node { return b.Rewritten(r.Table).As(r.Alias()) }
 

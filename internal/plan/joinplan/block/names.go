@@ -84,3 +84,6 @@ func containsName(names []string, name string) bool {
 func columnNamed(name string) func(binder.Column) bool {
 	return func(c binder.Column) bool { return ast.SameName(c.Name, name) }
 }
+
+// IsRenamed reports whether a list of aliases gives other names to columns of the SELECT.
+func (b *Block) IsRenamed() bool { return b.renamed[b.Select] > 0 }

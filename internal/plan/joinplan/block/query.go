@@ -94,6 +94,9 @@ func (b *Block) Replace(build func() *ast.Node) {
 	}
 }
 
+// Result returns the whole query with the replacements in it.
+func (q *Query) Result() *ast.Node { return q.Rewritten(q.Resolver.Query) }
+
 // Replaced returns the number of blocks that have a replacement.
 func (q *Query) Replaced() int { return len(q.replacements) }
 

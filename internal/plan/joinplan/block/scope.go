@@ -54,6 +54,28 @@ func (s *Scope) Reference(e *Entry) *ast.Node {
 	return ast.Column(entryQualifier, strconv.Itoa(slices.Index(s.entries, e)))
 }
 
+// Spelled returns an expression with a name of the user's in the place of each Reference, or nil if
+// one of the entries has no name of its own.
+func (s *Scope) Spelled(expression *ast.Node) *ast.Node {
+	complete := true
+	spelled := expression.Rewrite(func(n *ast.Node) *ast.Node {
+		if path := n.ColumnPath(); len(path) != 2 || path[0] != entryQualifier {
+			return nil
+		}
+		e := s.Plain(n)
+		name := ast.Column(e.table, e.name)
+		if e.table == "" {
+			name = ast.Column(e.name)
+		}
+		complete = complete && s.Plain(name) == e
+		return name.As(n.Alias())
+	})
+	if !complete {
+		return nil
+	}
+	return spelled
+}
+
 // lookup returns the entry that a dotted name begins with, and how many parts name it; the others
 // pick members of a struct. The entry is nil if the name is unknown or ambiguous.
 func (s *Scope) lookup(path []string) (found *Entry, parts int) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
 // What the operator can do with values of a type.
@@ -39,4 +40,9 @@ func Equatable(t *column.Type) bool {
 // Groupable reports whether values of a type that DuckDB takes for equal are the same value.
 func (q *Query) Groupable(t *column.Type) bool {
 	return t.Exact() && Equatable(t) && t.Ordered() && !q.collated(t)
+}
+
+// HasPlainName reports whether DuckDB can rebuild a type from its name.
+func HasPlainName(t *column.Type) bool {
+	return ast.TypeOf(t) != nil && !t.Nested() && t.Collation == ""
 }

@@ -5,9 +5,10 @@
 //
 //	Screen    from the text, before DuckDB is asked anything (screen.go)
 //	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, listing.go)
-//	Confirm   from the finished plan
+//	Confirm   from the finished plan (errors.go)
 //
-// Each declines by raising an Unsupported fault with the reason.
+// Each declines by raising an Unsupported fault with the reason. Package normalize asks beforehand
+// whether a rewrite is worth its rounds (rewrite.go).
 package choice
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
 )
 
@@ -32,10 +34,13 @@ const (
 type Chooser struct {
 	query     *block.Query
 	estimates *estimate.Estimator
+	mode      binder.Mode
 }
 
 // New returns a Chooser whose questions share the rounds of the query's resolver.
-func New(q *block.Query) *Chooser { return &Chooser{q, estimate.New(q.Resolver)} }
+func New(q *block.Query, mode binder.Mode) *Chooser {
+	return &Chooser{q, estimate.New(q.Resolver), mode}
+}
 
 // candidate is a join that is being judged.
 type candidate struct {
@@ -72,6 +77,7 @@ func (c candidate) justifyByEstimates() string {
 func (chooser *Chooser) Confirm(g *graph.Graph, result *aggregation.Result, outputs []block.Field, feeds graph.Feeds) {
 	c := candidate{g, chooser.estimates}
 	c.checkShape(c.lists(result, outputs))
+	c.checkErrorsOfInputs()
 	c.estimates.CheckMemory(seq.Map(feeds, c.describeFeed))
 }
 

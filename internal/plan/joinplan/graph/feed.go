@@ -90,8 +90,8 @@ func (feeds Feeds) Add(v block.Value) int {
 // ColumnName returns the name of a column of a feed.
 func ColumnName(position int) string { return "c" + strconv.Itoa(position) }
 
-// Input returns the query of the feed. Where a filter or a column would raise an error it gives NULL.
-func (f *Feed) Input() binder.Input {
+// Rows returns the query of the feed. Where a filter or a column would raise an error it gives NULL.
+func (f *Feed) Rows() *ast.Node {
 	g, first := f.graph, f.Relations[0]
 	var list []*ast.Node
 	for i, v := range f.Columns {
@@ -101,10 +101,16 @@ func (f *Feed) Input() binder.Input {
 		list = []*ast.Node{ast.Boolean(true).As(ColumnName(0))} // only the number of rows counts
 	}
 	filters := seq.Map(g.Filters[first], func(filter block.Value) *ast.Node { return g.Rewritten(filter.OrNull()) })
+	return ast.Select(g.Source(first), list...).WithWhere(filters...)
+}
+
+// Input returns the feed as an input of the operator.
+func (f *Feed) Input() binder.Input {
+	table := f.Relations[0].Table
 	name := strings.Join(seq.Map(f.Relations, func(r *block.Relation) string { return r.Name }), ", ")
-	if first.Table.IsTable(ast.TableBase) && first.Table.Name() != name {
-		name = first.Table.Name() + " (" + name + ")"
+	if table.IsTable(ast.TableBase) && table.Name() != name {
+		name = table.Name() + " (" + name + ")"
 	}
 	types := seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })
-	return binder.Input{Name: name, Query: ast.Select(g.Source(first), list...).WithWhere(filters...), Types: types}
+	return binder.Input{Name: name, Query: f.Rows(), Types: types}
 }

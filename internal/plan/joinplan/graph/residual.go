@@ -3,12 +3,14 @@ package graph
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/condition"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
 // takeResiduals gives the operator the remaining conditions, if it can evaluate all of them: one
@@ -22,10 +24,23 @@ func (g *Graph) takeResiduals() {
 	}
 }
 
+// BindTruthValues makes variables of the fields of each residual that reads nothing but truth values.
+// Rows that agree in them can then be merged, and the residual is tested once for them all.
+func (g *Graph) BindTruthValues() {
+	isTruthValue := func(f block.Field) bool { return f.Relation.IsInner() && f.Column().Type.ID == column.Boolean }
+	for _, c := range g.Residuals {
+		if fields := c.Bound.Reads(); seq.All(fields, isTruthValue) && g.Variables+len(fields) <= wcojop.MaxVariables {
+			for _, f := range fields {
+				g.variableFor(f.Value())
+			}
+		}
+	}
+}
+
 // CanEvaluate reports whether the operator has the fields of an expression, and its functions.
 func (g *Graph) CanEvaluate(e typing.Expression) bool {
 	return e.Evaluable(g.Resolver.Host.Setting) &&
-		!slices.ContainsFunc(e.Expr.Columns(), func(at int) bool { return g.IsDeferred(e.Fields[at].Relation) })
+		!slices.ContainsFunc(e.Reads(), func(f block.Field) bool { return g.IsDeferred(f.Relation) })
 }
 
 // Complete reports whether the operator's rows are those of the SELECT's FROM and WHERE.

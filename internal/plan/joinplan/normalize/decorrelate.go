@@ -1,11 +1,9 @@
-// Package normalize rewrites a query into plain SQL whose joins the rest of the planner can take.
 package normalize
 
 import (
 	"slices"
 	"strconv"
 
-	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
@@ -37,14 +35,6 @@ func Decorrelate(q *block.Query) *ast.Node {
 		}
 		return n.WithSubquery(freed)
 	})
-}
-
-// unlessRefused attempts a rewrite, which gives up by raising an Unsupported fault.
-func unlessRefused(attempt func()) {
-	err := fault.Catch(attempt)
-	if fault.ClassOf(err) != fault.NotImplemented {
-		fault.Check(err)
-	}
 }
 
 // decorrelated returns a subquery as a filter over an uncorrelated join, or nil if it is not tied by equalities.

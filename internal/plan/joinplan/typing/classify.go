@@ -34,16 +34,13 @@ type Comparison struct {
 // IsEquality reports whether there is a comparison, by = or IS NOT DISTINCT FROM.
 func (c *Comparison) IsEquality() bool { return c != nil && block.IsEquality(c.Operator) }
 
+// SameSides reports whether two comparisons are between the same values, in either order.
+func (c *Comparison) SameSides(other *Comparison) bool {
+	return c.Left.Same(other.Left) && c.Right.Same(other.Right) || c.Left.Same(other.Right) && c.Right.Same(other.Left)
+}
+
 // Conditions holds the classification of each condition of a block.
 type Conditions map[*block.Condition]*Condition
-
-func allConditions(b *block.Block) []*block.Condition {
-	conditions := slices.Clone(b.Conditions)
-	for _, r := range b.Relations {
-		conditions = append(conditions, r.On...)
-	}
-	return conditions
-}
 
 // Guess classifies the conditions by their text alone, which is good enough for an estimate.
 func Guess(b *block.Block) Conditions {
@@ -51,7 +48,7 @@ func Guess(b *block.Block) Conditions {
 	value := func(node *ast.Node, t *column.Type) block.Value {
 		return block.Value{Relation: b.SoleRelation(node), Node: node, Type: t}
 	}
-	for _, written := range allConditions(b) {
+	for _, written := range b.AllConditions() {
 		c := &Condition{Node: written.Node}
 		switch {
 		case len(b.RelationsOf(c.Node)) <= 1:
@@ -74,14 +71,14 @@ func comparesTwoRelations(b *block.Block, node *ast.Node) bool {
 func Classify(b *block.Block) func() Conditions {
 	q := NewRequest(b)
 	pending := map[*block.Condition]func() *Condition{}
-	for _, c := range allConditions(b) {
+	for _, c := range b.AllConditions() {
 		pending[c] = q.AddCondition(c)
 	}
 	q.Send()
 	return func() Conditions {
 		fault.Check(q.Receive())
 		classified := Conditions{}
-		for _, c := range allConditions(b) {
+		for _, c := range b.AllConditions() {
 			classified[c] = pending[c]()
 			if classified[c].Volatile && !c.Outermost {
 				fault.Refuse("a volatile function in an ON condition or in a subquery's WHERE")
@@ -111,9 +108,11 @@ func (q *Request) AddCondition(written *block.Condition) func() *Condition {
 	}
 	node := written.Node
 	whole, read := q.AddScalar(node), q.block.RelationsOf(node)
-	var sides []Operand
+	var sides, tests []Operand
 	if comparesTwoRelations(q.block, node) {
 		sides = []Operand{q.AddOperand(node.Left()), q.AddOperand(node.Right())}
+	} else if len(read) > 1 {
+		tests = q.addTests(node)
 	}
 	return func() *Condition {
 		c := &Condition{Node: node, Bound: q.Scalar(whole)}
@@ -130,6 +129,8 @@ func (q *Request) AddCondition(written *block.Condition) func() *Condition {
 			c.Filter = &block.Value{Relation: q.block.SoleRelation(node), Node: c.Node, Type: Boolean, Fallible: c.Fallible}
 		case sides != nil && len(e.Args) == 2:
 			c.Comparison = q.comparison(node.Type(), sides, e.Args)
+		default:
+			c.Bound = q.withComputedTests(c.Bound, tests)
 		}
 		return c
 	}

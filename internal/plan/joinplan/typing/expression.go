@@ -36,6 +36,11 @@ func comparisonOf(comparison string, left, right block.Field) Expression {
 	return Expression{expr.NewPredicate(predicates[comparison], a, b), []block.Field{left, right}}
 }
 
+// Reads returns the fields that the expression reads.
+func (e Expression) Reads() []block.Field {
+	return seq.Map(e.Expr.Columns(), func(at int) block.Field { return e.Fields[at] })
+}
+
 // Evaluable reports whether quiver evaluates the expression just as DuckDB does.
 func (e Expression) Evaluable(settings expr.Settings) bool {
 	if e.Expr == nil || IsVolatile(e.Expr) || e.Expr.Check(settings) != nil || e.Expr.Folded(settings) != e.Expr {
@@ -49,7 +54,7 @@ func (e Expression) Evaluable(settings expr.Settings) bool {
 // GivesWithout reports whether an expression reads only one relation, and surely gives a value, which
 // is NULL, TRUE or FALSE, on a row for which a LEFT JOIN found no match in it.
 func (e Expression) GivesWithout(r *block.Relation, value column.Value, settings expr.Settings) bool {
-	if !e.Evaluable(settings) || !seq.All(e.Expr.Columns(), func(at int) bool { return e.Fields[at].Relation == r }) {
+	if !e.Evaluable(settings) || !seq.All(e.Reads(), func(f block.Field) bool { return f.Relation == r }) {
 		return false
 	}
 	unmatched := e.Expr.Rewrite(func(part *expr.Expr) *expr.Expr {

@@ -1,0 +1,106 @@
+package choice
+
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+)
+
+// A view or subquery may compute a column that fails on some rows, such as a cast of text. DuckDB
+// escapes the error where it pushes a filter below that computation, or finds that nobody reads the
+// column. Its optimizer does neither through the operator, so a feed has only the filters that the
+// planner gave it. Where there are others, the join stays in DuckDB.
+
+func (c candidate) checkErrorsOfInputs() {
+	if !c.leavesFilterAbove() && !c.isFilteredOrPrunedOutside() {
+		return
+	}
+	verdicts := seq.Map(c.Atoms(), c.askComputesFallibleColumn)
+	for i, r := range c.Atoms() {
+		if verdicts[i]() {
+			fault.Refuse("%s computes a column that can raise an error, on rows that DuckDB may never read", r.Name)
+		}
+	}
+}
+
+// leavesFilterAbove reports whether the SELECT has a condition that DuckDB might push to a scan, and quiver does not.
+func (c candidate) leavesFilterAbove() bool {
+	staysAbove := func(n *ast.Node) bool { return n.IsQuery() || n.Class() == ast.ClassWindow || aggregation.IsCall(n) }
+	isComputedLate := func(n *ast.Node) bool {
+		return staysAbove(n) || c.IsAlias(n) && slices.ContainsFunc(c.Select.SelectList(), func(item *ast.Node) bool {
+			return ast.SameName(item.Alias(), n.Name()) && item.Contains(staysAbove)
+		})
+	}
+	written := slices.Concat(c.Unresolved, c.Select.Having().Conjuncts(), c.Select.Qualify().Conjuncts())
+	return slices.ContainsFunc(written, func(conjunct *ast.Node) bool { return !conjunct.Contains(isComputedLate) }) ||
+		slices.ContainsFunc(c.DeferredConditions, func(condition *typing.Condition) bool { return condition.Filter != nil })
+}
+
+// isFilteredOrPrunedOutside guesses from names whether the query around the SELECT has a condition on
+// one of its columns other than an aggregate, or leaves one of them unread.
+func (c candidate) isFilteredOrPrunedOutside() bool {
+	if c.Select == c.Resolver.Query {
+		return false
+	}
+	outside := c.Resolver.Query.Replace(map[*ast.Node]*ast.Node{c.Select: ast.Select(nil)})
+	filters := filtersIn(outside)
+	readsAll := outside.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar && !n.Equal(ast.Columns()) })
+	return slices.ContainsFunc(c.Upper().SelectList(), func(item *ast.Node) bool {
+		name := block.ItemName(item)
+		if e := c.Scope.Plain(item); e != nil && item.Alias() == "" {
+			name = c.ColumnName(e)
+		}
+		// Under a list of aliases, any name may be the item's.
+		mayBeItem := func(n *ast.Node) bool { return block.IsColumn(n) && (c.IsRenamed() || ast.SameName(n.Name(), name)) }
+		isFiltered := !item.Contains(aggregation.IsCall) && ast.AnyContains(filters, mayBeItem)
+		isUnread := !readsAll && item.Contains(block.IsColumn) && (c.IsRenamed() || !outside.Contains(mayBeItem))
+		return isFiltered || isUnread
+	})
+}
+
+// filtersIn returns the conjuncts in a query that do more than compare two columns.
+func filtersIn(query *ast.Node) []*ast.Node {
+	var filters []*ast.Node
+	query.Walk(func(n *ast.Node) bool {
+		for _, conjunct := range ast.And(n.Where(), n.On(), n.Having()).Conjuncts() {
+			if !block.IsColumn(conjunct.Left()) || !block.IsColumn(conjunct.Right()) {
+				filters = append(filters, conjunct)
+			}
+		}
+		return true
+	})
+	return filters
+}
+
+// askComputesFallibleColumn looks into the plan of a relation's table. DuckDB prints none that reads a
+// file, and then only the subqueries and CTEs of the query itself can be seen.
+func (c candidate) askComputesFallibleColumn(r *block.Relation) func() bool {
+	rows := ast.Select(r.Table, ast.Star())
+	whole, err := c.Resolver.Standalone(rows)
+	if err != nil {
+		return func() bool { return true }
+	}
+	future := c.Resolver.Ask(binder.PlanApart, whole)
+	return func() bool {
+		plan, err := typing.AwaitPlan(future)
+		if err != nil && !c.Resolver.IsLeaf(r.Table) {
+			stubbed, _ := c.Resolver.Stubbed(rows, nil) // which fails only where Standalone does
+			plan, err = typing.AwaitPlan(c.Resolver.Ask(binder.PlanApart, stubbed))
+		}
+		return err == nil && computesFallibleColumn(plan)
+	}
+}
+
+func computesFallibleColumn(plan *bound.Plan) (found bool) {
+	plan.Root.Walk(func(o *bound.Operator) {
+		found = found || o.Kind == bound.Projection && slices.ContainsFunc(o.Expressions, typing.CanFail)
+	})
+	return found
+}
