@@ -47,6 +47,21 @@ func (h *Heap) PutRows(out []int64, columns []Vector) {
 	}
 }
 
+// PutAllHalves sets out[i] to a box of 16 bytes. Out may be the same slice as lows.
+func (h *Heap) PutAllHalves(out, lows, highs []int64) {
+	const stride = 3
+	if words := stride*len(out) + HeadBytes/8; words > len(h.room) {
+		h.advance(words)
+	}
+	boxes := h.room[:stride*len(out)]
+	h.room = h.room[len(boxes):]
+	for i := range out {
+		box := (*[stride]int64)(boxes[stride*i:])
+		*(*header)(unsafe.Pointer(box)), box[1], box[2] = header{length: 16}, lows[i], highs[i]
+		out[i] = int64(uintptr(unsafe.Pointer(box))) | h.mark
+	}
+}
+
 // shortList is the most items for which a loop beats a call of copy.
 const shortList = 16
 

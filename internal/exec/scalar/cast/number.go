@@ -50,9 +50,11 @@ func wordCast(from, to *column.Type, general kernel.Func) kernel.Func {
 		if !fits {
 			general(c)
 		} else if to.Boxed() {
+			signs := c.ScratchWords(len(c.Out))
 			for i, n := range c.Out {
-				c.Out[i] = wide.Of(n).Box(c.Heap)
+				signs[i] = n >> 63
 			}
+			c.Heap.PutAllHalves(c.Out, c.Out, signs)
 		}
 	}
 }

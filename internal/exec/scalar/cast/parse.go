@@ -58,8 +58,8 @@ func parseBool(text string) (int64, bool) {
 }
 
 func cutSign(text string) (rest string, negative bool) {
-	if rest, negative = strings.CutPrefix(text, "-"); negative {
-		return rest, true
+	if strings.HasPrefix(text, "-") {
+		return text[1:], true
 	}
 	return strings.TrimPrefix(text, "+"), false
 }

@@ -28,8 +28,8 @@ var Functions = []kernel.Definition{
 }
 
 func putHex(c *kernel.Call, digest []byte) int64 {
-	result, room := c.Heap.NewBytes(hex.EncodedLen(len(digest)))
-	hex.Encode(room, digest)
+	result, content := c.Heap.NewBytes(hex.EncodedLen(len(digest)))
+	hex.Encode(content, digest)
 	return result
 }
 

@@ -51,6 +51,13 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 			}
 			return result.Word(t, c.Heap)
 		})
+		if t.Boxed() && left.Boxed() && right.Boxed() {
+			return kernel.Overload{Kernel: func(c *kernel.Call) {
+				if !computeWide(c, symbol[0], limits) {
+					general.Kernel(c)
+				}
+			}}
+		}
 		if !kernel.InWord(t) || !kernel.InWord(left) || !kernel.InWord(right) {
 			return general
 		}
@@ -66,6 +73,30 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 			}
 		}}
 	}
+}
+
+// computeWide computes a batch of 128-bit numbers, and reports whether every result is within the limits.
+func computeWide(c *kernel.Call, symbol byte, limits Bounds) bool {
+	out, left, right := c.Operands()
+	highs := c.ScratchWords(len(out))
+	for i := range out {
+		var result wide.Int
+		var fits bool
+		switch a, b := wide.Load(left[i]), wide.Load(right[i]); symbol {
+		case '+':
+			result, fits = a.Add(b)
+		case '-':
+			result, fits = a.Sub(b)
+		default:
+			result, fits = a.Mul(b)
+		}
+		if !fits || !limits.Hold(result) {
+			return false
+		}
+		out[i], highs[i] = int64(result.Low), result.High
+	}
+	c.Heap.PutAllHalves(out, out, highs)
+	return true
 }
 
 // withConstant checks the argument that varies, since the range that gives a result is known.

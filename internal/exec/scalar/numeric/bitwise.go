@@ -11,33 +11,50 @@ import (
 )
 
 var bitwise = []kernel.Definition{
-	kernel.Define("&", kernel.Args(kernel.Any, kernel.Any), bindBits(-1, 0)),
-	kernel.Define("|", kernel.Args(kernel.Any, kernel.Any), bindBits(-1, -1)),
-	kernel.Define("xor", kernel.Args(kernel.Any, kernel.Any), bindBits(0, -1)),
+	kernel.Define("&", kernel.Args(kernel.Any, kernel.Any), bindBits(andWords)),
+	kernel.Define("|", kernel.Args(kernel.Any, kernel.Any), bindBits(orWords)),
+	kernel.Define("xor", kernel.Args(kernel.Any, kernel.Any), bindBits(xorWords)),
 	kernel.Define("~", kernel.Args(kernel.Any), bindComplement),
 	kernel.Define("<<", kernel.Args(kernel.Any, kernel.Any), bindLeftShift),
 	kernel.Define(">>", kernel.Args(kernel.Any, kernel.Any), bindRightShift),
 	kernel.Define("bit_count", kernel.Args(kernel.Any), bindBitCount),
 }
 
-// bindBits takes the result where both bits are set, and where just one is, each as a full mask.
+// bindBits takes the operation on words, which it applies to each half of a HUGEINT.
 //
 //go:noinline
-func bindBits(both, one int64) kernel.Binding {
-	combine := func(a, b int64) int64 { return a&b&both | (a^b)&one }
+func bindBits(combine func(out, a, b []int64)) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		if s.Result.ID == column.HugeInt {
 			return kernel.Total(func(c *kernel.Call, i int) int64 {
-				a, b := wide.Load(c.Word(0, i)), wide.Load(c.Word(1, i))
-				return c.Heap.PutHalves(uint64(combine(int64(a.Low), int64(b.Low))), combine(a.High, b.High))
+				a, b, halves := wide.Load(c.Word(0, i)), wide.Load(c.Word(1, i)), c.ScratchWords(4)
+				halves[0], halves[1], halves[2], halves[3] = int64(a.Low), a.High, int64(b.Low), b.High
+				combine(halves[:2], halves[:2], halves[2:])
+				return c.Heap.PutHalves(uint64(halves[0]), halves[1])
 			})
 		}
-		return kernel.OnlyIf(s.Result.Integral(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
-			out, a, b := c.Operands()
-			for i := range out {
-				out[i] = a[i]&b[i]&both | (a[i]^b[i])&one
-			}
-		}})
+		return kernel.OnlyIf(s.Result.Integral(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) { combine(c.Operands()) }})
+	}
+}
+
+func andWords(out, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i := range out {
+		out[i] = a[i] & b[i]
+	}
+}
+
+func orWords(out, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i := range out {
+		out[i] = a[i] | b[i]
+	}
+}
+
+func xorWords(out, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i := range out {
+		out[i] = a[i] ^ b[i]
 	}
 }
 
@@ -91,6 +108,12 @@ func bindLeftShift(s *kernel.Signature) kernel.Overload {
 func shiftWordsLeft(c *kernel.Call, greatest uint64) bool {
 	out, words, shifts := c.Operands()
 	var excess uint64
+	if shift := uint64(shifts[0]); shift < 64 && column.Constant(shifts) {
+		for i, word := range words {
+			out[i], excess = word<<(shift&63), excess|uint64(word)
+		}
+		return excess <= greatest>>shift
+	}
 	for i, word := range words {
 		shift := uint64(shifts[i])
 		out[i] = word << (shift & 63)

@@ -14,7 +14,7 @@ var intervals = []kernel.Definition{
 	kernel.Define("+ add", kernel.Args(kernel.Any, column.Interval), bindAddInterval(0, 1)),
 	kernel.Define("+ add", kernel.Args(column.Interval, kernel.Any), bindAddInterval(1, 1)),
 	kernel.Define("- subtract", kernel.Args(kernel.Any, column.Interval), bindAddInterval(0, -1)),
-	kernel.Define("- subtract", kernel.Args(column.Interval), kernel.Always(kernel.Fallible(func(c *kernel.Call, i int) int64 { return intervalOf(c.Word(0, i)).times(-1).box(c) }))),
+	kernel.Define("- subtract", kernel.Args(column.Interval), kernel.Always(kernel.Fallible(negateInterval))),
 	kernel.Define("* multiply", kernel.Args(column.Interval, column.BigInt), kernel.Always(scaleInterval(0))),
 	kernel.Define("* multiply", kernel.Args(column.BigInt, column.Interval), kernel.Always(scaleInterval(1))),
 	kernel.Define("to_years to_quarters to_months to_weeks to_days to_hours to_minutes to_microseconds", kernel.Args(kernel.Any), bindIntervalOfUnits),
@@ -46,6 +46,8 @@ func (v interval) box(c *kernel.Call) int64 {
 	checkInterval(v.months == int64(int32(v.months)) && v.days == int64(int32(v.days)))
 	return c.Heap.PutInterval(int32(v.months), int32(v.days), v.micros)
 }
+
+func negateInterval(c *kernel.Call, i int) int64 { return intervalOf(c.Word(0, i)).signed(-1).box(c) }
 
 // times multiplies an interval whose months and days are zero, or by a factor of 32 bits.
 func (v interval) times(factor int64) interval {

@@ -78,7 +78,8 @@ func (o *Oracle) Table(tb testing.TB, name string) *column.Table {
 	table.Extend(len(rows.Items))
 	for row, values := range rows.Items {
 		for col, value := range values.Items {
-			if table.Columns[col].Words[row] = table.Heap().Put(types[col], value); value.Null {
+			table.Columns[col].Words[row] = table.Heap().Put(types[col], value)
+			if value.Null {
 				table.Nulls(col)[row] = true
 			}
 		}
