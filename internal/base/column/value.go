@@ -6,7 +6,6 @@ import (
 	"slices"
 )
 
-
 // Value is one value held by Go, as a plan needs that outlives every Heap.
 type Value struct {
 	Null bool

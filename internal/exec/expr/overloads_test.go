@@ -124,3 +124,11 @@ func TestReverseKeepsTheClustersOfEveryCharacter(t *testing.T) {
 		assert.Empty(t, wrong, around)
 	}
 }
+
+// The automaton of this pattern has a state for each run of 17 characters.
+func TestPatternOutgrowsTheCacheOfStates(t *testing.T) {
+	f := newFixture(t)
+	f.limit = 1
+	f.agree(t, `regexp_replace(translate(array_to_string(list_transform(range(1500), lambda i: md5((i + id)::VARCHAR)), ''),
+		'0123456789abcdef', 'abababababababab'), 'a([ab]{16})bbbbb', '<\1>', 'g')`)
+}
