@@ -54,7 +54,8 @@ func readSlots(version string) (map[string]int, error) {
 	table := map[string]int{}
 	for line := range strings.Lines(string(content)) {
 		name, slot, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if table[name], err = strconv.Atoi(slot); err != nil {
+		table[name], err = strconv.Atoi(slot)
+		if err != nil {
 			return nil, fmt.Errorf("the table for DuckDB %s: %w", version, err)
 		}
 	}

@@ -47,7 +47,8 @@ func scalarExec(call *callback) {
 		arguments[i] = Vector(scalarGetArgument.get(call.info, uintptr(i)))
 	}
 	result, text := Vector(scalarGetResult.get(call.info)), scalar.Exec(&call.Context, arguments)
-	if result.SetText(text); text == "" {
+	result.SetText(text)
+	if text == "" {
 		result.SetNull(0)
 	}
 }

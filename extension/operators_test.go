@@ -23,7 +23,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/testkit/hosttest"
 )
 
-// These tests hold the real operators to the rules of a guest.
+// These tests hold the real operators to the rules for code that runs in the user's process.
 
 func join(query string) string { return "FROM wcoj_join($$" + query + "$$, mode := 'force')" }
 

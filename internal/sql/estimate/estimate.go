@@ -83,7 +83,8 @@ func readsText(table *ast.Node) bool {
 func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
 	query, err := e.resolver.Standalone(query)
 	if err != nil || query.Contains(func(n *ast.Node) bool {
-		return resolve.IsFile(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Function().Name()), "read_")
+		return resolve.IsFile(n) || e.resolver.HasNoPlan(n) ||
+			n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Function().Name()), "read_")
 	}) {
 		return Unknown
 	}

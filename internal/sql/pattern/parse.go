@@ -149,7 +149,8 @@ func (p *parser) term() term {
 		p.expected("a variable, a constant or _")
 	}
 	first := p.take()
-	if p.terms++; p.terms > maxTerms {
+	p.terms++
+	if p.terms > maxTerms {
 		p.fail(fault.InvalidInput, first.offset, "a pattern has at most %d terms", maxTerms)
 	}
 	t := term{offset: first.offset}

@@ -103,7 +103,9 @@ func (s *Resolver) isOutermostCTE(name string) bool {
 		return true
 	}
 	s.readAllDatabases()
-	found := strings.Contains(ast.Fold(s.Host.Statement()), ast.Fold(name)) || s.isWritten()
+	text := s.Host.Statement()
+	asWord := regexp.MustCompile(`(?i)\W` + regexp.QuoteMeta(name) + `\W`)
+	found := s.isWritten() || hasWith.MatchString(text) && asWord.MatchString(text)
 	for _, view := range s.catalog.Views() {
 		query := view.Definition.ViewQuery()
 		if definesCTE(ast.List(query.Items()...), name) && s.callsOpenFunction(query) {
@@ -161,7 +163,7 @@ func (s *Resolver) namesBehindMacros(query, plan *ast.Node) []string {
 		}
 		return true
 	})
-	s.withDefinitions(query)
+	s.readDatabasesOf(query)
 	expanded := s.catalog.WithMacros(query)
 	expanded.Walk(func(n *ast.Node) bool {
 		if n.IsTable(ast.TableBase) && len(n.Path()) == 1 {

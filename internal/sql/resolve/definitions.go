@@ -39,21 +39,24 @@ func (s *Resolver) readDatabases(names ...string) bool {
 }
 
 // withDefinitions returns a list of a tree and the definitions of all the views and macros that it
-// could expand. It reads the databases that they name.
+// could expand.
 func (s *Resolver) withDefinitions(tree *ast.Node) *ast.Node {
+	s.readDatabasesOf(tree)
+	return s.catalog.WithDefinitions(tree)
+}
+
+// readDatabasesOf adds the databases that a tree names, itself or through views and macros.
+func (s *Resolver) readDatabasesOf(tree *ast.Node) {
 	s.readDatabases()
-	for {
-		reached := s.catalog.WithDefinitions(tree)
+	for added := true; added; {
 		var databases []string
-		for _, name := range catalog.NamesIn(reached) {
+		for _, name := range catalog.NamesIn(s.catalog.WithDefinitions(tree)) {
 			// A database cannot be named like a schema of the default one without making that ambiguous.
 			if len(name.Path) > 1 && !s.catalog.HasSchema(s.Host.Database(), name.Path[0]) {
 				databases = append(databases, name.Path[0])
 			}
 		}
-		if !s.readDatabases(databases...) {
-			return reached
-		}
+		added = s.readDatabases(databases...)
 	}
 }
 

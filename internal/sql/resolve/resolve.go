@@ -4,6 +4,12 @@
 // reads. Their columns are probed where the call stands, in one round. After that any part of the
 // query has a stubbed query, in which empty tables of the same row type stand for the leaves, and which
 // DuckDB can bind apart without risk to the user's statement.
+//
+//	leaf.go, origin.go       the leaves, and what each turns out to be
+//	ask.go, stub.go          questions, and the stubbed queries that they ask about
+//	repeat.go, files.go      whether an input gives the same rows each time (volatile.go)
+//	caller.go, virtual.go    what a stubbed query cannot see: a view's search path, the caller's CTEs, rowid
+//	views.go                 a view's query in the place of its name (definitions.go)
 package resolve
 
 import (
