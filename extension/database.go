@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
@@ -33,8 +31,8 @@ func newDatabase() *database { return &database{jobs: map[int64]*job{}} }
 func (db *database) defineSettings(loader *cabi.Loader) {
 	loader.AddOption(cabi.Option{
 		Name:        memoryLimitSetting,
-		Description: "The most memory that quiver's operators may use, such as '4GB'. By default half of memory_limit",
-		Update:      func(context *cabi.Context, value string) { db.budget.SetLimit(memoryLimit(value, context.Setting)) },
+		Description: "The most memory that quiver's operators may use before they spill, such as '4GB'. By default half of memory_limit, if the machine has room for both",
+		Update:      func(_ *cabi.Context, value string) { parseMemoryLimit(value) },
 		Close:       db.close,
 	})
 	loader.AddOption(cabi.Option{
@@ -54,20 +52,6 @@ func thresholds(value string) *tuning.Thresholds {
 		fault.Raise(fault.InvalidInput, "%s: %v", thresholdsSetting, err)
 	}
 	return parsed
-}
-
-// memoryLimit returns the bytes that a value of quiver_memory_limit stands for, or 0 for no limit.
-func memoryLimit(value string, setting func(name string) string) int64 {
-	const most = 1 << 62
-	if value == "" {
-		hostLimit, _ := humanize.ParseBytes(setting("max_memory")) // 0 if there is none
-		return int64(min(hostLimit/2, most))
-	}
-	bytes, err := humanize.ParseBytes(value)
-	if err != nil || bytes == 0 {
-		fault.Raise(fault.InvalidInput, "%s must be a size such as '500MB' or '4GiB', not '%s'", memoryLimitSetting, value)
-	}
-	return int64(min(bytes, most))
 }
 
 func threadsOf(context *cabi.Context) int {
@@ -116,6 +100,7 @@ func (db *database) sweep(over func(statement) bool) {
 
 func (db *database) close() {
 	db.sweep(func(statement) bool { return true })
+	db.budget.Close()
 	db.plans.close()
 }
 

@@ -85,7 +85,8 @@ func TestMain(m *testing.M) {
 
 // open returns a database, and a function that requires it to hold no job and no memory.
 func open(t testing.TB, setup ...string) (db *sql.DB, requireIdle func()) {
-	db = hosttest.Open(t, setup...)
+	db = hosttest.Open(t, "SET temp_directory = ''") // or endless growth would fill the disk
+	hosttest.Exec(t, db, setup...)
 	hosttest.Exec(t, db, "FROM "+echo.over("SELECT 1"))
 	usage, expire := lastPlanned.Load().usage, lastPlanned.Load().expire
 	return db, func() {

@@ -60,9 +60,6 @@ func (j *job) Statement() string {
 // Database implements binder.Host.
 func (j *job) Database() string { return j.database }
 
-// MemoryLimit implements binder.Host.
-func (j *job) MemoryLimit() int64 { return memoryLimit(j.Setting(memoryLimitSetting), j.Setting) }
-
 // Table implements binder.Host.
 func (j *job) Table(rowType *binder.RowType) *ast.Node {
 	j.mutex.Lock()

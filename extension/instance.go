@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
@@ -64,6 +65,7 @@ func (in *instance) current() *execution {
 		in.job.claim()
 		run := work.NewRun(&in.job.db.budget, 1)
 		run.Profile, run.Thresholds = in.profile, in.thresholds
+		run.Arena.SpillAfter(in.thresholds.Work.PagesBeforeSpill * mem.PageBytes)
 		in.pending = &execution{run: run, dictionary: keys.NewDictionary(run.Arena), inputs: make([]*input, len(in.Inputs))}
 	}
 	return in.pending

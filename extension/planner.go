@@ -22,9 +22,6 @@ func (j *job) runPlanner() {
 			j.cacheable.Store(j.function.finish == nil)
 		}
 		last.outcome = *j.outcome
-		if len(j.operations) > 0 { // the host does not tell when memory_limit changes
-			j.db.budget.SetLimit(j.MemoryLimit())
-		}
 	})
 	j.send(last)
 }

@@ -25,6 +25,7 @@ func (db *database) bindScan(binding cabi.TableBinding) cabi.Source {
 	j, done := db.lock(binding.Value(0))
 	defer done()
 	op := element(j.operations, binding.Value(1))
+	db.configureBudget(binding.Context)
 	binding.AddColumn(aliveColumn, binding.NewType(cabi.Boolean))
 	for i, c := range op.Columns {
 		binding.AddColumn(scanColumn(i), j.hostType(binding.Context, c))
@@ -157,14 +158,22 @@ func (s *scan) Release() {
 
 func (s *scan) finish() {
 	if !s.finished && s.execution != nil {
-		run := s.execution.run
-		_, peak := run.Arena.Usage()
-		if run.Profile != nil {
-			run.Profile.Add(work.Measurement{Kind: "operator", Name: s.plan.Explain().Text, Time: time.Since(s.started), Bytes: peak})
-		}
+		s.measure(s.execution.run)
 		s.execution.close()
 	}
 	s.finished = true
+}
+
+func (s *scan) measure(run *work.Run) {
+	if run.Profile == nil {
+		return
+	}
+	name := s.plan.Explain().Text
+	if spilled := run.Arena.PeakSpilled(); spilled > 0 {
+		run.Profile.Add(work.Measurement{Kind: "spill", Name: name, Bytes: spilled, Detail: "the most that was in temp_directory at once"})
+	}
+	_, peak := run.Arena.Usage()
+	run.Profile.Add(work.Measurement{Kind: "operator", Name: name, Time: time.Since(s.started), Bytes: peak})
 }
 
 // Progress implements cabi.Scan.

@@ -17,6 +17,6 @@ func connect(t testing.TB) *textdb.Conn {
 	conn, err := textdb.Connect("", nil)
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
-	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver; SET memory_limit = '4GB'"))
+	require.NoError(t, conn.Exec(t.Context(), "LOAD quiver; SET memory_limit = '4GB'; SET max_temp_directory_size = '2GB'"))
 	return conn
 }

@@ -75,7 +75,8 @@ func Check(err error) {
 	}
 }
 
-// Catch runs f and returns what it raised. Any other panic, a bad address included, is a Bug.
+// Catch runs f and returns what it raised. Any other panic is a Bug, and so is a bad address that
+// ExplainFaults does not cover.
 func Catch(f func()) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -84,7 +85,10 @@ func Catch(f func()) (err error) {
 		case raised:
 			err = cause.err
 		default:
-			err = &Error{Class: Bug, Message: fmt.Sprint("a bug in quiver: ", cause), Stack: string(debug.Stack())}
+			err = explanationOf(cause)
+			if err == nil {
+				err = &Error{Class: Bug, Message: fmt.Sprint("a bug in quiver: ", cause), Stack: string(debug.Stack())}
+			}
 		}
 	}()
 	f()

@@ -5,22 +5,17 @@ import (
 	"slices"
 )
 
-// slabBytes is the address space of a slab. Only the pages that are cut from it count as used.
-const slabBytes = 4 * largestSmall
-
-// A slab is a mapping from which small blocks are cut, as tightly as can be: the system clears each
-// page that is touched, and on small inputs that is much of a query's time.
+// A slab is a region from which small blocks are cut, as tightly as can be: the system clears each
+// fresh page that is touched, and on small inputs that is much of a query's time.
 type slab struct {
-	memory []byte
+	region
 	// gaps are the free extents, in order. No two touch.
 	gaps []extent
-	// cut is the end of what has ever been in use. The rest is still zero.
-	cut int
 }
 
 type extent struct{ from, to int }
 
-func newSlab(memory []byte) *slab { return &slab{memory: memory, gaps: []extent{{0, len(memory)}}} }
+func newSlab(r region) *slab { return &slab{region: r, gaps: []extent{{0, len(r.bytes)}}} }
 
 // fit returns the first gap that holds so many bytes, or -1.
 func (s *slab) fit(bytes int) int {
@@ -32,14 +27,15 @@ func (s *slab) after(offset int) (gap int, touches bool) {
 	return slices.BinarySearchFunc(s.gaps, offset, func(gap extent, offset int) int { return cmp.Compare(gap.from, offset) })
 }
 
-// take uses the start of a gap, and returns the part of it that is not zero.
-func (s *slab) take(gap, bytes int) (dirty []byte) {
+// take uses the start of a gap, and returns how many of those bytes may not be zero.
+func (s *slab) take(gap, bytes int) (dirty int) {
 	from := s.gaps[gap].from
-	if s.gaps[gap].from += bytes; s.gaps[gap].from == s.gaps[gap].to {
+	s.gaps[gap].from += bytes
+	if s.gaps[gap].from == s.gaps[gap].to {
 		s.gaps = slices.Delete(s.gaps, gap, gap+1)
 	}
-	dirty = s.memory[from:min(from+bytes, s.cut)]
-	s.cut = max(s.cut, from+bytes)
+	dirty = min(bytes, s.dirty-from)
+	s.dirty = max(s.dirty, from+bytes)
 	return dirty
 }
 

@@ -1,17 +1,17 @@
 package mem
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
 // Make returns n zeroed elements, with a capacity that may be larger. T must hold no Go pointers.
-// Past the budget it raises an Out of Memory error that names purpose, such as "the keyed state".
+// With no room in memory or on disk it raises an Out of Memory error that names purpose, such as
+// "the keyed state".
 func Make[T any](a *Arena, n int, purpose string) []T {
 	if n == 0 {
 		return nil
 	}
-	return elements[T](a.allocate(n*sizeOf[T](), 0, purpose))[:n]
+	block, dirty := a.allocate(request{bytes: n * sizeOf[T](), zeroed: true, purpose: purpose})
+	clear(block[:dirty])
+	return elements[T](block)[:n]
 }
 
 // Raw is Make for elements that the caller writes before it reads them, which saves the clearing.
@@ -19,7 +19,8 @@ func Raw[T any](a *Arena, n int, purpose string) []T {
 	if n == 0 {
 		return nil
 	}
-	return elements[T](a.allocate(n*sizeOf[T](), math.MaxInt, purpose))[:n]
+	block, _ := a.allocate(request{bytes: n * sizeOf[T](), purpose: purpose})
+	return elements[T](block)[:n]
 }
 
 // Resize returns s with length n. Like append, it may move the elements and frees their old place.
@@ -28,7 +29,24 @@ func Resize[T any](a *Arena, s []T, n int, purpose string) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return regrow(a, s, n, purpose)
+	return regrow(a, s, n, true, purpose)
+}
+
+// ResizeRaw is Resize for new elements that the caller writes before it reads them.
+func ResizeRaw[T any](a *Arena, s []T, n int, purpose string) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return regrow(a, s, n, false, purpose)
+}
+
+// Shrink returns s in the same place, and frees what it can of the capacity past its length.
+func Shrink[T any](a *Arena, s []T) []T {
+	bytes := a.shrink(startOf(s), len(s)*sizeOf[T]())
+	if bytes == 0 {
+		return s
+	}
+	return s[: len(s) : bytes/sizeOf[T]()]
 }
 
 // Append is the built-in append for a slice that is nil or comes from a.
@@ -42,7 +60,7 @@ func Append[T any](a *Arena, s []T, purpose string, values ...T) []T {
 // Free returns a slice that came from a, with its first element and capacity unchanged.
 func Free[T any](a *Arena, s []T) {
 	if cap(s) > 0 {
-		a.release(bytesOf(s))
+		a.release(startOf(s))
 	}
 }
 
@@ -55,20 +73,24 @@ func elements[T any](block []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(block))), len(block)/sizeOf[T]())
 }
 
-func bytesOf[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*sizeOf[T]())
-}
+func startOf[T any](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
-func regrow[T any](a *Arena, s []T, n int, purpose string) []T {
-	old := bytesOf(s)
+func regrow[T any](a *Arena, s []T, n int, zeroed bool, purpose string) []T {
+	before := cap(s) * sizeOf[T]()
 	// Moving a small block copies it, so it grows in larger steps.
-	bytes := len(old) + max(len(old)/4, min(len(old), largestSmall/8))
-	bytes = max(bytes, n*sizeOf[T]())
-	block := a.extend(old, bytes, purpose)
+	bytes := max(n*sizeOf[T](), before+max(before/4, min(before, largestSmall/8)))
+	var block []byte
+	var dirty int
+	if before > 0 {
+		block, dirty = a.extend(startOf(s), bytes)
+	}
 	if block == nil {
-		block = a.allocate(bytes, len(old), purpose)
-		copy(block, old)
+		block, dirty = a.allocate(request{bytes: bytes, zeroed: zeroed, growing: before > 0, purpose: purpose})
+		copy(elements[T](block), s[:cap(s)])
 		Free(a, s)
+	}
+	if zeroed && dirty > before {
+		clear(block[before:dirty])
 	}
 	return elements[T](block)[:n]
 }

@@ -23,8 +23,9 @@ type Host interface {
 	// Statement returns the text of the user's statement, with Source wherever it has the call's first
 	// argument as a string. It is empty if the call is bound outside any statement.
 	Statement() string
-	// MemoryLimit returns the bytes that quiver may use.
-	MemoryLimit() int64
+	// Capacity returns the bytes that quiver may use in memory and on disk together, and whether there
+	// is ample room to spill.
+	Capacity() (bytes int64, spills bool)
 	// Table returns a table reference, with no alias, that has the columns of row type and no rows. In
 	// a bound plan it is a LOGICAL_GET of StubFunction whose last parameter is rowType.ID.
 	Table(rowType *RowType) *ast.Node
