@@ -61,7 +61,7 @@ func (j *job) plan() binder.Outcome {
 	if outcome.Settled { // the planner's own probes need not be asked again
 		j.probes = j.probes[:ofPatterns]
 	}
-	if !outcome.Query.Contains(j.isScan) {
+	if !outcome.Improved && !outcome.Query.Contains(j.isScan) {
 		outcome.Query, j.operations = native, nil
 	}
 	if j.function.finish != nil {

@@ -36,11 +36,11 @@ func planJoin(b *block.Block, algorithm wcojop.Algorithm, ordered []block.Field)
 	j.Graph = graph.New(b, conditions())
 	j.result = aggregation.Plan(summary, j.Graph, upper)
 	if j.result.Form != wcojop.Rows {
-		j.BindTruthValues()
+		j.BindTruthValues(j.result.Expressions())
 	}
 	j.outputs = j.fieldsReadAbove()
 	j.giveResultAColumn()
-	j.guards = j.Guards(j.outputs)
+	j.guards = j.Guards(append(seq.Map(j.outputs, block.Field.Value), j.result.FedArguments()...))
 	j.feeds = j.NewFeeds(j.Atoms())
 	j.describeQuery(algorithm, ordered)
 	return j

@@ -8,7 +8,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
-	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
@@ -28,6 +27,8 @@ type Argument struct {
 	Value block.Value
 	// OnJoinedRows, if it has an expression, is evaluated on the rows of the join instead.
 	OnJoinedRows typing.Expression
+	// zeroWithoutMatch says that the argument is 0 where a LEFT JOIN gives NULL for Value.
+	zeroWithoutMatch bool
 }
 
 // RowCount is count(*).
@@ -41,14 +42,14 @@ func (a Aggregate) same(other Aggregate) bool {
 }
 
 // inOperator returns a call as one aggregate of the operator, with its FILTER or without.
-func (c *call) inOperator(g *graph.Graph, withFilter bool) (Aggregate, bool) {
+func (c *call) inOperator(p placement, withFilter bool) (Aggregate, bool) {
 	if !c.isDecomposable() {
 		return Aggregate{}, false
 	}
 	if c.countsRows() && (c.bound.Filter == nil || !withFilter) {
 		return RowCount, true
 	}
-	argument, ok := c.argument(g, withFilter)
+	argument, ok := c.argument(p, withFilter)
 	if !ok {
 		return Aggregate{}, false
 	}
@@ -56,11 +57,11 @@ func (c *call) inOperator(g *graph.Graph, withFilter bool) (Aggregate, bool) {
 	if name == countStar.Name {
 		name = "count"
 	}
-	return bindAggregate(g.Block, name, argument, c.bound.Type)
+	return bindAggregate(p.Block, name, argument, c.bound.Type)
 }
 
 // argument returns what the operator aggregates for the call, with FILTER as NULL in it.
-func (c *call) argument(g *graph.Graph, withFilter bool) (Argument, bool) {
+func (c *call) argument(p placement, withFilter bool) (Argument, bool) {
 	v, used := block.Value{Node: ast.Boolean(true), Type: typing.Boolean}, expr.NewBool(true)
 	if c.operand.Node != nil {
 		var known bool
@@ -70,28 +71,33 @@ func (c *call) argument(g *graph.Graph, withFilter bool) (Argument, bool) {
 			return Argument{}, false
 		}
 	}
-	// A field is NULL without a match, and so is a CASE that gives the field or NULL.
-	nullWithoutMatch := c.operand.IsField
-	if filter := c.resolved.Filter(); filter != nil && withFilter {
+	if withFilter && c.bound.Filter != nil {
 		if v.Fallible {
 			return Argument{}, false // DuckDB evaluates it on the rows that FILTER rejects, too
 		}
-		v.Node, v.Fallible = ast.Case(filter, v.Node, ast.Null()), typing.CanFail(c.bound.Filter)
-		used = expr.NewCall(expr.Case, used.Type, c.bound.Filter, used, expr.NewNull(used.Type))
+		v.Node, used = c.filtered(v.Node, used)
+		v.Fallible = typing.CanFail(c.bound.Filter)
 	}
-	v.Relation = g.SoleRelation(v.Node)
-	e, overflows := c.request.Expression(used), c.mayOverflow()
-	if v.Relation != nil && !v.Fallible && !overflows && !g.IsDeferred(v.Relation) && (nullWithoutMatch || mayPrecompute(g.Block, v.Relation, e)) {
-		return Argument{Value: v}, true
+	v.Relation = p.SoleRelation(v.Node)
+	e := c.request.Expression(used)
+	if v.Relation != nil && !p.IsDeferred(v.Relation) && !c.mayOverflow() && (!v.Fallible || p.guardsArgument(c)) {
+		// A field is NULL without a match, and so is a CASE that gives the field or NULL.
+		if c.operand.IsField || p.isNullWithoutMatch(v.Relation, e) {
+			return Argument{Value: v}, true
+		}
+		if c.properties.Name == "sum" && e.GivesWithout(v.Relation, column.Value{}, p.Resolver.Host.Setting) {
+			return Argument{Value: v, zeroWithoutMatch: true}, true
+		}
 	}
 	// Where DuckDB goes on to drop some of the operator's rows, those must not raise an error either.
-	harmless := g.Complete() || !used.CanFail() && !overflows
-	return Argument{v, e}, harmless && g.CanEvaluate(e) && len(used.Columns()) > 0
+	e = c.request.Precomputed(e, c.predicates)
+	harmless := p.Complete() || !used.CanFail() && !c.mayOverflow()
+	return Argument{Value: v, OnJoinedRows: e}, harmless && p.CanEvaluate(e) && len(used.Columns()) > 0
 }
 
-// mayPrecompute reports whether an expression over one relation gives the same before the join as after.
-func mayPrecompute(b *block.Block, r *block.Relation, e typing.Expression) bool {
-	return r.IsInner() || e.GivesWithout(r, column.Value{Null: true}, b.Resolver.Host.Setting)
+// filtered returns an argument, resolved and bound, as NULL where the call's FILTER rejects a row.
+func (c *call) filtered(resolved *ast.Node, bound *expr.Expr) (*ast.Node, *expr.Expr) {
+	return ast.Case(c.resolved.Filter(), resolved, ast.Null()), expr.NewCall(expr.Case, bound.Type, c.bound.Filter, bound, expr.NewNull(bound.Type))
 }
 
 // mayOverflow reports whether adding up the call's argument can raise an error. A sum has 128 bits,
@@ -118,7 +124,7 @@ type operatorPartials struct {
 	call   Aggregate
 }
 
-func (p operatorPartials) own() *ast.Node { return p.result.Add(p.call) }
+func (p operatorPartials) own() *ast.Node { return p.result.columnFor(p.block, p.call) }
 
 // sumAndCount follows DuckDB, which sums a decimal as an integer and scales the count.
 func (p operatorPartials) sumAndCount() (sum, count, scale *ast.Node) {
@@ -138,4 +144,17 @@ func (p operatorPartials) sumAndCount() (sum, count, scale *ast.Node) {
 		scale = ast.Literal(ast.LiteralNumeric, strconv.FormatFloat(math.Pow10(t.Scale), 'e', -1, 64))
 	}
 	return p.result.Add(summed), p.result.Add(counted), scale
+}
+
+// columnFor adds an aggregate to the result, and returns its value in the upper part. Zeros for rows
+// without a match show in a sum only if it would otherwise be NULL.
+func (r *Result) columnFor(b *block.Block, a Aggregate) *ast.Node {
+	value := r.Add(a)
+	if !a.zeroWithoutMatch {
+		return value
+	}
+	match := Argument{Value: block.Value{Relation: a.Value.Relation, Node: ast.Boolean(true), Type: typing.Boolean}}
+	matches, _ := bindAggregate(b, "count", match, typing.BigInt)
+	someUnmatched := ast.Compare(ast.Greater, r.Add(RowCount), r.Add(matches))
+	return ast.Case(someUnmatched, ast.Operator(ast.Coalesce, value, ast.Integer(0)), value)
 }

@@ -18,6 +18,8 @@ type call struct {
 	ticket            typing.Ticket
 	// operand is its argument, if it has just one.
 	operand typing.Operand
+	// predicates are the parts of the argument and of FILTER that test one relation of several.
+	predicates []typing.Operand
 
 	// bound is nil if the name is that of a macro that is no aggregate.
 	bound      *expr.Aggregate
@@ -36,6 +38,7 @@ func newCall(s *Summary, written, resolved *ast.Node) *call {
 	if arguments := resolved.Arguments(); len(arguments) == 1 {
 		c.operand = s.request.AddOperand(arguments[0])
 	}
+	c.predicates = s.request.AddLocalPredicates(resolved)
 	return c
 }
 
@@ -60,7 +63,7 @@ func (c *call) isRepeatable() bool {
 // isAsWritten reports whether DuckDB calls the aggregate that the user named, on the user's argument
 // or a cast of it. It does not for a macro of that name, nor for min and max under a collation.
 func (c *call) isAsWritten() bool {
-	written, bound := c.written, c.bound
+	written, bound := c.resolved, c.bound
 	named, _ := agg.Lookup(ast.Fold(written.Name()), len(written.Arguments()))
 	if named.Name != c.properties.Name || bound.Distinct != written.HasDistinctArguments() || len(bound.Orders) > 0 ||
 		len(bound.Arguments) != len(written.Arguments()) || (bound.Filter == nil) != (written.Filter() == nil) {

@@ -34,13 +34,25 @@ func (s *Summary) askExpressionKeys() {
 func (s *Summary) computeColumns(permitted permission) {
 	s.computeKeys(permitted)
 	for _, c := range s.calls {
-		if c.operand.IsField || !c.takesDistinctValuesAsTheyAre() {
-			continue
+		if c.takesDistinctValuesAsTheyAre() {
+			s.computeDistinctArgument(c, permitted)
 		}
-		if e := s.computedEntry(c.operand.Node, c.request.Expression(c.bound.Arguments[0]), permitted); e != nil {
-			changed := c.written.WithArguments(s.Scope.Reference(e))
-			s.upper, c.written = s.upper.Replace(map[*ast.Node]*ast.Node{c.written: changed}), changed
-		}
+	}
+}
+
+// computeDistinctArgument also folds a FILTER on the same relation into the column, as NULL.
+func (s *Summary) computeDistinctArgument(c *call, permitted permission) {
+	resolved, bound, changed := c.operand.Node, c.bound.Arguments[0], c.written
+	if c.bound.Filter != nil && c.properties.IgnoresNulls && s.SoleRelation(c.resolved) != nil && !typing.CanFail(bound) {
+		resolved, bound = c.filtered(resolved, bound)
+		changed = changed.WithFilter(nil)
+	} else if c.operand.IsField {
+		return
+	}
+	if e := s.computedEntry(resolved, c.request.Expression(bound), permitted); e != nil {
+		changed = changed.WithArguments(s.Scope.Reference(e))
+		s.upper = s.upper.Replace(map[*ast.Node]*ast.Node{c.written: changed})
+		c.written = changed
 	}
 }
 

@@ -29,57 +29,51 @@ func (r *Result) Add(a Aggregate) *ast.Node {
 	return ast.Column(block.JoinAlias, ColumnName(seq.AddFunc(&r.Aggregates, a, a.same)))
 }
 
+// Expressions returns the arguments that are evaluated on the rows of the join.
+func (r *Result) Expressions() []typing.Expression {
+	expressions := seq.Map(r.Aggregates, func(a Aggregate) typing.Expression { return a.OnJoinedRows })
+	return seq.Filter(expressions, func(e typing.Expression) bool { return e.Expr != nil })
+}
+
+// FedArguments returns the arguments that are aggregated before the join.
+func (r *Result) FedArguments() []block.Value {
+	fed := seq.Filter(r.Aggregates, func(a Aggregate) bool { return a.Function != nil && a.OnJoinedRows.Expr == nil })
+	return seq.Map(fed, func(a Aggregate) block.Value { return a.Value })
+}
+
 // ColumnName returns the name of one of the Aggregates in generated SQL.
 func ColumnName(position int) string { return "quiver_aggregate_" + strconv.Itoa(position) }
 
 // Plan chooses how much of a summary, which may be nil, the operator computes.
 func Plan(s *Summary, g *graph.Graph, upper *ast.Node) *Result {
 	if s != nil && !hasVolatile(g.DeferredConditions) && s.receive() {
-		s.computeColumns(s.beforeJoin(g))
-		if groups := s.planGroups(g); groups != nil {
+		p := s.newPlacement(g)
+		s.computeColumns(p.feedsKey)
+		if groups := s.planGroups(p); groups != nil {
 			return groups
 		}
-		if partial := s.planPartial(g); partial != nil {
+		if partial := s.planPartial(p); partial != nil {
 			return partial
 		}
 	}
 	return &Result{Form: wcojop.Rows, Consumer: g.Consume(upper), FinishedByDuckDB: Summarizes(upper)}
 }
 
-// beforeJoin permits the computed columns that a feed can hold. One that can fail needs a guard,
-// whose further scan only pays where the groups combine the rows of several relations.
-func (s *Summary) beforeJoin(g *graph.Graph) permission {
-	grouping := s.writtenKeys()
-	for _, c := range s.calls {
-		if c.bound.Distinct {
-			grouping = append(grouping, c.written.Arguments()...)
-		}
-	}
-	var grouped []*block.Relation
-	for _, e := range s.Reads(grouping...) {
-		seq.Add(&grouped, e.Field.Relation)
-	}
-	mayFail := len(grouped) > 1 && g.GuardsAreExact()
-	return func(v block.Value, e typing.Expression) bool {
-		return !g.IsDeferred(v.Relation) && (mayFail || !v.Fallible) && mayPrecompute(s.Block, v.Relation, e)
-	}
-}
-
 // planGroups leaves DuckDB no grouping to do. It returns nil unless the operator can tell the keys
 // apart and compute every aggregate.
-func (s *Summary) planGroups(g *graph.Graph) *Result {
+func (s *Summary) planGroups(p placement) *Result {
 	keys, ok := s.keyColumns()
-	if !ok || !g.Complete() || s.upper.Contains(func(n *ast.Node) bool { return n.Type() == ast.Grouping }) {
+	if !ok || !p.Complete() || s.upper.Contains(func(n *ast.Node) bool { return n.Type() == ast.Grouping }) {
 		return nil
 	}
 	result := &Result{Form: wcojop.Groups}
 	columns := map[*ast.Node]*ast.Node{}
 	for _, c := range s.calls {
-		aggregate, ok := c.inOperator(g, true)
+		aggregate, ok := c.inOperator(p, true)
 		if !ok {
 			return nil
 		}
-		columns[c.written] = result.Add(aggregate).As(c.written.Alias())
+		columns[c.written] = result.columnFor(p.Block, aggregate).As(c.written.Alias())
 	}
 	upper := s.upper.Replace(columns)
 	read := upper.SelectList()
@@ -106,17 +100,17 @@ func (s *Summary) hasRows(result *Result, keys []*block.Entry) *ast.Node {
 }
 
 // planPartial has DuckDB finish each aggregate from partial results. It returns nil if one needs every row.
-func (s *Summary) planPartial(g *graph.Graph) *Result {
+func (s *Summary) planPartial(p placement) *Result {
 	result := &Result{Form: wcojop.Partial, FinishedByDuckDB: true}
 	finishers := map[*ast.Node]*ast.Node{}
 	for _, c := range s.calls {
-		finisher := c.finisher(g, result)
+		finisher := c.finisher(p, result)
 		if finisher == nil {
 			return nil
 		}
 		finishers[c.written] = finisher.As(c.written.Alias())
 	}
-	if columns := s.distinctColumns(finishers); columns != nil && g.Complete() {
+	if columns := s.distinctColumns(finishers); columns != nil && p.Complete() {
 		result.Form = wcojop.Groups
 		if len(columns) > 1 {
 			result.Passes = columns
@@ -130,17 +124,17 @@ func (s *Summary) planPartial(g *graph.Graph) *Result {
 }
 
 // finisher returns what DuckDB computes in the call's place over partial rows, or nil if it needs them all.
-func (c *call) finisher(g *graph.Graph, result *Result) *ast.Node {
+func (c *call) finisher(p placement, result *Result) *ast.Node {
 	var filter *ast.Node
-	aggregate, ok := c.inOperator(g, true)
+	aggregate, ok := c.inOperator(p, true)
 	if !ok && c.bound.Filter != nil {
 		// FILTER can also stay in DuckDB, at the price of more rows.
 		filter = c.written.Filter()
-		aggregate, ok = c.inOperator(g, false)
+		aggregate, ok = c.inOperator(p, false)
 	}
 	switch {
 	case ok:
-		return c.combined(operatorPartials{g.Block, result, aggregate}, filter)
+		return c.combined(operatorPartials{p.Block, result, aggregate}, filter)
 	case c.ignoresDuplicates():
 		return c.written
 	}

@@ -11,8 +11,9 @@
 //  3. Rows are merged only if their keys are identical, not merely equal (keys.go). Floats and
 //     collated text are grouped by DuckDB.
 //  4. What is evaluated or added up before the join cannot raise an error, as it also sees rows that
-//     join nothing (argument.go). A computed key may, if a guard raises just the right errors.
-//  5. Over a LEFT JOIN, what is evaluated before the join is NULL for a row without a match.
+//     join nothing (argument.go), unless a guard raises just the right errors (placement.go).
+//  5. Over a LEFT JOIN, what is evaluated before the join is NULL for a row without a match, or is
+//     summed and is 0 there.
 //
 // Whatever else an aggregate takes is evaluated on the rows of the join. Only the rounding of a sum
 // of floats, which SQL leaves open, and the last bit of an average can differ.

@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
@@ -24,7 +25,8 @@ func (c candidate) lists(result *aggregation.Result, outputs []block.Field) bool
 // unless the operator can factor it.
 func (c candidate) mayList() bool {
 	return !aggregation.MayMergeRows(c.Select) || slices.ContainsFunc(aggregation.Calls(c.Select), func(call *ast.Node) bool {
-		readsAll := len(c.RelationsOf(c.Scope.Resolve(call.WithFilter(nil)))) == len(c.Multipliers())
+		argument := typing.WithoutLocalPredicates(c.Block, c.Scope.Resolve(call.WithFilter(nil)))
+		readsAll := len(c.RelationsOf(argument)) == len(c.Multipliers())
 		return readsAll && !c.mayFactor(c.Scope.Resolve(call))
 	})
 }

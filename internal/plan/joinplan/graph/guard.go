@@ -29,10 +29,10 @@ type Guard struct {
 	values []*ast.Node
 }
 
-// Guards returns a guard for each atom that has a filter, a key or an output that can fail.
-func (g *Graph) Guards(outputs []block.Field) []Guard {
+// Guards returns a guard for each atom that has a filter, a key or another fed value that can fail.
+func (g *Graph) Guards(others []block.Value) []Guard {
 	var guards []Guard
-	fed := append(seq.Map(g.Terms, func(t Term) block.Value { return t.Value }), seq.Map(outputs, block.Field.Value)...)
+	fed := append(seq.Map(g.Terms, func(t Term) block.Value { return t.Value }), others...)
 	for _, r := range g.Atoms() {
 		guard := Guard{Relation: r, graph: g}
 		for _, v := range slices.Concat(g.Filters[r], fed) {
@@ -50,11 +50,11 @@ func (g *Graph) Guards(outputs []block.Field) []Guard {
 	return guards
 }
 
-// GuardsAreExact reports whether a guard sees everything that can drop a row. An output may fail
-// only then, as DuckDB evaluates it on the finished rows of the join and on no others.
+// GuardsAreExact reports whether a guard sees everything that can drop a row. A grouping key or
+// an argument that can fail may be fed only then, as DuckDB evaluates it on just the rows of the join.
 func (g *Graph) GuardsAreExact() bool {
 	hasAntiJoin := slices.ContainsFunc(g.Relations, func(r *block.Relation) bool { return r.Role == wcojop.Anti })
-	return g.Complete() && !hasAntiJoin && seq.All(g.Residuals, g.readsOnlyInnerRelations)
+	return g.Complete() && !hasAntiJoin && seq.All(g.Residuals, g.readsOnlyInnerRelations) && len(g.Relations) <= maxGuards
 }
 
 func (g *Graph) readsOnlyInnerRelations(c *typing.Condition) bool {

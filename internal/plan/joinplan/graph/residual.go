@@ -24,13 +24,18 @@ func (g *Graph) takeResiduals() {
 	}
 }
 
-// BindTruthValues makes variables of the fields of each residual that reads nothing but truth values.
-// Rows that agree in them can then be merged, and the residual is tested once for them all.
-func (g *Graph) BindTruthValues() {
-	isTruthValue := func(f block.Field) bool { return f.Relation.IsInner() && f.Column().Type.ID == column.Boolean }
-	for _, c := range g.Residuals {
-		if fields := c.Bound.Reads(); seq.All(fields, isTruthValue) && g.Variables+len(fields) <= wcojop.MaxVariables {
-			for _, f := range fields {
+// BindTruthValues makes variables of what the residuals and some other expressions read of a relation,
+// if that is nothing but truth values. Its rows that agree in them are then merged before the join.
+func (g *Graph) BindTruthValues(others []typing.Expression) {
+	var read []block.Field
+	for _, e := range append(seq.Map(g.Residuals, func(c *typing.Condition) typing.Expression { return c.Bound }), others...) {
+		read = append(read, e.Reads()...)
+	}
+	isTruthValue := func(f block.Field) bool { return f.Column().Type.ID == column.Boolean }
+	for _, r := range g.InnerRelations() {
+		own := seq.Filter(read, func(f block.Field) bool { return f.Relation == r })
+		if seq.All(own, isTruthValue) && g.Variables+len(own) <= wcojop.MaxVariables {
+			for _, f := range own {
 				g.variableFor(f.Value())
 			}
 		}

@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/logical/hypergraph"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
@@ -38,7 +39,8 @@ func (g *Graph) Reach(root *block.Relation) []Lookup {
 		for _, r := range g.Multipliers() {
 			next := Lookup{Relation: r}
 			for _, t := range g.TermsOf(r) {
-				if slices.Contains(bound, t.Variable) {
+				// A truth value hardly narrows a lookup, and DuckDB cannot estimate its distinct values.
+				if slices.Contains(bound, t.Variable) && t.Type.ID != column.Boolean {
 					next.Keys = append(next.Keys, t.OrNull())
 				}
 			}

@@ -108,11 +108,11 @@ func (q *Request) AddCondition(written *block.Condition) func() *Condition {
 	}
 	node := written.Node
 	whole, read := q.AddScalar(node), q.block.RelationsOf(node)
-	var sides, tests []Operand
+	var sides, predicates []Operand
 	if comparesTwoRelations(q.block, node) {
 		sides = []Operand{q.AddOperand(node.Left()), q.AddOperand(node.Right())}
-	} else if len(read) > 1 {
-		tests = q.addTests(node)
+	} else {
+		predicates = q.AddLocalPredicates(node)
 	}
 	return func() *Condition {
 		c := &Condition{Node: node, Bound: q.Scalar(whole)}
@@ -130,7 +130,7 @@ func (q *Request) AddCondition(written *block.Condition) func() *Condition {
 		case sides != nil && len(e.Args) == 2:
 			c.Comparison = q.comparison(node.Type(), sides, e.Args)
 		default:
-			c.Bound = q.withComputedTests(c.Bound, tests)
+			c.Bound = q.Precomputed(c.Bound, predicates)
 		}
 		return c
 	}
