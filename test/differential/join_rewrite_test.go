@@ -51,8 +51,14 @@ var (
 	rewriteValues = []string{
 		"@.a", "@.s", "upper(@.s)", "@.a // 2", "coalesce(@.b, 7)", "@.a > 2", "CASE WHEN @.s = 'x' THEN @.b END", "@.a - %.b", "'k'",
 	}
-	rewriteNumbers    = []string{"@.a", "@.b", "@.a * %.b", "coalesce(@.a, 1)", "@.a::HUGEINT", "@.b * 0.5", "3"}
-	rewriteAggregates = []string{"count(*)", "count(?)", "sum(?)", "min(?)", "round(avg(?), 6)", "count(DISTINCT ?)", "sum(?) FILTER (? > 1)"}
+	rewriteNumbers = []string{
+		"@.a", "@.b", "@.a * %.b", "coalesce(@.a, 1)", "@.a::HUGEINT", "@.b * 0.5", "3",
+		"CASE WHEN @.b > 1 THEN @.a ELSE 0 END", "CASE WHEN @.a > 1 THEN %.b END", "CASE WHEN @.a = 1 OR %.b = 2 THEN 1 ELSE 0 END",
+	}
+	rewriteAggregates = []string{
+		"count(*)", "count(?)", "sum(?)", "min(?)", "round(avg(?), 6)", "count(DISTINCT ?)", "sum(?) FILTER (? > 1)",
+		"count(DISTINCT ?) FILTER (? <> 2)",
+	}
 )
 
 // drawOver fills a template with the tables l and r, in either order.
@@ -62,7 +68,7 @@ func drawOver(t *rapid.T, templates []string) string {
 }
 
 func drawRewriteCondition(t *rapid.T) string {
-	alternatives := make([]string, rapid.IntRange(1, 3).Draw(t, "alternatives"))
+	alternatives := make([]string, rapid.SampledFrom([]int{1, 1, 2, 3}).Draw(t, "alternatives"))
 	for i := range alternatives {
 		switch rapid.IntRange(0, 7).Draw(t, "alternative") {
 		case 7:

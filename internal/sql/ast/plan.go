@@ -7,6 +7,7 @@ package ast
 const (
 	PlanAggregate       = "LOGICAL_AGGREGATE_AND_GROUP_BY"
 	PlanCrossProduct    = "LOGICAL_CROSS_PRODUCT"
+	PlanJoin            = "LOGICAL_COMPARISON_JOIN"
 	PlanMaterializedCTE = "LOGICAL_MATERIALIZED_CTE"
 	PlanValues          = "LOGICAL_EXPRESSION_GET"
 	PlanConstant        = "VALUE_CONSTANT"

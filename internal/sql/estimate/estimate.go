@@ -78,14 +78,29 @@ func readsText(table *ast.Node) bool {
 		strings.HasPrefix(function, "read_") && function != "read_parquet"
 }
 
+// hasNoPlan reports whether a node is a table whose scan DuckDB cannot print.
+func (e *Estimator) hasNoPlan(n *ast.Node) bool {
+	return resolve.IsFile(n) || e.resolver.HasNoPlan(n) || n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Function().Name()), "read_")
+}
+
+// Plan asks for DuckDB's own plan of a part of the query. It is nil if that reads a file.
+func (e *Estimator) Plan(query *ast.Node) func() *ast.Node {
+	query, err := e.resolver.Standalone(query)
+	if err != nil || query.Contains(e.hasNoPlan) {
+		return func() *ast.Node { return nil }
+	}
+	future := e.resolver.Ask(binder.OptimizedApart, query)
+	return func() *ast.Node {
+		answer, _ := future()
+		return answer.Plan
+	}
+}
+
 // Exceeds asks whether DuckDB expects more than so many rows of a query, which may read the
 // resolver's leaves and CTEs. It is not known for one that reads a file.
 func (e *Estimator) Exceeds(query *ast.Node, rows int64) Verdict {
 	query, err := e.resolver.Standalone(query)
-	if err != nil || query.Contains(func(n *ast.Node) bool {
-		return resolve.IsFile(n) || e.resolver.HasNoPlan(n) ||
-			n.IsTable(ast.TableCall) && strings.HasPrefix(ast.Fold(n.Function().Name()), "read_")
-	}) {
+	if err != nil || query.Contains(e.hasNoPlan) {
 		return Unknown
 	}
 	const seriesFunction = "generate_series"

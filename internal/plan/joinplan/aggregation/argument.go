@@ -79,6 +79,9 @@ func (c *call) argument(p placement, withFilter bool) (Argument, bool) {
 		v.Fallible = typing.CanFail(c.bound.Filter)
 	}
 	v.Relation = p.SoleRelation(v.Node)
+	if len(p.RelationsOf(v.Node)) == 0 && !used.CanFail() && used.Type.ID != column.Null {
+		v.Relation = p.InnerRelations()[0] // a constant, as in sum(1)
+	}
 	e := c.request.Expression(used)
 	if v.Relation != nil && !p.IsDeferred(v.Relation) && !c.mayOverflow() && (!v.Fallible || p.guardsArgument(c)) {
 		// A field is NULL without a match, and so is a CASE that gives the field or NULL.

@@ -4,7 +4,7 @@
 // aggregate over a many-to-many join. A join is judged three times, so that most are declined early:
 //
 //	Screen    from the text, before DuckDB is asked anything (screen.go)
-//	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, listing.go)
+//	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, eager.go, listing.go)
 //	Confirm   from the finished plan (errors.go)
 //
 // Each declines by raising an Unsupported fault with the reason. Package normalize asks beforehand
@@ -45,17 +45,18 @@ func New(q *block.Query, mode binder.Mode) *Chooser {
 // candidate is a join that is being judged.
 type candidate struct {
 	*graph.Graph
-	estimates *estimate.Estimator
+	*Chooser
 }
 
 // Justify returns why quiver should run the join of a block.
 func (chooser *Chooser) Justify(b *block.Block) string {
-	c := candidate{graph.Sketch(b), chooser.estimates}
+	c := candidate{graph.Sketch(b), chooser}
 	c.checkShape(c.mayList())
-	return c.justifyByEstimates()
+	return c.justifyByEstimates(b.Select)
 }
 
-func (c candidate) justifyByEstimates() string {
+// justifyByEstimates takes the SELECT that has the aggregates of the join, if there are any.
+func (c candidate) justifyByEstimates(aggregating *ast.Node) string {
 	if slices.ContainsFunc(c.Unresolved, c.readsOuterColumn) {
 		fault.Refuse("it refers to a column of an enclosing query")
 	}
@@ -63,6 +64,7 @@ func (c candidate) justifyByEstimates() string {
 		c.estimates.Rows(r.Table) // in one round
 	}
 	c.checkStartsFromOneValue()
+	c.checkEagerAggregation(aggregating)
 	if !c.joinsItself() {
 		c.checkGrowth()
 	}
@@ -75,7 +77,7 @@ func (c candidate) justifyByEstimates() string {
 
 // Confirm declines a planned join that has turned out to gain nothing, or not to fit in memory.
 func (chooser *Chooser) Confirm(g *graph.Graph, result *aggregation.Result, outputs []block.Field, feeds graph.Feeds) {
-	c := candidate{g, chooser.estimates}
+	c := candidate{g, chooser}
 	c.checkShape(c.lists(result, outputs))
 	c.checkErrorsOfInputs()
 	c.estimates.CheckMemory(seq.Map(feeds, c.describeFeed))

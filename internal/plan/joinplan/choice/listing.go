@@ -36,7 +36,7 @@ func (c candidate) mayList() bool {
 func (c candidate) mayFactor(call *ast.Node) bool {
 	name, arguments := ast.Fold(call.Name()), call.Arguments()
 	if len(arguments) != 1 || call.HasDistinctArguments() || call.Filter() != nil ||
-		len(c.Comparisons)+len(c.DeferredConditions)+len(c.Unresolved) > 0 || len(c.groupedRelations()) > 1 {
+		len(c.Comparisons)+len(c.DeferredConditions)+len(c.Unresolved) > 0 || c.groupsSeveralRelations() {
 		return false
 	}
 	floating := slices.ContainsFunc(c.FieldsOf(arguments[0]), func(f block.Field) bool { return f.Column().Type.Floating() })
@@ -52,13 +52,18 @@ func (c candidate) splitsBy(n *ast.Node, operators ...string) bool {
 	return slices.Contains(operators, n.Name()) && seq.All(n.Arguments(), func(part *ast.Node) bool { return c.splitsBy(part, operators...) })
 }
 
-// groupedRelations returns those that the SELECT reads outside its aggregates.
-func (c candidate) groupedRelations() (read []*block.Relation) {
+// groupedFields returns those that the SELECT reads outside its aggregates.
+func (c candidate) groupedFields() (read []block.Field) {
 	ast.List(append(c.Select.SelectList(), c.Select.GroupKeys()...)...).Walk(func(n *ast.Node) bool {
 		if e := c.Scope.Plain(n); e != nil {
-			seq.Add(&read, e.Field.Relation)
+			seq.Add(&read, e.Field)
 		}
 		return !aggregation.IsCall(n)
 	})
 	return read
+}
+
+func (c candidate) groupsSeveralRelations() bool {
+	grouped := c.groupedFields()
+	return slices.ContainsFunc(grouped, func(f block.Field) bool { return f.Relation != grouped[0].Relation })
 }

@@ -17,12 +17,13 @@ func (chooser *Chooser) MayTake(node *ast.Node) bool {
 	})
 }
 
-// MayTakeAggregated is MayTake for a SELECT that lists its rows, were it to aggregate them.
-func (chooser *Chooser) MayTakeAggregated(node *ast.Node) bool {
+// MayTakeAggregated is MayTake for a SELECT that lists its rows, were it to have the aggregates of another.
+func (chooser *Chooser) MayTakeAggregated(node, aggregating *ast.Node) bool {
 	return chooser.passes(func() {
-		c := candidate{graph.Sketch(chooser.query.Flatten(node)), chooser.estimates}
+		chooser.askAhead(node, aggregating)
+		c := candidate{graph.Sketch(chooser.query.Flatten(node)), chooser}
 		c.checkShape(false)
-		c.justifyByEstimates()
+		c.justifyByEstimates(aggregating)
 	})
 }
 
@@ -51,7 +52,7 @@ func (chooser *Chooser) ComparesManyPairs(b *block.Block, left, right graph.Look
 	if chooser.mode == binder.Force && len(left.Keys) == 0 {
 		return true
 	}
-	c := candidate{graph.Sketch(b), chooser.estimates}
+	c := candidate{graph.Sketch(b), chooser}
 	c.estimates.Rows(right.Relation.Table) // in the same round
 	leftRows, leftKnown := c.rows(left.Relation)
 	rightRows, rightKnown := c.rows(right.Relation)

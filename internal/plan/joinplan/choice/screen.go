@@ -19,10 +19,16 @@ func (chooser *Chooser) Screen(node *ast.Node) {
 	case !merges && !mayBeCyclic:
 		fault.Refuse(listsAcyclic)
 	case merges && node == chooser.query.Resolver.Query:
-		for _, table := range node.From().JoinedTables() {
-			chooser.estimates.Rows(table) // to share the first round
-		}
+		chooser.askAhead(node, node)
 	}
+}
+
+// askAhead queues what Justify will want to know of a join, so that it shares the first round.
+func (chooser *Chooser) askAhead(join, aggregating *ast.Node) {
+	for _, table := range join.From().JoinedTables() {
+		chooser.estimates.Rows(table)
+	}
+	chooser.askNativePlan(join, aggregating)
 }
 
 // tally counts the parts of a join. A cycle needs as many equalities as tables.

@@ -33,7 +33,7 @@ func PushAggregates(q *block.Query, chooser *choice.Chooser) *ast.Node {
 		if q.Size(s.Node) != 1 || !aggregation.MayMergeRows(s.Node) {
 			continue
 		}
-		gains := func(branch *ast.Node) bool { return listsJoin(q, branch) && chooser.MayTakeAggregated(branch) }
+		gains := func(branch *ast.Node) bool { return listsJoin(q, branch) && chooser.MayTakeAggregated(branch, s.Node) }
 		if slices.ContainsFunc(branchesOf(q.Body(onlyTable(q, s.Node))), gains) {
 			unlessRefused(func() {
 				q.CheckReplaceable(s)
