@@ -33,16 +33,15 @@ func (c *Context) NewExporter(scope *Scope, types []Type, batchRows int) *Export
 	return &Exporter{handle: scope.own(handle, exporterDestroy), chunk: chunk}
 }
 
-// Append adds the first fields of a struct vector as columns, and shows each batch that is now full to visit.
-func (e *Exporter) Append(rows Vector, fields int, visit func(arrow.RecordBatch)) {
-	for i := range fields {
-		vectorReference.do(uintptr(e.chunk.Vector(i)), uintptr(rows.Child(i)))
+// Append adds a vector to each column.
+func (e *Exporter) Append(columns []Vector) {
+	for i, vector := range columns {
+		vectorReference.do(uintptr(e.chunk.Vector(i)), uintptr(vector))
 	}
 	exporterAppend.do(e.handle, uintptr(unsafe.Pointer(&e.chunk)), flag(false), flag(false))
-	e.drain(visit)
 }
 
-// Flush shows the rows that are left to visit.
+// Flush shows the batches of all rows that were appended to visit.
 func (e *Exporter) Flush(visit func(arrow.RecordBatch)) {
 	exporterAppend.do(e.handle, 0, flag(false), flag(true))
 	e.drain(visit)

@@ -38,3 +38,6 @@ func Expire(host binder.Host) func() {
 
 // IdentifyStatement is the part of every public macro that asks for its statement.
 const IdentifyStatement = identifyStatement
+
+// DefaultMemoryLimit returns quiver's limit, given DuckDB's and the machine's memory.
+var DefaultMemoryLimit = defaultMemoryLimit

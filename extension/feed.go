@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension/internal/transfer"
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -24,29 +22,27 @@ type feed struct {
 	*instance
 	index int
 	types []*column.Type
-	// exporters has one for each thread if the input travels as Arrow batches. They can only be made while binding.
+	// exporters has one for each thread if any column travels in Arrow batches. They can only be made while binding.
 	exporters chan *cabi.Exporter
 	scope     cabi.Scope
 }
 
-const (
-	// arrowRows is the size of an Arrow batch, which should stay in the processor's cache.
-	arrowRows = 8 * column.BatchRows
-	// mostExporters bounds the cost of binding. Further threads read the vectors themselves.
-	mostExporters = 16
-)
+// mostExporters bounds the cost of binding. Further threads read the vectors themselves.
+const mostExporters = 16
 
-func (f *feed) prepareArrow(context *cabi.Context, row cabi.Type) {
-	if len(f.types) == 0 || slices.ContainsFunc(f.types, func(t *column.Type) bool { return !transfer.FitsArrow(t) }) {
+func (f *feed) prepareArrow(context *cabi.Context, row cabi.Type, batchRows int) {
+	if !slices.ContainsFunc(f.types, transfer.FitsArrow) {
 		return
 	}
 	var types []cabi.Type
-	for _, field := range row.Parameters(&context.Scope) {
-		types = append(types, field.Value.AsType(&context.Scope))
+	for col, field := range row.Parameters(&context.Scope) {
+		if transfer.FitsArrow(f.types[col]) {
+			types = append(types, field.Value.AsType(&context.Scope))
+		}
 	}
 	f.exporters = make(chan *cabi.Exporter, min(threadsOf(context), mostExporters))
 	for range cap(f.exporters) {
-		f.exporters <- context.NewExporter(&f.scope, types, arrowRows)
+		f.exporters <- context.NewExporter(&f.scope, types, batchRows+column.BatchRows)
 	}
 }
 
@@ -73,7 +69,7 @@ func (db *database) bindFeed(binding cabi.Binding) cabi.Target {
 	for _, field := range row.Fields {
 		f.types = append(f.types, field.Type)
 	}
-	f.prepareArrow(binding.Context, binding.Type(3))
+	f.prepareArrow(binding.Context, binding.Type(3), op.thresholds.Work.FeedRows)
 	f.instance = j.place(op, f.index).hold()
 	return f
 }
@@ -101,74 +97,72 @@ type feeder struct {
 	execution *execution
 	input     *input
 	heap      *column.Heap
-	readers   []*transfer.Reader
+	batcher   *transfer.Batcher
 	exporter  *cabi.Exporter
-	// turn is the column that the feeder fills first. Threads that began with the same would all
+	// firstColumn is the column that the feeder fills first. Threads that began with the same would all
 	// wait for the system to clear the same fresh page.
-	turn int
+	firstColumn int
 	// total says that the state was made before any row arrived and took in none itself. Without
 	// groups that holds for the state that DuckDB finalizes, and with groups it never does.
 	total bool
-	// owing says that the state stands for rows, and that DuckDB has yet to combine or finalize it.
-	owing bool
+	// unfinished says that the state stands for rows, and that DuckDB has yet to combine or finalize it.
+	unfinished bool
 }
 
 // Update implements cabi.State.
 func (f *feeder) Update(rows cabi.Vector, count int) {
-	f.total, f.owing = false, true
+	f.total, f.unfinished = false, true
 	f.execution.use(func() {
-		if f.heap == nil {
+		if f.batcher == nil {
 			f.begin()
 		}
-		rows.View() // so that its fields have a row for each of its own
-		if f.exporter != nil {
-			f.exporter.Append(rows, len(f.readers), f.storeArrow)
-			return
+		f.batcher.Add(rows, count)
+		if f.batcher.Rows() >= f.execution.run.Thresholds.Work.FeedRows {
+			f.batcher.Flush(f.store)
 		}
-		f.store(count, func(col int, words []int64) []bool { return f.readers[col].Read(rows.Child(col), words) })
 	})
 }
 
 func (f *feeder) begin() {
 	arena := f.execution.run.Arena
-	f.heap, f.turn = column.NewLastingHeap(arena, f.input.purpose), int(f.input.feeders.Add(1))
+	f.heap, f.firstColumn = column.NewLastingHeap(arena, f.input.purpose), int(f.input.feeders.Add(1))
+	var readers []*transfer.Reader
 	for col, t := range f.feed.types {
 		store := transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}
 		if keys.Internable(t) && slices.Contains(f.feed.Plan.Keys(f.feed.index), col) {
 			store.Heap, store.Dictionary = column.NewHeap(arena, f.input.purpose), f.execution.dictionary
 		}
-		f.readers = append(f.readers, transfer.NewReader(t, store))
+		readers = append(readers, transfer.NewReader(t, store))
 	}
 	select {
 	case f.exporter = <-f.feed.exporters:
 	default:
 	}
+	f.batcher = transfer.NewBatcher(readers, f.exporter)
 }
 
-func (f *feeder) storeArrow(batch arrow.RecordBatch) {
-	f.store(int(batch.NumRows()), func(col int, words []int64) []bool { return f.readers[col].ReadArrow(batch.Column(col), words) })
-}
-
-func (f *feeder) store(count int, read func(col int, words []int64) []bool) {
-	first := f.input.reserve(count)
-	for i := range f.readers {
-		col := (f.turn + i) % len(f.readers)
-		f.input.fill(col, first, count, func(words []int64) []bool { return read(col, words) })
+func (f *feeder) store(count int, source transfer.ColumnSource) {
+	first, columns := f.input.reserve(count), len(f.feed.types)
+	for i := range columns {
+		col := (f.firstColumn + i) % columns
+		f.input.fill(col, first, count, func(words []int64) []bool { return source(col, words) })
 	}
 }
 
-func (f *feeder) handOn() {
-	if f.exporter != nil {
+// finish stores the rows that are left, and gives the exporter back.
+func (f *feeder) finish() {
+	if f.batcher != nil {
 		f.execution.use(func() {
-			f.exporter.Flush(f.storeArrow)
-			f.feed.exporters <- f.exporter
-			f.exporter = nil
+			f.batcher.Flush(f.store)
+			f.batcher.Free()
+			f.input.boxBytes.Add(int64(f.heap.Size()))
+			if f.exporter != nil {
+				f.feed.exporters <- f.exporter
+			}
+			f.batcher, f.exporter = nil, nil
 		})
 	}
-	f.owing = false
-	if f.heap != nil {
-		f.input.boxBytes.Add(int64(f.heap.Size()))
-	}
+	f.unfinished = false
 }
 
 // Combine implements cabi.State. The rows are in the input already.
@@ -177,13 +171,13 @@ func (f *feeder) Combine(source cabi.State) {
 	if !ok || other.input != f.input {
 		fault.Check(errIncomplete)
 	}
-	f.owing = f.owing || other.owing
-	other.handOn()
+	f.unfinished = f.unfinished || other.unfinished
+	other.finish()
 }
 
 // Finalize implements cabi.State.
 func (f *feeder) Finalize() {
-	f.handOn()
+	f.finish()
 	open := f.execution.use(func() {
 		if !f.total || f.input.complete.Load() {
 			fault.Check(errGrouped)
@@ -202,7 +196,7 @@ func (f *feeder) Finalize() {
 
 // Release frees the inputs of a query that ended during its feeds.
 func (f *feeder) Release() {
-	if f.owing {
+	if f.unfinished {
 		f.feed.abandon(f.execution)
 	}
 }

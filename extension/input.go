@@ -32,7 +32,10 @@ func (in *input) reserve(count int) int {
 		in.layout.Lock()
 		defer in.layout.Unlock()
 		if room := in.table.Rows; end > room {
-			in.table.Extend(max(end, min(room+room/4, column.MaxRows)) - room)
+			// Each move stops the other threads, so a small table doubles.
+			const doubledRows = 1 << 18
+			ample := min(room+max(room/4, min(room, doubledRows)), column.MaxRows)
+			in.table.ExtendRaw(max(end, ample) - room)
 		}
 	}
 	return end - count
@@ -61,10 +64,8 @@ func (in *input) fill(col, first, count int, read func(words []int64) []bool) {
 // finish drops the room that was not needed, and returns the size of the input.
 func (in *input) finish() (rows int, bytes int64) {
 	rows, bytes = int(in.rows.Load()), in.boxBytes.Load()
-	in.table.Rows = rows
-	for i, v := range in.table.Columns {
-		v = v.Slice(0, rows)
-		in.table.Columns[i] = v
+	in.table.Truncate(rows)
+	for _, v := range in.table.Columns {
 		bytes += int64(8*len(v.Words) + len(v.Nulls))
 	}
 	return rows, bytes

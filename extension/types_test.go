@@ -20,7 +20,8 @@ const awkward = `SELECT * FROM (VALUES
    {'a': 'text that is not short'}::VARIANT, [NULL, {'v': NULL}], (NULL, NULL), NULL, [], 'twelve bytes', [['']]))`
 
 // numbers has the types that travel as Arrow batches.
-const numbers = `SELECT tinyint, smallint, int, bigint, utinyint, usmallint, uint, ubigint, float, double, date, timestamp FROM test_all_types()
+const numbers = `SELECT tinyint, smallint, int, bigint, utinyint, usmallint, uint, ubigint, float, double, date, timestamp,
+  bool, hugeint, dec_4_1, dec_9_4, dec_18_6, dec38_10, time, timestamp_s, timestamp_ms, timestamp_ns, timestamp_tz FROM test_all_types()
   UNION ALL BY NAME SELECT '-0.0'::FLOAT AS float, 'nan'::DOUBLE AS double, 'infinity'::DATE AS date, '-infinity'::TIMESTAMP AS timestamp ORDER BY ALL`
 
 func described(source string) string {
@@ -56,7 +57,8 @@ func TestManyRowsOnSeveralThreads(t *testing.T) {
 	db, requireIdle := open(t, "SET threads = 4", `CREATE TABLE t AS
 		SELECT range AS i, nullif(range % 1000, 7)::SMALLINT AS early, CASE WHEN range < 399000 THEN range END AS late,
 		       CASE WHEN range % 5 > 0 THEN repeat('s', range % 30) END AS text, ['a', NULL, text][:range % 4] AS list,
-		       CASE WHEN range % 3 > 0 THEN {'a': [i, late]::BIGINT[2], 'b': list} END AS nested, 'same' AS constant
+		       CASE WHEN range % 3 > 0 THEN {'a': [i, late]::BIGINT[2], 'b': list} END AS nested, 'same' AS constant,
+		       nullif(i % 7, 0) > 3 AS flag, (early / -8)::DECIMAL(9, 3) AS price
 		FROM range(400000)`)
 	for _, query := range []string{
 		"FROM t", "FROM t WHERE i % 11 = 3", "SELECT t.* FROM t JOIN range(3) ON i % 1000 = range", "FROM t WHERE i < 0",

@@ -14,6 +14,7 @@ type Reader struct {
 	typ   *column.Type
 	store Store
 	nulls []bool
+	cache stringCache
 
 	// The rest serves nested types.
 	children  []*Reader
@@ -25,7 +26,8 @@ type Reader struct {
 type Store struct {
 	Arena *mem.Arena
 	Heap  *column.Heap
-	// Dictionary, unless nil, takes the boxes, and Heap only holds them on their way there.
+	// Dictionary, unless nil, takes the boxes, and Heap only holds them on their way there. Otherwise
+	// Heap is lasting.
 	Dictionary *keys.Dictionary
 	// Scope owns the values of opaque types.
 	Scope *cabi.Scope
@@ -43,12 +45,14 @@ func NewReader(t *column.Type, store Store) *Reader {
 // Read fills words with the first rows of the vector. It returns their null flags, which last until
 // the next call, or nil if none is set.
 func (r *Reader) Read(vector cabi.Vector, words []int64) []bool {
-	nulls := r.read(vector, nil, words)
+	return r.read(vector, nil, words)
+}
+
+func (r *Reader) intern(words []int64) {
 	if r.store.Dictionary != nil {
 		r.store.Dictionary.Intern(words)
 		r.store.Heap.Reset()
 	}
-	return nulls
 }
 
 // selection lists rows of a vector; nil stands for all, from the first.
@@ -74,8 +78,12 @@ func (r *Reader) read(vector cabi.Vector, rows selection, words []int64) []bool 
 		eachValid(rows, words, nulls, func(row int) int64 {
 			return r.store.Heap.PutHalves(uint64(vector.Value(r.store.Scope, row)), 0)
 		})
+		r.intern(words)
+	case r.typ.Layout == column.LayoutBytes:
+		r.readStrings(cabi.Values[cabi.String](view), rows, words, nulls)
 	default:
 		r.readFlat(view, rows, words, nulls)
+		r.intern(words)
 	}
 	return nulls
 }
@@ -85,28 +93,40 @@ func (r *Reader) readNulls(view cabi.View, rows selection, count int) []bool {
 		return nil
 	}
 	r.nulls = mem.Resize(r.store.Arena, r.nulls, count, purpose)
-	some := false
-	for i := range r.nulls {
-		null := view.IsNull(rows.row(i))
-		r.nulls[i], some = null, some || null
+	next := 0
+	if rows == nil {
+		for ; next+8 <= count; next += 8 {
+			*(*[8]bool)(r.nulls[next:]) = nullFlags[view.Validity[next/8]]
+		}
 	}
-	if !some {
+	for ; next < count; next++ {
+		r.nulls[next] = view.IsNull(rows.row(next))
+	}
+	if !column.AnySet(r.nulls) {
 		return nil
 	}
 	return r.nulls
 }
 
+// nullFlags has the flags of eight rows for each byte of a validity mask.
+var nullFlags = func() (flags [256][8]bool) {
+	for valid := range flags {
+		for bit := range flags[valid] {
+			flags[valid][bit] = valid>>bit&1 == 0
+		}
+	}
+	return flags
+}()
+
+func zeroNulls(words []int64, nulls []bool) {
+	for i, null := range nulls {
+		words[i] &= column.BoolWord(null) - 1
+	}
+}
+
 func (r *Reader) readFlat(view cabi.View, rows selection, words []int64, nulls []bool) {
 	heap := r.store.Heap
 	switch r.typ.Layout {
-	case column.LayoutBytes:
-		values := cabi.Values[cabi.String](view)
-		eachValid(rows, words, nulls, func(row int) int64 {
-			if length, content := values[row].Short(); content != nil {
-				return heap.PutShort(length, content)
-			}
-			return heap.PutBytes(values[row].Bytes())
-		})
 	case column.LayoutInt128, column.LayoutUint128, column.LayoutInterval:
 		values := cabi.Values[[2]uint64](view)
 		eachValid(rows, words, nulls, func(row int) int64 { return heap.PutHalves(values[row][0], int64(values[row][1])) })
@@ -115,11 +135,7 @@ func (r *Reader) readFlat(view cabi.View, rows selection, words []int64, nulls [
 		eachValid(rows, words, nulls, func(row int) int64 { return column.FloatWord(float64(values[row])) })
 	default:
 		integerLayouts[r.typ.Layout].widen(view, rows, words)
-		for i, null := range nulls {
-			if null {
-				words[i] = 0
-			}
-		}
+		zeroNulls(words, nulls)
 	}
 }
 
@@ -135,7 +151,7 @@ func eachValid(rows selection, words []int64, nulls []bool, read func(row int) i
 	}
 }
 
-// readNested reads the rows of the children that the values use, and then deals them into boxes.
+// readNested reads the rows of the children that the values use, and then divides them among boxes.
 func (r *Reader) readNested(vector cabi.Vector, view cabi.View, rows selection, values column.Vector) {
 	r.childRows = r.childRows[:0]
 	for i := range values.Words {

@@ -33,14 +33,19 @@ func NewTable(arena *mem.Arena, types []*Type, purpose string) *Table {
 func (t *Table) Heap() *Heap { return t.heap }
 
 // Extend adds n rows whose words the caller fills, and returns the first. It may move the columns.
-func (t *Table) Extend(n int) int {
+func (t *Table) Extend(n int) int { return t.extend(n, mem.Resize[int64]) }
+
+// ExtendRaw is Extend without the clearing of memory that the table has not used before.
+func (t *Table) ExtendRaw(n int) int { return t.extend(n, mem.ResizeRaw[int64]) }
+
+func (t *Table) extend(n int, resize func(*mem.Arena, []int64, int, string) []int64) int {
 	first := t.Rows
 	if n > MaxRows-first {
 		fault.Raise(fault.OutOfRange, "%s has more than %d rows, which is quiver's limit", t.purpose, MaxRows)
 	}
 	for i := range t.Columns {
 		v := &t.Columns[i]
-		v.Words = mem.Resize(t.arena, v.Words, first+n, t.purpose)
+		v.Words = resize(t.arena, v.Words, first+n, t.purpose)
 		if len(v.Nulls) > 0 {
 			v.Nulls = mem.Resize(t.arena, v.Nulls, first+n, t.purpose)
 			clear(v.Nulls[first:])
@@ -89,6 +94,15 @@ func (t *Table) Reset() {
 	}
 	t.Rows = 0
 	t.heap.Reset()
+}
+
+// Truncate keeps the first rows, and frees what it can of the memory past them.
+func (t *Table) Truncate(rows int) {
+	for i, v := range t.Columns {
+		t.Columns[i] = v.Slice(0, rows)
+		t.Columns[i].Words = mem.Shrink(t.arena, v.Words[:rows])
+	}
+	t.Rows = rows
 }
 
 // FreeColumn returns the memory of a column that will not be read again.
