@@ -43,6 +43,8 @@ func (c *compiler) chooseIndex(n *algebra.Join, right index.Side, payloads []int
 	keys := join.RightKeys(n)
 	recursion, positions := n.ProbedState()
 	switch {
+	case n.Band != nil && len(keys) > 0:
+		return c.indexes.KeyedBand(right, keys, payloads, n.Band)
 	case n.Band != nil:
 		return index.NewBand(c.exec, n.Band, right)
 	case len(keys) == 0:
@@ -52,9 +54,13 @@ func (c *compiler) chooseIndex(n *algebra.Join, right index.Side, payloads []int
 		if order := keyOrder(recursion, positions); order != nil {
 			return index.NewFullKey(f.form.slots(), f.form.recurring(), order)
 		}
-		return index.NewGrowing(c.exec, right, keys, &f.restarts, pipeline.PartialKeyProbes)
+		x := index.NewGrowing(c.exec, right, keys, &f.restarts, pipeline.PartialKeyProbes)
+		if !slices.ContainsFunc(right.Positions(payloads), func(position int) bool { return !recursion.Stable(position) }) {
+			x.AllowCopies(right, payloads)
+		}
+		return x
 	case len(right.Clocks) > 0:
-		return index.NewGrowing(c.exec, right, keys, &right.Version, pipeline.IndexProbes)
+		return index.NewChanging(c.exec, right, keys, payloads)
 	default:
 		return c.indexes.Grouped(right, keys, payloads)
 	}

@@ -12,7 +12,7 @@ type Recursion struct {
 	TrialRows int `tuning:"128,2,128"`
 	// Less work than SharedNanos does not pay for another thread. Fewer rows than SharedRows run inline
 	// however long they take, so that their order is repeatable.
-	SharedNanos int `tuning:"100000,1,250000"`
+	SharedNanos int `tuning:"200000,1,250000"`
 	SharedRows  int `tuning:"1024,1,1024"`
 	// RoundNanos is how long a parallel round should take. Sinks change their method between rounds.
 	RoundNanos int `tuning:"4000000,20000,4000000"`
@@ -20,11 +20,12 @@ type Recursion struct {
 	// Preaggregate has each worker aggregate its rows in private, which pays from RowsPerGroup on.
 	Preaggregate Choice
 	RowsPerGroup int `tuning:"4,1,8"`
-	// PrivateGroups is the most groups that a worker holds in private.
-	PrivateGroups int `tuning:"131072,1,131072"`
-	// Partition cuts groups into partitions by hash: from ContendedGroups on if workers wait for their
-	// lock, and from PartitionedGroups on in any case.
+	// PrivateGroups is the most groups that all workers together hold in private.
+	PrivateGroups int `tuning:"2097152,1,2097152"`
+	// Partition cuts groups into partitions by hash. That takes a pass of PartitionedRows, and either
+	// ContendedGroups for whose lock workers wait, or PartitionedGroups that they do not pre-aggregate.
 	Partition         Choice
+	PartitionedRows   int `tuning:"131072,1,131072"`
 	ContendedGroups   int `tuning:"2048,1,2048"`
 	PartitionedGroups int `tuning:"131072,1,131072"`
 	// DeferredRows is how many candidates of a frozen state are stored before they may be combined.
@@ -60,6 +61,12 @@ type Recursion struct {
 	ZoneRows int `tuning:"2048,1,2048"`
 	// BandRows is the least number of rows, and of probes between two changes, that pay for a sort.
 	BandRows int `tuning:"16,1,16"`
+	// BandSpan is the least number of rows with one key that pay for a search among them.
+	BandSpan int `tuning:"8,1,8"`
+	// An index that changes copies its columns in its own order: one that is built in each epoch from
+	// SortedRows on, and one that grows once its keys have CopiedSpan rows on average.
+	SortedRows int `tuning:"8192,1,8192"`
+	CopiedSpan int `tuning:"4,1,4"`
 	// A frontier of LentRows goes to the host without a copy. Smaller ones are gathered up to GatheredRows.
 	LentRows     int `tuning:"2048,1,2048"`
 	GatheredRows int `tuning:"16384,1,16384"`

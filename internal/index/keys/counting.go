@@ -14,7 +14,7 @@ import (
 const partitionBits = 8
 
 // counting sorts rows by their groups, and keeps the order within each.
-type counting[T int32 | int64] struct {
+type counting[T uint16 | int32 | int64] struct {
 	run     *work.Run
 	purpose string
 	// The group of a row is its word less low.
@@ -40,7 +40,8 @@ func (c *counting[T]) sort() (starts []int32, distinct int) {
 	var used atomic.Int64
 	c.run.Each(len(partitions)-1, func(_, partition int) {
 		ends := starts[1+partition<<shift : 1+min((partition+1)<<shift, c.groups)]
-		used.Add(int64(c.sortPartition(int(partitions[partition]), within[partitions[partition]:partitions[partition+1]], ends)))
+		first, end := partitions[partition], partitions[partition+1]
+		used.Add(int64(sortPartition(c.run.Arena, int(first), within[first:end], ends, c.payload)))
 	})
 	return starts, int(used.Load())
 }
@@ -91,23 +92,24 @@ func (c *counting[T]) scatter(shift int, within []uint16) (starts []int32, disti
 }
 
 // sortPartition sorts the rows from first on, sets the end of each of their groups, and returns how many are used.
-func (c *counting[T]) sortPartition(first int, groups []uint16, ends []int32) (distinct int) {
+func sortPartition[T uint16 | int32](arena *mem.Arena, first int, groups []T, ends []int32, payloads []Payload) (distinct int) {
 	tally(ends, groups, 0, 0)
 	next := int32(first)
 	for group, count := range ends {
 		ends[group], next, distinct = next, next+count, distinct+int(min(count, 1))
 	}
-	positions := mem.Raw[int32](c.run.Arena, len(groups), c.purpose)
-	defer mem.Free(c.run.Arena, positions)
+	positions := mem.Raw[int32](arena, len(groups), "an index")
+	defer mem.Free(arena, positions)
 	assign(ends, groups, 0, 0, positions)
-	for _, payload := range c.payload {
-		payload.move(c.run.Arena, first, positions)
+	for _, payload := range payloads {
+		payload.move(arena, first, positions)
 	}
 	return distinct
 }
 
-func placeLowest[T int32 | int64](into []uint16, words []T, low T, width int, positions []int32) {
+func placeLowest[T uint16 | int32 | int64](into placed[uint16], words []T, low T, width int, positions []int32) {
 	mask := T(1)<<width - 1
+	into.prefetch(positions)
 	for i, word := range words[:len(positions)] {
 		into[positions[i]] = uint16((word - low) & mask)
 	}

@@ -1,10 +1,10 @@
 package keys
 
 import (
+	"hash/maphash"
+	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -12,39 +12,55 @@ import (
 )
 
 const (
-	shardCount        = 16
-	addressBits       = 48
-	addressMask       = 1<<addressBits - 1
+	// group is how many lookups are under way at once.
+	group             = 64
+	mostReservedCodes = 256
 	dictionaryPurpose = "the dictionary of keys"
 )
 
-// Dictionary keeps one lasting box for each distinct string of bytes, and numbers them from 1. It
-// is safe for concurrent use, and finds what it has without a lock. A run has at most one, since a
-// box can carry only one code.
+var textSeed = maphash.MakeSeed()
+
+// Dictionary keeps one lasting box for each distinct string of bytes, and numbers them from 1, with few
+// gaps. It is safe for concurrent use: it finds what it has without a lock, and adds the rest of a batch
+// under one lock for each shard. A run has at most one, since a box can carry only one code.
 type Dictionary struct {
 	arena    *mem.Arena
 	hashMask uint64 // a test clears it, so that all strings collide
-	count    atomic.Uint32
 	shards   [shardCount]shard
+
+	mutex sync.Mutex
+	// reserved is the greatest code that a session may give out.
+	reserved int
+	idle     []*session
+	active   int
+	// retired are outgrown tables, in which an active session may still be searching.
+	retired [][]uint64
 }
 
-// A shard is an open-addressing table. A cell is 16 bits of the hash above the word of a box.
-type shard struct {
-	cells atomic.Pointer[[]atomic.Uint64]
-	_     [120]byte // readers of cells must not share a cache line with writers of the rest
-	mutex sync.Mutex
-	count int
-	heap  *column.Heap
-	_     [104]byte
+// session is what one goroutine needs to look words up and add them.
+type session struct {
+	*Dictionary
+	heap *column.Heap
+	// code is the last that the session gave out, and lastCode the last that it may.
+	code, lastCode int
+
+	hashes, cells [group]uint64
+	rows          [group]int32
+	// absent has the words of the batch that the dictionary lacks, by shard.
+	absent [shardCount][]absentWord
+	// fetched keeps the compiler from dropping reads that only warm the cache.
+	fetched uint64
+}
+
+type absentWord struct {
+	hash uint64
+	row  int32
 }
 
 // NewDictionary returns an empty dictionary.
 func NewDictionary(arena *mem.Arena) *Dictionary {
 	return &Dictionary{arena: arena, hashMask: ^uint64(0)}
 }
-
-// Len returns the greatest code.
-func (d *Dictionary) Len() int { return int(d.count.Load()) }
 
 // Internable reports whether the values of a type are boxes that Intern can replace.
 func Internable(t *column.Type) bool { return t.Boxed() && t.Exact() }
@@ -53,121 +69,156 @@ func Internable(t *column.Type) bool { return t.Boxed() && t.Exact() }
 // last for the run, and encode at once. It skips NULLs.
 func (d *Dictionary) Intern(words []int64) { d.replace(words, true) }
 
-// group is how many lookups are under way at once.
-const group = 64
+func isForeign(word int64) bool { return word != 0 && !column.Interned(word) }
 
 // replace is Intern. Unless it may add to the dictionary, it makes 0 of a box whose content is not there.
 func (d *Dictionary) replace(words []int64, add bool) {
-	for ; len(words) > 0; words = words[min(group, len(words)):] {
-		d.replaceGroup(words[:min(group, len(words))], add)
+	first := slices.IndexFunc(words, isForeign)
+	if first < 0 {
+		return
+	}
+	s := d.open()
+	defer d.close(s)
+	for batch := range slices.Chunk(words[first:], column.BatchRows) {
+		absent := 0
+		for from := 0; from < len(batch); from += group {
+			absent += s.lookUp(batch, from, min(from+group, len(batch)))
+		}
+		if absent > 0 {
+			s.settleAbsent(batch, add)
+		}
 	}
 }
 
-// A lookup misses the cache twice, at the cell and at its box. Each loop overlaps one kind.
-func (d *Dictionary) replaceGroup(words []int64, add bool) {
-	var hashes, guesses [group]uint64
-	var rows [group]uint8
+func (d *Dictionary) open() *session {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.active++
+	if len(d.idle) == 0 {
+		return &session{Dictionary: d, heap: column.NewLastingHeap(d.arena, dictionaryPurpose)}
+	}
+	s := d.idle[len(d.idle)-1]
+	d.idle = d.idle[:len(d.idle)-1]
+	return s
+}
+
+func (d *Dictionary) close(s *session) {
+	for shard := range s.absent { // an error may have left some
+		s.absent[shard] = s.absent[shard][:0]
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.idle, d.active = append(d.idle, s), d.active-1
+	if d.active == 0 {
+		for _, cells := range d.retired {
+			mem.Free(d.arena, cells)
+		}
+		d.retired = nil
+	}
+}
+
+// lookUp replaces a group of words, and returns how many it has listed as absent instead. A lookup
+// misses the cache twice, at its cell and at that cell's box. One loop overlaps each kind.
+func (s *session) lookUp(words []int64, from, to int) (absent int) {
 	n := 0
-	for i, word := range words {
-		if word != 0 && !column.Interned(word) {
-			rows[n], hashes[n] = uint8(i), d.hash(word)
+	for i, word := range words[from:to] {
+		if isForeign(word) {
+			s.rows[n], s.hashes[n] = int32(from+i), s.hash(word)
 			n++
 		}
 	}
-	for i, hash := range hashes[:n] {
-		if held := d.shards[hash%shardCount].cells.Load(); held != nil {
-			cells, at := *held, hash/shardCount
-			guess, next := cells[at&uint64(len(cells)-1)].Load(), cells[(at+1)&uint64(len(cells)-1)].Load()
-			guesses[i] = guess ^ (guess^next)&-uint64(column.BoolWord((guess^hash)>>addressBits != 0))
-		}
+	for i, hash := range s.hashes[:n] {
+		s.cells[i] = s.shards[hash%shardCount].peek(hash)
 	}
-	for i, row := range rows[:n] {
-		found := int64(guesses[i] & addressMask)
-		if found == 0 || !sameContent(found, words[row]) {
-			found = d.find(hashes[i], words[row], add)
-		}
-		words[row] = found
+	fetched := uint64(0)
+	for i, cell := range s.cells[:n] {
+		fetched += touchBox(cell, s.hashes[i], words[s.rows[i]])
 	}
+	s.fetched = fetched
+	for i, row := range s.rows[:n] {
+		hash, cell := s.hashes[i], s.cells[i]
+		found := int64(cell & addressMask)
+		if cell != 0 && !(hasTag(cell, hash) && sameContent(found, words[row])) {
+			_, found = seek(s.shards[hash%shardCount].table(), hash, words[row])
+		}
+		if found != 0 {
+			words[row] = found
+			continue
+		}
+		s.absent[hash%shardCount] = append(s.absent[hash%shardCount], absentWord{hash, row})
+		absent++
+	}
+	return absent
+}
+
+// touchBox reads the box of a cell that may match a word, and otherwise the word's own. It has no branch.
+func touchBox(cell, hash uint64, word int64) uint64 {
+	matches := -column.BoolWord(hasTag(cell, hash)) & -column.BoolWord(cell != 0)
+	length, _, second := column.Head(word ^ (word^int64(cell&addressMask))&matches)
+	return uint64(length) + second
 }
 
 func (d *Dictionary) hash(word int64) uint64 {
 	length, first, second := column.Head(word)
 	if length > column.HeadBytes {
-		return xxh3.HashSeed(column.Bytes(word), secrets[0]) & d.hashMask
+		return maphash.Bytes(textSeed, column.Bytes(word)) & d.hashMask
 	}
 	return fold(fold(first^secrets[0], secrets[1]+2*uint64(length))^second, secrets[3]) & d.hashMask
 }
 
-func sameContent(a, b int64) bool {
-	length, first, second := column.Head(a)
-	otherLength, otherFirst, otherSecond := column.Head(b)
-	return uint64(length^otherLength)|(first^otherFirst)|(second^otherSecond) == 0 &&
-		(length <= column.HeadBytes || column.Text(a) == column.Text(b))
-}
-
-func (d *Dictionary) find(hash uint64, box int64, add bool) int64 {
-	s := &d.shards[hash%shardCount]
-	if cells := s.cells.Load(); cells != nil {
-		if _, word := seekContent(*cells, hash, box); word != 0 {
-			return word
+// settleAbsent adds the absent words to the dictionary, or else replaces them by 0.
+func (s *session) settleAbsent(words []int64, add bool) {
+	for shard, absent := range s.absent {
+		if add && len(absent) > 0 {
+			s.addAll(&s.shards[shard], absent, words)
 		}
-	}
-	if !add {
-		return 0
-	}
-	return d.add(s, hash, box)
-}
-
-func seekContent(cells []atomic.Uint64, hash uint64, box int64) (*atomic.Uint64, int64) {
-	for at := hash / shardCount; ; at++ {
-		cell := &cells[at&uint64(len(cells)-1)]
-		held := cell.Load()
-		word := int64(held & addressMask)
-		if held == 0 || (held^hash)>>addressBits == 0 && sameContent(word, box) {
-			return cell, word
+		for i := 0; !add && i < len(absent); i++ {
+			words[absent[i].row] = 0
 		}
+		s.absent[shard] = absent[:0]
 	}
 }
 
-func (d *Dictionary) add(s *shard, hash uint64, box int64) int64 {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if cells := s.cells.Load(); cells == nil || 2*s.count >= len(*cells) {
-		d.grow(s)
+func (s *session) addAll(to *shard, absent []absentWord, words []int64) {
+	to.lock.Lock()
+	defer to.lock.Unlock()
+	for _, a := range absent {
+		if to.isFull() {
+			s.retire(to.grow(s.arena))
+		}
+		cell, word := seek(to.table(), a.hash, words[a.row])
+		if word == 0 {
+			word = column.Intern(s.heap.PutBytes(column.Bytes(words[a.row])), s.nextCode())
+			to.members = append(to.members, member{cell: a.hash&^addressMask | uint64(word), home: a.hash})
+			atomic.StoreUint64(cell, a.hash&^addressMask|uint64(word))
+		}
+		words[a.row] = word
 	}
-	cell, word := seekContent(*s.cells.Load(), hash, box)
-	if word != 0 {
-		return word
+}
+
+func (d *Dictionary) retire(cells []uint64) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.retired = append(d.retired, cells)
+}
+
+func (s *session) nextCode() uint32 {
+	if s.code == s.lastCode {
+		s.code, s.lastCode = s.reserveCodes()
 	}
-	code := d.count.Add(1)
-	if code > column.MaxRows {
+	s.code++
+	return uint32(s.code)
+}
+
+// reserveCodes returns the codes after one up to another. They are few while the dictionary is small, so
+// that its codes stay dense.
+func (d *Dictionary) reserveCodes() (after, last int) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.reserved == column.MaxRows {
 		fault.Raise(fault.OutOfRange, "more than %d distinct keys, which is quiver's limit", column.MaxRows)
 	}
-	word = column.Intern(s.heap.PutBytes(column.Bytes(box)), code)
-	s.count++
-	cell.Store(hash&^addressMask | uint64(word))
-	return word
-}
-
-// grow leaves the old cells to the arena, since readers may still be in them.
-func (d *Dictionary) grow(s *shard) {
-	var old []atomic.Uint64
-	if cells := s.cells.Load(); cells != nil {
-		old = *cells
-	} else {
-		s.heap = column.NewLastingHeap(d.arena, dictionaryPurpose)
-	}
-	factor := 2
-	if len(old) < 1<<14 {
-		factor = 4
-	}
-	cells := mem.Make[atomic.Uint64](d.arena, max(factor*len(old), 256), dictionaryPurpose)
-	for i := range old {
-		if held := old[i].Load(); held != 0 {
-			word := int64(held & addressMask)
-			cell, _ := seekContent(cells, d.hash(word), word)
-			cell.Store(held)
-		}
-	}
-	s.cells.Store(&cells)
+	after = d.reserved
+	d.reserved += min(after/64+1, mostReservedCodes, column.MaxRows-after)
+	return after, d.reserved
 }

@@ -14,9 +14,10 @@ func TestDictionaryRefusesKeysPastItsLimit(t *testing.T) {
 	arena := mem.NewArena(new(mem.Budget))
 	defer arena.Close()
 	d, heap := NewDictionary(arena), column.NewHeap(arena, "a test")
-	d.count.Store(column.MaxRows - 1)
-	d.Intern([]int64{heap.PutText("last"), heap.PutText("last")})
-	require.Equal(t, column.MaxRows, d.Len())
+	d.reserved = column.MaxRows - 1
+	words := []int64{heap.PutText("last"), heap.PutText("last")}
+	d.Intern(words)
+	require.EqualValues(t, column.MaxRows, column.Code(words[1]))
 
 	err := fault.Catch(func() { d.Intern([]int64{heap.PutText("one more")}) })
 	require.Equal(t, fault.OutOfRange, fault.ClassOf(err))

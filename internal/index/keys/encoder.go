@@ -1,32 +1,22 @@
 package keys
 
-import (
-	"encoding/binary"
-	"math"
-
-	"github.com/quiver-duckdb/quiver/internal/base/column"
-)
+import "github.com/quiver-duckdb/quiver/internal/base/column"
 
 // Encoder turns the values of one type into key words. It serves one goroutine at a time. Words of
 // encoders with the same type and dictionary can be compared; collations are the caller's to apply.
 type Encoder struct {
 	valueType  *column.Type
 	dictionary *Dictionary
-	canonical  []byte
-	heap       *column.Heap
+	canonizer  canonizer
 }
 
 // NewEncoder returns an encoder. The dictionary is used only for boxed types.
 func NewEncoder(t *column.Type, dictionary *Dictionary) *Encoder {
-	return &Encoder{valueType: t, dictionary: dictionary}
+	return &Encoder{valueType: t, dictionary: dictionary, canonizer: canonizer{dictionary: dictionary}}
 }
 
 // Free returns the memory. The encoder can be used again.
-func (e *Encoder) Free() {
-	if e.heap != nil {
-		e.heap.Free()
-	}
-}
+func (e *Encoder) Free() { e.canonizer.free() }
 
 // Plain reports whether the values of a type are their own key words.
 func Plain(t *column.Type) bool { return !t.Boxed() && !t.Floating() }
@@ -50,11 +40,11 @@ func (e *Encoder) encode(v column.Vector, out []int64, add bool) column.Vector {
 		}
 		return column.Vector{Words: out, Nulls: v.Nulls}
 	}
-	for done := readCodes(v.Words, out); done < len(out); done += stride {
-		words := out[done:min(done+stride, len(out))]
+	for done := readCodes(v.Words, out); done < len(out); done += column.BatchRows {
+		words := out[done:min(done+column.BatchRows, len(out))]
 		copy(words, v.Words[done:])
 		if !e.valueType.Exact() {
-			e.canonize(words)
+			e.canonizer.canonize(e.valueType, words, add)
 		}
 		e.dictionary.replace(words, add)
 		for i, word := range words {
@@ -64,20 +54,6 @@ func (e *Encoder) encode(v column.Vector, out []int64, add bool) column.Vector {
 		}
 	}
 	return column.Vector{Words: out, Nulls: v.Nulls}
-}
-
-// canonize replaces values by boxes whose bytes tell them apart, and which last until the next call.
-func (e *Encoder) canonize(words []int64) {
-	if e.heap == nil {
-		e.heap = column.NewHeap(e.dictionary.arena, dictionaryPurpose)
-	}
-	e.heap.Reset()
-	for i, word := range words {
-		if word != 0 {
-			e.canonical = appendCanonical(e.canonical[:0], e.valueType, word)
-			words[i] = e.heap.PutBytes(e.canonical)
-		}
-	}
 }
 
 // readCodes encodes words up to the first that is not interned, and returns how many it did.
@@ -90,44 +66,4 @@ func readCodes(words, codes []int64) int {
 		codes[i] = int64(column.Code(word))
 	}
 	return len(words)
-}
-
-// canonicalFloat gives both zeros one word, and all NaNs another.
-func canonicalFloat(word int64) int64 {
-	switch f := column.FloatOf(word); {
-	case f == 0:
-		return 0
-	case math.IsNaN(f):
-		return column.FloatWord(math.NaN())
-	default:
-		return word
-	}
-}
-
-// appendCanonical appends bytes that are the same exactly for values that are not distinct.
-func appendCanonical(out []byte, t *column.Type, word int64) []byte {
-	switch {
-	case t.Floating():
-		return binary.LittleEndian.AppendUint64(out, uint64(canonicalFloat(word)))
-	case !t.Boxed():
-		return binary.AppendVarint(out, word)
-	case t.Layout == column.LayoutInterval:
-		for _, part := range column.NormalInterval(word) {
-			out = binary.AppendVarint(out, part)
-		}
-		return out
-	case !t.Nested():
-		content := column.Bytes(word)
-		return append(binary.AppendUvarint(out, uint64(len(content))), content...)
-	}
-	const endMark, nullMark, valueMark = 0, 1, 2
-	items := column.Items(word)
-	for i, item := range items.Words {
-		if items.IsNull(i) {
-			out = append(out, nullMark)
-		} else {
-			out = appendCanonical(append(out, valueMark), t.Item(i), item)
-		}
-	}
-	return append(out, endMark)
 }

@@ -3,7 +3,6 @@ package keys
 import (
 	"math/bits"
 	"math/rand/v2"
-	"sync/atomic"
 
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
@@ -42,17 +41,4 @@ func (h Hasher) combiner() Hasher {
 func fold(word, factor uint64) uint64 {
 	high, low := bits.Mul64(word, factor)
 	return high ^ low
-}
-
-var colliding atomic.Bool
-
-// ForceCollisions is replaced by the thresholds Hashing and CollidingKeys.
-func ForceCollisions(on bool) { colliding.Store(on) }
-
-// Multiplier is replaced by NewHasher and Dense.
-func Multiplier() uint64 {
-	if colliding.Load() {
-		return 0
-	}
-	return goldenRatio
 }

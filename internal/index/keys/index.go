@@ -16,7 +16,9 @@ type Index struct {
 	Distinct int
 
 	packing packing
-	table   *Table // nil if a tuple's packed code is its group
+	// If both are nil, a tuple's packed code is its group.
+	table  *Table
+	sparse *sparseGroups
 }
 
 // NewIndex groups the first rows of keys. It keeps no row numbers, but copies the payload in sorted order.
@@ -30,6 +32,10 @@ func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, pay
 	dense := groups > 0 && Dense(run, x.packing.size, 4*rows)
 	if words, low, _, hasSole := x.packing.soleColumn(keys, 0, rows); dense && hasSole {
 		x.Starts, x.Distinct = (&counting[int64]{run, purpose, words, low, groups, payload}).sort()
+		return x
+	}
+	if !dense && x.packing.hasCodes() && rows > run.Thresholds.Index.CachedGroups/2 {
+		x.sortSparse(run, keys, rows, purpose, payload)
 		return x
 	}
 	slots := mem.Raw[int32](run.Arena, rows, purpose)
@@ -51,6 +57,9 @@ func (x *Index) Free(arena *mem.Arena) {
 	if x.table != nil {
 		x.table.Free()
 	}
+	if x.sparse != nil {
+		x.sparse.free(arena)
+	}
 }
 
 // Find sets groups[i] to the group of row i of keys, or to Absent.
@@ -60,6 +69,13 @@ func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 		return
 	}
 	for from := 0; from < len(groups); from += stride {
-		x.packing.find(keys, from, groups[from:min(from+stride, len(groups))], scratch)
+		part := groups[from:min(from+stride, len(groups))]
+		if x.sparse == nil {
+			x.packing.find(keys, from, part, scratch)
+			continue
+		}
+		codes := scratch.codeBuffer(len(part))
+		x.packing.pack(keys, from, codes)
+		x.sparse.find(codes, part, scratch)
 	}
 }

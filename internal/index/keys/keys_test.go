@@ -220,7 +220,7 @@ func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
 	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", keys.PayloadOf(placed, words))
 	require.Len(t, index.Starts, 801)
 	for group, start := range index.Starts[:800] {
-		require.Equal(t, slices.Repeat([]int64{int64(group) * step}, 500), placed[start:index.Starts[group+1]])
+		require.Equal(t, slices.Repeat(placed[start:start+1], 500), placed[start:index.Starts[group+1]])
 	}
 }
 
@@ -253,13 +253,16 @@ func TestEncoderGivesEqualValuesOneWord(t *testing.T) {
 		copy(items.Words, words)
 		return word
 	}
+	interned := []int64{heap.PutText("a")}
+	dictionary.Intern(interned)
 	minusZero := column.FloatWord(math.Copysign(0, -1))
 	for valueType, words := range map[*column.Type][]int64{ // two equal values, then another
-		column.Of(column.Double):                {0, minusZero, column.FloatWord(1)},
-		column.Of(column.Float):                 {column.FloatWord(math.NaN()), column.FloatWord(-math.NaN()), 0},
-		column.Of(column.Varchar):               {heap.PutText(""), heap.PutText(""), heap.PutText("a")},
-		column.Of(column.Interval):              {heap.PutInterval(1, 0, 0), heap.PutInterval(0, 30, 0), heap.PutInterval(0, 31, 0)},
-		column.ListOf(column.Of(column.Double)): {list(0), list(minusZero), list(0, 0)},
+		column.Of(column.Double):                 {0, minusZero, column.FloatWord(1)},
+		column.Of(column.Float):                  {column.FloatWord(math.NaN()), column.FloatWord(-math.NaN()), 0},
+		column.Of(column.Varchar):                {heap.PutText(""), heap.PutText(""), heap.PutText("a")},
+		column.Of(column.Interval):               {heap.PutInterval(1, 0, 0), heap.PutInterval(0, 30, 0), heap.PutInterval(0, 31, 0)},
+		column.ListOf(column.Of(column.Double)):  {list(0), list(minusZero), list(0, 0)},
+		column.ListOf(column.Of(column.Varchar)): {list(heap.PutText("a")), list(interned[0]), list(heap.PutText("b"))},
 	} {
 		got := keys.NewEncoder(valueType, dictionary).Encode(column.Vector{Words: words}, make([]int64, 3)).Words
 		require.Equal(t, got[0], got[1], valueType)
@@ -279,6 +282,9 @@ func TestDictionaryAgreesAcrossThreads(t *testing.T) {
 		dictionary.Intern(interned[task])
 	})
 	require.Equal(t, interned[0], interned[1])
-	require.Equal(t, distinct, dictionary.Len())
+	codes := keys.NewEncoder(column.Of(column.Varchar), dictionary).Encode(column.Vector{Words: interned[0]}, make([]int64, distinct)).Words
+	slices.Sort(codes)
+	require.Len(t, slices.Compact(slices.Clone(codes)), distinct)
+	require.Less(t, codes[distinct-1], int64(distinct+distinct/16))
 	require.Equal(t, "1234", column.Text(interned[0][1234]))
 }

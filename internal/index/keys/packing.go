@@ -76,6 +76,12 @@ func (p *packing) packPairs(firsts, seconds []int64, codes []uint64) bool {
 	a, b := p.extents[0], p.extents[1]
 	inside, rows, span, radix := true, a.Span(), b.Span(), b.radix()
 	firsts, seconds = firsts[:len(codes)], seconds[:len(codes)]
+	if fours := len(codes) &^ 3; vectorised && min(rows, span) > 0 && max(rows, radix) <= math.MaxUint32 {
+		packed := packPairsAVX2(codes[:fours], firsts, seconds, a.Low, a.High, b.Low, b.High, radix)
+		if packed {
+			codes, firsts, seconds = codes[fours:], firsts[fours:], seconds[fours:]
+		}
+	}
 	for i := range codes {
 		row, digit := uint64(firsts[i]-a.Low), uint64(seconds[i]-b.Low)
 		codes[i] = row*radix + digit

@@ -1,6 +1,10 @@
 package keys
 
-import "github.com/quiver-duckdb/quiver/internal/base/mem"
+import (
+	"unsafe"
+
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
+)
 
 // Payload is a column that NewIndex copies in sorted order.
 type Payload interface {
@@ -20,13 +24,21 @@ func NarrowPayloadOf(into []int32, words []int64) Payload {
 	return narrowed{placed[int32](into), words}
 }
 
-type placed[T bool | int32 | int64] []T
+type placed[T bool | uint16 | int32 | int64] []T
 
 func (into placed[T]) move(arena *mem.Arena, first int, positions []int32) {
 	before := mem.Raw[T](arena, len(positions), "an index")
 	defer mem.Free(arena, before)
 	copy(before, into[first:])
-	copied[T]{into, before}.place(0, positions)
+	for i, position := range positions {
+		into[position] = before[i]
+	}
+}
+
+// prefetch lets the cache misses of scattered writes overlap, which they do not by themselves.
+func (into placed[T]) prefetch(positions []int32) {
+	var element T
+	prefetchPlaces(unsafe.Pointer(unsafe.SliceData(into)), unsafe.Sizeof(element), positions)
 }
 
 type copied[T bool | int32 | int64] struct {
@@ -35,6 +47,7 @@ type copied[T bool | int32 | int64] struct {
 }
 
 func (c copied[T]) place(from int, positions []int32) {
+	c.prefetch(positions)
 	for i, value := range c.values[from:][:len(positions)] {
 		c.placed[positions[i]] = value
 	}
@@ -46,6 +59,7 @@ type narrowed struct {
 }
 
 func (n narrowed) place(from int, positions []int32) {
+	n.prefetch(positions)
 	for i, word := range n.words[from:][:len(positions)] {
 		n.placed[positions[i]] = int32(word)
 	}
@@ -57,6 +71,7 @@ func RowNumbers(into []int32) Payload { return numbered{placed[int32](into)} }
 type numbered struct{ placed[int32] }
 
 func (n numbered) place(from int, positions []int32) {
+	n.prefetch(positions)
 	for i, position := range positions {
 		n.placed[position] = int32(from + i)
 	}

@@ -18,7 +18,9 @@ func FanOut(run *work.Run, dictionary *Dictionary, table *column.Table, columns 
 	sample := make([]column.Vector, len(columns))
 	for i, col := range columns {
 		gather(sample[i:], table.Columns[col:col+1], rows)
-		sample[i] = NewEncoder(table.Types[col], dictionary).Encode(sample[i], sample[i].Words)
+		encoder := NewEncoder(table.Types[col], dictionary)
+		sample[i] = encoder.Encode(sample[i], sample[i].Words)
+		encoder.Free()
 	}
 	distinct := NewTable(run, len(columns), "a sample")
 	defer distinct.Free()

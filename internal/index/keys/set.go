@@ -27,6 +27,8 @@ type Set struct {
 	extents []Extent
 
 	count int
+	// mostlyOld says that the last rows were.
+	mostlyOld bool
 	// smallBitmap is the number of bits that even the fewest keys may take.
 	smallBitmap int
 	scratch     Scratch
@@ -61,24 +63,37 @@ func (s *Set) add(keys []column.Vector, out []int32, scratch *Scratch) []int32 {
 
 // insert adds the rows that have these codes, and lists the new ones in fresh.
 func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int32, scratch *Scratch) (added int) {
-	switch bitmap := s.bitmap; {
+	switch {
 	case s.table != nil:
 		return s.table.insertStride(keys, from, scratch.slotBuffer(len(codes)), fresh, scratch)
-	case bitmap == nil:
+	case s.bitmap == nil:
 		for col := range keys {
 			s.extents[col].Cover(keys[col].Slice(from, from+len(codes)))
 		}
 		s.hashed.fetch(codes, scratch)
 		return s.hashed.add(codes, from, fresh)
 	default:
+		return s.insertBits(codes, from, fresh)
+	}
+}
+
+func (s *Set) insertBits(codes []uint64, from int, fresh []int32) (added int) {
+	if s.mostlyOld { // then most rows need no write, which the next row might have to wait for
+		added = len(setBits(s.bitmap, codes, listUnset(s.bitmap, codes, fresh)))
+		for i := range fresh[:added] {
+			fresh[i] += int32(from)
+		}
+	} else {
+		bitmap := s.bitmap
 		for i, code := range codes {
 			word := bitmap[code/64]
 			bitmap[code/64] = word | 1<<(code%64)
 			fresh[added] = int32(from + i)
 			added += int(^word >> (code % 64) & 1)
 		}
-		return added
 	}
+	s.mostlyOld = 4*added < len(codes)
+	return added
 }
 
 // rebuild chooses the form of the set anew, so that it can also hold the given rows.

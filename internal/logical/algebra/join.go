@@ -28,7 +28,7 @@ type Join struct {
 	// Keys are the equalities that an index serves, and Conditions the rest.
 	Keys       []JoinKey
 	Conditions []*expr.Expr
-	// Band is nil unless the join has no keys, and a sorted index serves some of its conditions.
+	// Band is nil unless a sorted index may serve some of the conditions.
 	Band *Band
 	// Mark is the column that a Mark join adds.
 	Mark int
@@ -75,8 +75,8 @@ func (j *Join) Added() Set {
 	}
 }
 
-// Band narrows a join without keys to the right rows that may meet two of its inequalities. The
-// join still tests them.
+// Band narrows a join to the right rows that may meet two of its inequalities. The join still tests
+// them. If it has keys, both limit the same column of an invariant right side.
 type Band struct {
 	// Floor says that a right column is at least a left one, and Ceiling that one is at most a left
 	// one. One of the two may be None on both sides. A NULL on the left sets no limit.

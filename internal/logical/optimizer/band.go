@@ -48,6 +48,32 @@ func (o *optimizer) chooseBand(join *algebra.Join) {
 	for _, condition := range join.Conditions {
 		limits = append(limits, limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())...)
 	}
+	o.setBand(join, limits)
+}
+
+// chooseBandWithinKeys gives a join with keys a band on one right column, if possible one with both limits.
+// It looks no further than the first condition that can fail, so a row that the band skips would have
+// been dropped before any other could fail on it.
+func (o *optimizer) chooseBandWithinKeys(join *algebra.Join) {
+	var limits []limit
+	for _, condition := range join.Conditions {
+		limits = append(limits, limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())...)
+		if condition.CanFail() {
+			break
+		}
+	}
+	limits = slices.DeleteFunc(limits, func(l limit) bool { return l.right.Kind != expr.Column })
+	if len(limits) == 0 {
+		return
+	}
+	hasOpposite := func(l limit) bool {
+		return slices.ContainsFunc(limits, func(other limit) bool { return other.floor != l.floor && other.right.Index == l.right.Index })
+	}
+	chosen := limits[max(slices.IndexFunc(limits, hasOpposite), 0)].right.Index
+	o.setBand(join, slices.DeleteFunc(limits, func(l limit) bool { return l.right.Index != chosen }))
+}
+
+func (o *optimizer) setBand(join *algebra.Join, limits []limit) {
 	if len(limits) == 0 || single(join.Right) {
 		return
 	}

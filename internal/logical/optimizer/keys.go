@@ -44,8 +44,12 @@ func (o *optimizer) chooseKeys(join *algebra.Join) {
 		conditions = slices.DeleteFunc(slices.Clone(conditions), func(c *expr.Expr) bool { return c == eq.condition })
 	}
 	join.Left, join.Right, join.Conditions = algebra.Extend(join.Left, ofLeft...), algebra.Extend(join.Right, ofRight...), fallibleLast(conditions)
-	if len(join.Keys) == 0 && !threeValued {
+	switch {
+	case threeValued:
+	case len(join.Keys) == 0:
 		o.chooseBand(join)
+	case algebra.Invariant(join.Right):
+		o.chooseBandWithinKeys(join)
 	}
 }
 

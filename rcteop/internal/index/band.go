@@ -34,16 +34,18 @@ type bandLimit struct {
 	reached []uint64
 }
 
+func newBandLimit(plan *algebra.Plan, right Side, key algebra.JoinKey) bandLimit {
+	if key.Left == algebra.None {
+		return bandLimit{left: algebra.None}
+	}
+	return bandLimit{left: key.Left, position: slices.Index(right.Columns, key.Right), t: plan.Columns[key.Right].Type}
+}
+
 // NewBand returns the index of a band.
 func NewBand(exec *pipeline.Executor, band *algebra.Band, right Side) *Band {
-	limit := func(key algebra.JoinKey) bandLimit {
-		if key.Left == algebra.None {
-			return bandLimit{left: algebra.None}
-		}
-		return bandLimit{left: key.Left, position: slices.Index(right.Columns, key.Right), t: exec.Plan.Columns[key.Right].Type}
-	}
 	x := &Band{
-		EveryRow: EveryRow{source: right.Relation}, exec: exec, floor: limit(band.Floor), ceiling: limit(band.Ceiling),
+		EveryRow: EveryRow{source: right.Relation}, exec: exec,
+		floor: newBandLimit(exec.Plan, right, band.Floor), ceiling: newBandLimit(exec.Plan, right, band.Ceiling),
 		sorter: sorting.NewSorter(exec.Run), version: -1,
 	}
 	x.probes.Store(int64(exec.Limits.BandRows))

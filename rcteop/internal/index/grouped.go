@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
@@ -19,6 +20,7 @@ type Catalog struct {
 type catalogKey struct {
 	source    *pipeline.Relation
 	positions string
+	band      int
 }
 
 // NewCatalog returns an empty catalog.
@@ -28,21 +30,21 @@ func NewCatalog(exec *pipeline.Executor) *Catalog {
 
 // Grouped returns the index of an invariant relation, for a join by some columns that reads others.
 func (c *Catalog) Grouped(right Side, keyColumns, payloads []int) *Grouped {
-	plan, positions := c.exec.Plan, right.Positions(keyColumns)
-	name := catalogKey{right.Relation, fmt.Sprint(positions)}
+	return c.lookUp(right, keyColumns, payloads, algebra.None)
+}
+
+// lookUp gives joins with a band on the column at some position an index of their own, since they reorder its rows.
+func (c *Catalog) lookUp(right Side, keyColumns, payloads []int, band int) *Grouped {
+	plan := c.exec.Plan
+	name := catalogKey{right.Relation, fmt.Sprint(right.Positions(keyColumns)), band}
 	x := c.indexes[name]
 	if x == nil {
-		x = &Grouped{exec: c.exec, name: plan.Columns[keyColumns[0]].Name, source: right.Relation, payloads: Columns{}}
-		for i, t := range plan.Types(keyColumns) {
-			x.keys = append(x.keys, Key{positions[i], t})
-		}
+		x = &Grouped{exec: c.exec, name: plan.Columns[keyColumns[0]].Name, source: right.Relation, keys: right.keys(plan, keyColumns), payloads: Columns{}}
 		c.indexes[name] = x
 	} else {
 		right.Readers-- // the index reads it once for both joins
 	}
-	for i, position := range right.Positions(payloads) {
-		x.payloads[position] = plan.Columns[payloads[i]].Type
-	}
+	right.addPayloads(x.payloads, plan, payloads)
 	return x
 }
 

@@ -29,6 +29,8 @@ type Growing struct {
 	spans   []span
 	order   []int32
 	target  Target
+	// copies is nil unless the columns that the join reads never change.
+	copies *spanCopies
 }
 
 type span struct{ from, to int32 }
@@ -51,6 +53,11 @@ func NewGrowing(exec *pipeline.Executor, right Side, keyColumns []int, generatio
 	return x
 }
 
+// AllowCopies says that the payloads of a row never change, so that the index may keep them in its order.
+func (x *Growing) AllowCopies(right Side, payloads []int) {
+	x.copies = &spanCopies{exec: x.w.Executor, columns: right.keys(x.w.Plan, payloads)}
+}
+
 // Prepare implements Index.
 func (x *Growing) Prepare(int) (inline bool) {
 	rows := x.source.Rows()
@@ -58,11 +65,18 @@ func (x *Growing) Prepare(int) (inline bool) {
 		x.slots.Reset()
 		x.built, x.indexed, x.spans, x.order = *x.generation, 0, x.spans[:0], x.order[:0]
 		x.w.Counters[pipeline.EpochBuilds]++
+		if x.copies != nil {
+			x.copies.kept = false
+		}
 	}
 	x.w.Scan(rows, x.columns, int(x.indexed), rows.Rows, x.insert)
-	x.target = Target{Rows: rows, Order: x.order}
-	if x.slots.Len() == rows.Rows { // so order lists the rows as they are
+	switch {
+	case x.slots.Len() == rows.Rows: // so order lists the rows as they are
 		x.target = Target{Rows: rows, Unique: true}
+	case x.copies != nil && x.copies.worthKeeping(rows, x.slots.Len()):
+		x.target = x.copies.update(rows, x.order, x.spans)
+	default:
+		x.target = Target{Rows: rows, Order: x.order}
 	}
 	return false
 }
@@ -81,10 +95,19 @@ func (x *Growing) list(slots []int32) {
 			x.order = mem.Resize(arena, x.order, end+capacity, purpose)
 			copy(x.order[end:], x.order[s.from:s.to])
 			*s = span{int32(end), int32(end) + length}
+			x.changed(*s)
 		}
+		x.changed(span{s.to, s.to + 1})
 		x.order[s.to] = x.indexed
 		s.to++
 		x.indexed++
+	}
+}
+
+// changed records that some places of order have new rows.
+func (x *Growing) changed(places span) {
+	if x.copies != nil && x.copies.kept {
+		x.copies.stale = mem.Append(x.w.Run.Arena, x.copies.stale, purpose, places)
 	}
 }
 

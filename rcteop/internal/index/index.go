@@ -1,7 +1,9 @@
 // Package index finds the rows of a join's right side that a batch of left rows may match.
 //
 //	Grouped   an invariant relation, by equal keys; scanned while the probes are few
-//	Growing   a relation that gains rows or starts again, by equal keys
+//	KeyedBand the same, and by a range of one column within each key
+//	Growing   a relation that gains rows, by equal keys
+//	Changing  a relation that starts again in each epoch, by equal keys
 //	FullKey   a keyed state, in place
 //	Band      by one or two inequalities
 //	EveryRow  no condition that an index serves
@@ -12,6 +14,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
+	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
@@ -54,6 +57,22 @@ func (s Side) Positions(columns []int) []int {
 		positions[i] = slices.Index(s.Columns, col)
 	}
 	return positions
+}
+
+// keys describes some columns as the keys of an index.
+func (s Side) keys(plan *algebra.Plan, columns []int) []Key {
+	by := make([]Key, len(columns))
+	for i, position := range s.Positions(columns) {
+		by[i] = Key{position, plan.Columns[columns[i]].Type}
+	}
+	return by
+}
+
+// addPayloads adds some columns to those that an index copies.
+func (s Side) addPayloads(to Columns, plan *algebra.Plan, columns []int) {
+	for _, key := range s.keys(plan, columns) {
+		to[key.Position] = key.Type
+	}
 }
 
 // EveryRow matches all rows of a relation.

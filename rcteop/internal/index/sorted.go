@@ -19,11 +19,13 @@ type Key struct {
 	Type     *column.Type
 }
 
-// sorted is a copy of some columns in which the rows of each key are contiguous. It never changes, and
-// refers to nothing of a plan.
+// sorted is a copy of some columns in which the rows of each key are contiguous. It refers to nothing
+// of a plan.
 type sorted struct {
 	groups *keys.Index
 	target Target
+	// ordered says that the rows of each key are in the order of a band's column.
+	ordered bool
 }
 
 func newSorted(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, payloads Columns) *sorted {

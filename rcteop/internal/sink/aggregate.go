@@ -83,11 +83,13 @@ func (a *Aggregate) setConcurrent(concurrent bool) {
 
 // choosePreaggregation goes by this pass and the last. In a long round workers try, and stop if it is in vain.
 func (a *Aggregate) choosePreaggregation(length pipeline.RoundLength) {
-	limits := a.exec.Limits
-	pays := func(v volume) bool { return v.groups <= limits.PrivateGroups && a.repeats(v) }
+	pays := func(v volume) bool { return v.groups <= a.privateGroups() && a.repeats(v) }
 	evident := length == pipeline.LongRound || len(a.Keys) == 0 || pays(a.last) || pays(a.volume())
-	a.preaggregating = a.mergeable && limits.Preaggregate.Decide(evident)
+	a.preaggregating = a.mergeable && a.exec.Limits.Preaggregate.Decide(evident)
 }
+
+// privateGroups returns the most groups that one worker may hold in private.
+func (a *Aggregate) privateGroups() int { return a.exec.Limits.PrivateGroups / len(a.locals) }
 
 // repeats reports whether there were many rows for each group.
 func (a *Aggregate) repeats(v volume) bool {
@@ -125,9 +127,10 @@ func (a *Aggregate) worthPartitioning(length pipeline.RoundLength) bool {
 			visits, waits = visits+l.router.Visits, waits+l.router.Waits
 		}
 	}
-	limits, size := a.exec.Limits, max(a.partitions[0].rows.Rows, a.last.groups)
+	limits, size, rows := a.exec.Limits, max(a.partitions[0].rows.Rows, a.last.groups), max(a.volume().rows, a.last.rows)
 	contended := size >= limits.ContendedGroups && waits >= 8 && 3*waits > visits
-	return limits.Partition.Decide(length == pipeline.LongRound || contended || size >= limits.PartitionedGroups)
+	large := size >= limits.PartitionedGroups && !a.preaggregating
+	return limits.Partition.Decide(length == pipeline.LongRound || rows >= limits.PartitionedRows && (contended || large))
 }
 
 // partition replaces the one partition by several empty ones, and returns it.

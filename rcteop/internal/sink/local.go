@@ -84,7 +84,7 @@ func (l *localAggregate) preaggregate() {
 	}
 	l.combined += l.input.frame.Rows
 	l.private.add(&l.input, nil, &l.scratch)
-	if size := l.private.rows.Rows; size > l.w.Limits.PrivateGroups {
+	if size := l.private.rows.Rows; size > l.shared.privateGroups() {
 		l.inVain = l.combined < 2*size
 		l.flush()
 	}
