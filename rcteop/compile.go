@@ -134,9 +134,11 @@ func (c *compiler) aggregate(n *algebra.Aggregate) pipeline.Stream {
 	if len(n.Calls) == 0 && len(n.Keys) > 0 {
 		return c.distinct(n)
 	}
-	columns := n.Outputs()
-	groups := sink.NewAggregate(c.exec, sink.Grouping{Keys: n.Keys, Columns: columns, Calls: n.Calls, Purpose: "the groups of an aggregate"})
-	into := c.exec.Connect(c.streams(n.Input, n.Reads()), groups)
+	columns, input := n.Outputs(), c.streams(n.Input, n.Reads())
+	groups := sink.NewAggregate(c.exec, sink.Grouping{
+		Keys: n.Keys, Columns: columns, Calls: n.Calls, OneStream: len(input) == 1, Purpose: "the groups of an aggregate",
+	})
+	into := c.exec.Connect(input, groups)
 	for _, p := range into {
 		// As in DuckDB, list() and the like see the result of the recursion in the order of its epochs.
 		p.InOrder = p.InOrder || !groups.Mergeable() && p.Source == c.relations[c.exec.Plan.Root]

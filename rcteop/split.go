@@ -1,6 +1,8 @@
 package rcteop
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
@@ -13,7 +15,8 @@ const (
 	seedsPurpose = "the anchor"
 	// Full batches come before a small state: a deep and narrow recursion needs many seeds at once.
 	wantedEpochRows = column.BatchRows / 2
-	// A part has at most this many times the seeds of the last.
+	// The first part has this share of the seeds, and each other at most so many times those of the last.
+	firstPartShare = 64
 	mostPartGrowth = 4
 )
 
@@ -24,9 +27,8 @@ func (r *root) runByPivot(reader *pipeline.Pipeline) {
 		r.stream(reader)
 		return
 	}
-	groups, order := r.groupByPivot(anchor)
-	defer groups.Free(run.Arena)
-	defer mem.Free(run.Arena, order)
+	groups := r.groupByPivot(anchor)
+	defer groups.free(run.Arena)
 	if !limits.Split.Decide(groups.Distinct >= limits.SplitValues*run.Threads) {
 		r.stream(reader)
 		return
@@ -34,10 +36,14 @@ func (r *root) runByPivot(reader *pipeline.Pipeline) {
 	parts := schedule.NewParts(groups.Starts, run.Threads)
 	r.eachSubrecursion(reader, func(s *subrecursion) {
 		s.seeds.Columns = make([]column.Vector, len(anchor.Columns))
-		from, to := parts.Take(min(anchor.Rows/64, column.BatchRows, limits.PartRows))
+		from, to := parts.Take(min(anchor.Rows/firstPartShare, column.BatchRows, limits.PartRows))
 		for from < to {
 			for i, v := range anchor.Columns {
-				s.seeds.Columns[i] = pipeline.Permute(s.exec.Run, s.seeds.Columns[i], v, order[from:to])
+				if groups.order == nil {
+					s.seeds.Columns[i] = v.Slice(from, to)
+				} else {
+					s.seeds.Columns[i] = pipeline.Permute(s.exec.Run, s.seeds.Columns[i], v, groups.order[from:to])
+				}
 			}
 			s.seeds.Rows = to - from
 			from, to = parts.Take(s.runPart())
@@ -45,12 +51,38 @@ func (r *root) runByPivot(reader *pipeline.Pipeline) {
 	})
 }
 
-// groupByPivot returns the groups of the anchor, and its rows in their order.
-func (r *root) groupByPivot(anchor *column.Batch) (groups *keys.Index, order []int32) {
+// pivotGroups is the rows of an anchor, grouped by their pivot.
+type pivotGroups struct {
+	*keys.Index
+	// order lists the rows group by group. It is nil if they already lie so.
+	order []int32
+}
+
+func (r *root) groupByPivot(anchor *column.Batch) pivotGroups {
 	run, pivot := r.exec.Run, r.exec.Plan.Schedule.Pivot
-	order = mem.Raw[int32](run.Arena, anchor.Rows, seedsPurpose)
-	by := []index.Key{{Position: pivot, Type: r.exec.Plan.Columns[r.Candidate[pivot]].Type}}
-	return index.GroupRows(run, r.exec.Dictionary, anchor, by, keys.RowNumbers(order)), order
+	v, t := anchor.Columns[pivot], r.exec.Plan.Columns[r.Candidate[pivot]].Type
+	if keys.Plain(t) && len(v.Nulls) == 0 && slices.IsSorted(v.Words) {
+		starts := runStarts(run.Arena, v.Words)
+		return pivotGroups{Index: &keys.Index{Starts: starts, Distinct: len(starts) - 1}}
+	}
+	order := mem.Raw[int32](run.Arena, anchor.Rows, seedsPurpose)
+	return pivotGroups{index.GroupRows(run, r.exec.Dictionary, anchor, []index.Key{{Position: pivot, Type: t}}, nil, keys.RowNumbers(order)), order}
+}
+
+// runStarts returns where each run of equal words starts, and then their number.
+func runStarts(arena *mem.Arena, words []int64) []int32 {
+	n, starts := 1, mem.Raw[int32](arena, len(words)+1, seedsPurpose)
+	for row := 1; row < len(words); row++ {
+		starts[n] = int32(row)
+		n += int(column.BoolWord(words[row] != words[row-1]))
+	}
+	starts[0], starts[n] = 0, int32(len(words))
+	return starts[:n+1]
+}
+
+func (g pivotGroups) free(arena *mem.Arena) {
+	g.Free(arena)
+	mem.Free(arena, g.order)
 }
 
 // runPart runs the recursion from the seeds, and returns how many the next part should have.

@@ -15,6 +15,8 @@ type Index struct {
 	BitmapBitsPerKey int `tuning:"256,1,1024"`
 	// PartitionedSetRows is how many rows threads add to a hashed set in turn before it is partitioned.
 	PartitionedSetRows int `tuning:"32768,1,32768"`
+	// SharedBitmapBits is the largest bitmap that such a set becomes instead.
+	SharedBitmapBits int `tuning:"67108864,1,67108864"`
 	// DenseSpan is the widest range of keys that counts as dense however few the rows are.
 	DenseSpan int `tuning:"4096,1,65536"`
 	// CachedWords is the size of a hash table beyond which its lookups prefetch.

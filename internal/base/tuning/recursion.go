@@ -19,20 +19,24 @@ type Recursion struct {
 
 	// Preaggregate has each worker aggregate its rows in private, which pays from RowsPerGroup on.
 	Preaggregate Choice
-	RowsPerGroup int `tuning:"4,1,8"`
+	RowsPerGroup int `tuning:"2,1,8"`
 	// PrivateGroups is the most groups that all workers together hold in private.
 	PrivateGroups int `tuning:"2097152,1,2097152"`
-	// Partition cuts groups into partitions by hash. That takes a pass of PartitionedRows, and either
-	// ContendedGroups for whose lock workers wait, or PartitionedGroups that they do not pre-aggregate.
+	// Prefilter has all workers drop the rows that cannot change a min or a max, for more than CachedKeys.
+	Prefilter Choice
+	// Partition cuts groups into partitions by hash. That takes a pass of PartitionedRows, PartitionedGroups,
+	// and workers that wait for each other longer than the ExchangeNanos that sending a row to its owner costs.
 	Partition         Choice
 	PartitionedRows   int `tuning:"131072,1,131072"`
-	ContendedGroups   int `tuning:"2048,1,2048"`
-	PartitionedGroups int `tuning:"131072,1,131072"`
+	PartitionedGroups int `tuning:"4096,1,4096"`
+	ExchangeNanos     int `tuning:"20,0,20"`
+	// ExchangeBytes bounds the rows that all workers together hold for the owners of partitions.
+	ExchangeBytes int `tuning:"33554432,1,33554432"`
 	// DeferredRows is how many candidates of a frozen state are stored before they may be combined.
 	DeferredRows int `tuning:"65536,1,65536"`
-	// CommitKeys is the fewest changed keys that are committed on several threads.
+	// CommitKeys is the fewest rows or keys for which the owners of partitions run side by side.
 	CommitKeys int `tuning:"2048,1,2048"`
-	// CachedKeys is the size of a keyed state beyond which a commit visits its keys in order.
+	// CachedKeys is the size of a keyed state that fits the cache. A commit visits a larger one in order.
 	CachedKeys int `tuning:"131072,1,131072"`
 	// GarbageBytes of replaced payloads are never worth a compaction.
 	GarbageBytes int `tuning:"1048576,0,1048576"`

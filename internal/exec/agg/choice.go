@@ -109,10 +109,12 @@ type positional struct {
 
 func (p *positional) Update(slots []int32, arguments []column.Vector) {
 	argument := &arguments[0]
-	if p.last && p.heap == nil && len(argument.Nulls) == 0 {
-		states := p.states
+	if p.heap == nil && len(argument.Nulls) == 0 {
+		states, keepsFirst := p.states, !p.last
 		for i, word := range argument.Words[:len(slots)] {
-			states[slots[i]] = cell{word: word, seen: true}
+			state := &states[slots[i]]
+			stays := -(column.BoolWord(state.seen) & column.BoolWord(keepsFirst)) // a branch would often mispredict
+			state.word, state.seen, state.null = word^(word^state.word)&stays, true, state.null && keepsFirst
 		}
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -13,7 +14,7 @@ import (
 
 const (
 	// group is how many lookups are under way at once.
-	group             = 64
+	group             = 128
 	mostReservedCodes = 256
 	dictionaryPurpose = "the dictionary of keys"
 )
@@ -46,10 +47,9 @@ type session struct {
 
 	hashes, cells [group]uint64
 	rows          [group]int32
+	addresses     [group]uintptr
 	// absent has the words of the batch that the dictionary lacks, by shard.
 	absent [shardCount][]absentWord
-	// fetched keeps the compiler from dropping reads that only warm the cache.
-	fetched uint64
 }
 
 type absentWord struct {
@@ -118,7 +118,7 @@ func (d *Dictionary) close(s *session) {
 }
 
 // lookUp replaces a group of words, and returns how many it has listed as absent instead. A lookup
-// misses the cache twice, at its cell and at that cell's box. One loop overlaps each kind.
+// misses the cache twice, at its cell and at that cell's box. Each kind is prefetched for the group.
 func (s *session) lookUp(words []int64, from, to int) (absent int) {
 	n := 0
 	for i, word := range words[from:to] {
@@ -128,13 +128,20 @@ func (s *session) lookUp(words []int64, from, to int) (absent int) {
 		}
 	}
 	for i, hash := range s.hashes[:n] {
-		s.cells[i] = s.shards[hash%shardCount].peek(hash)
+		cells := s.shards[hash%shardCount].table()
+		s.addresses[i] = uintptr(unsafe.Pointer(&cells[hash/shardCount&uint64(len(cells)-1)]))
 	}
-	fetched := uint64(0)
-	for i, cell := range s.cells[:n] {
-		fetched += touchBox(cell, s.hashes[i], words[s.rows[i]])
+	prefetchAddresses(s.addresses[:n], 2*unsafe.Sizeof(s.cells[0]))
+	boxes := 0
+	for i, hash := range s.hashes[:n] {
+		cell := s.shards[hash%shardCount].peek(hash)
+		s.cells[i], s.addresses[boxes] = cell, uintptr(cell&addressMask&^7)
+		boxes += int(column.BoolWord(hasTag(cell, hash)))
 	}
-	s.fetched = fetched
+	if n > 0 {
+		length, _, _ := column.Head(words[s.rows[0]])
+		prefetchAddresses(s.addresses[:boxes], uintptr(8+min(max(length, column.HeadBytes), 56)))
+	}
 	for i, row := range s.rows[:n] {
 		hash, cell := s.hashes[i], s.cells[i]
 		found := int64(cell & addressMask)
@@ -149,13 +156,6 @@ func (s *session) lookUp(words []int64, from, to int) (absent int) {
 		absent++
 	}
 	return absent
-}
-
-// touchBox reads the box of a cell that may match a word, and otherwise the word's own. It has no branch.
-func touchBox(cell, hash uint64, word int64) uint64 {
-	matches := -column.BoolWord(hasTag(cell, hash)) & -column.BoolWord(cell != 0)
-	length, _, second := column.Head(word ^ (word^int64(cell&addressMask))&matches)
-	return uint64(length) + second
 }
 
 func (d *Dictionary) hash(word int64) uint64 {

@@ -23,6 +23,11 @@ func (e *Extent) Cover(v column.Vector) {
 	if !column.AnySet(v.Nulls) {
 		v.Nulls = nil
 		words := v.Words
+		if eights := len(words) &^ 7; vectorised && eights > 32 {
+			var bounds [16]int64
+			boundsAVX2(words[:eights], &bounds)
+			low, high, words = min(low, slices.Min(bounds[:])), max(high, slices.Max(bounds[:])), words[eights:]
+		}
 		for ; len(words) >= 4; words = words[4:] { // in fours, so that the comparisons overlap
 			low, high = min(low, min(words[0], words[1], words[2], words[3])), max(high, max(words[0], words[1], words[2], words[3]))
 		}

@@ -1,6 +1,8 @@
 package keys
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
@@ -22,10 +24,11 @@ type Index struct {
 }
 
 // NewIndex groups the first rows of keys. It keeps no row numbers, but copies the payload in sorted order.
-func NewIndex(run *work.Run, keys []column.Vector, rows int, purpose string, payload ...Payload) *Index {
-	extents := make([]Extent, len(keys))
-	for col, v := range keys {
-		extents[col] = ExtentOf(run, v.Slice(0, rows))
+// Known has the extents of the first columns, as far as the caller has them.
+func NewIndex(run *work.Run, keys []column.Vector, known []Extent, rows int, purpose string, payload ...Payload) *Index {
+	extents := slices.Clone(known)
+	for _, v := range keys[len(known):] {
+		extents = append(extents, ExtentOf(run, v.Slice(0, rows)))
 	}
 	x := &Index{packing: newPacking(extents)}
 	groups := int(x.packing.size)

@@ -166,7 +166,7 @@ func TestIndexGroupsRowsInOrder(t *testing.T) {
 			want[key] = append(want[key], int32(row))
 		}
 		placed := make([]int32, rows)
-		index := keys.NewIndex(run, vectors, rows, "a test", keys.PayloadOf(placed, column.Ascending(make([]int32, rows), 0, rows)))
+		index := keys.NewIndex(run, vectors, nil, rows, "a test", keys.PayloadOf(placed, column.Ascending(make([]int32, rows), 0, rows)))
 		require.Equal(t, len(want), index.Distinct)
 		groups := make([]int32, 30)
 		probes, tuples := randomKeys(random, width, len(groups), spread)
@@ -197,7 +197,7 @@ func TestIndexOfManyGroupsKeepsTheOrderOfRows(t *testing.T) {
 			distinct[v.Words[row]] = true
 		}
 		placed, groups := make([]int32, rows), make([]int32, rows)
-		index := keys.NewIndex(newRun(t), []column.Vector{v}, rows, "a test", keys.NarrowPayloadOf(placed, numbers))
+		index := keys.NewIndex(newRun(t), []column.Vector{v}, nil, rows, "a test", keys.NarrowPayloadOf(placed, numbers))
 		require.Equal(t, len(distinct), index.Distinct)
 		index.Find([]column.Vector{v}, groups, new(keys.Scratch))
 		next, want := slices.Clone(index.Starts), make([]int32, rows)
@@ -217,7 +217,7 @@ func TestIndexFindsSparseKeysThatComeLate(t *testing.T) {
 		words[row] = int64(row%100+row/50_000*100) * step
 	}
 	placed := make([]int64, rows)
-	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, rows, "a test", keys.PayloadOf(placed, words))
+	index := keys.NewIndex(newRun(t), []column.Vector{{Words: words}}, nil, rows, "a test", keys.PayloadOf(placed, words))
 	require.Len(t, index.Starts, 801)
 	for group, start := range index.Starts[:800] {
 		require.Equal(t, slices.Repeat(placed[start:start+1], 500), placed[start:index.Starts[group+1]])

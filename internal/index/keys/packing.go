@@ -31,6 +31,11 @@ func newPacking(extents []Extent) packing {
 	return p
 }
 
+// hasCodes reports whether pack gives each tuple a code of its own, which for one column may take all 64 bits.
+func (p *packing) hasCodes() bool {
+	return p.size > 0 || len(p.extents) == 1 && p.extents[0].radix() < math.MaxUint64
+}
+
 // pack fills codes for the rows of keys that start at from, and reports whether all lie within the extents.
 func (p *packing) pack(keys []column.Vector, from int, codes []uint64) bool {
 	if len(keys) == 0 {
@@ -182,6 +187,13 @@ func (p *packing) slide(keys []column.Vector, from, to int) bool {
 
 // stretched returns a packing with as much margin around the extents as codes can hold.
 func (p *packing) stretched() packing {
+	if len(p.extents) == 1 {
+		widest := newPacking([]Extent{p.extents[0].Union(Extent{math.MinInt64 + 2, math.MaxInt64 - 2, true})})
+		if widest.hasCodes() {
+			return widest
+		}
+		return *p
+	}
 	spare := (62 - bits.Len64(p.size)) / max(len(p.extents), 1)
 	extents := slices.Clone(p.extents)
 	for col, e := range extents {

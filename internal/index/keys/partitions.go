@@ -11,7 +11,9 @@ import (
 const (
 	mostPartitions = 64
 	// Keys that differ only in this many low bits share a partition, so that dense keys stay dense in it.
-	neighbourBits = 6
+	neighbourBits = pageBits
+	// listStride holds a batch, and keeps the lists of a Router out of the same sets of the cache.
+	listStride = column.BatchRows + 16
 	// routingFactor needs no secret: keys that crowd into one partition only cost parallelism.
 	routingFactor = 0xD6E8FEB86659FD93
 	// spins is about the time of one batch. Sleeping and waking take several.
@@ -41,12 +43,9 @@ type Partitions struct {
 	locks      []Lock
 }
 
-// NewPartitions returns n locks, where n is a power of two up to 64.
-func NewPartitions(n int) *Partitions { return &Partitions{locks: make([]Lock, n)} }
-
-// PartitionsFor returns so many locks that each of the threads mostly finds one free.
-func PartitionsFor(threads int) *Partitions {
-	return NewPartitions(min(1<<bits.Len(uint(2*threads-1)), mostPartitions))
+// NewPartitions returns a power of two of locks: at least the wanted number, up to 64.
+func NewPartitions(wanted int) *Partitions {
+	return &Partitions{locks: make([]Lock, min(1<<bits.Len(uint(wanted-1)), mostPartitions))}
 }
 
 // Len returns the number of partitions.
@@ -70,25 +69,41 @@ func NewRouter(arena *mem.Arena) Router { return Router{arena: arena} }
 // Route calls visit for each partition that some of the first count rows of keys belong to, with these
 // rows in order, while it holds the partition's lock. If there is only one partition, rows is nil.
 func (r *Router) Route(p *Partitions, keys []column.Vector, count int, visit func(partition int, rows []int32)) {
-	pending := uint64(1)
-	if len(p.locks) > 1 {
-		pending = r.distribute(keys, count, len(p.locks))
+	if len(p.locks) == 1 {
+		r.visitEach(p, 1, func(int) { visit(0, nil) })
+		return
 	}
+	r.visitEach(p, r.Distribute(keys, count, len(p.locks)), func(partition int) { visit(partition, r.Rows(partition)) })
+}
+
+// VisitAll calls visit for each partition, while it holds its lock.
+func (r *Router) VisitAll(p *Partitions, visit func(partition int)) {
+	r.visitEach(p, 1<<len(p.locks)-1, visit)
+}
+
+func (r *Router) visitEach(p *Partitions, pending uint64, visit func(partition int)) {
 	for pending != 0 {
 		partition := bits.TrailingZeros64(pending)
 		if p.Concurrent {
 			partition = r.lockAny(p, pending)
+			visitAndUnlock(p, partition, visit)
+		} else {
+			visit(partition)
 		}
 		pending &^= 1 << partition
-		r.visit(p, partition, visit)
 	}
 }
 
-// distribute lists the rows of each partition, and returns a bit for each that has any.
-func (r *Router) distribute(keys []column.Vector, count, partitions int) (used uint64) {
+// Rows returns the rows that Distribute has listed for a partition.
+func (r *Router) Rows(partition int) []int32 {
+	return r.lists[partition*listStride:][:r.counts[partition]]
+}
+
+// Distribute lists the rows of each of several partitions, and returns a bit for each that has any.
+func (r *Router) Distribute(keys []column.Vector, count, partitions int) (used uint64) {
 	if r.hashes == nil {
 		const purpose = "a batch of rows"
-		r.lists, r.hashes = mem.Raw[int32](r.arena, partitions*column.BatchRows, purpose), mem.Make[uint64](r.arena, column.BatchRows, purpose)
+		r.lists, r.hashes = mem.Raw[int32](r.arena, partitions*listStride, purpose), mem.Make[uint64](r.arena, column.BatchRows, purpose)
 	}
 	hashes, last := r.hashes[:count], len(keys)-1
 	if last > 0 {
@@ -101,7 +116,7 @@ func (r *Router) distribute(keys []column.Vector, count, partitions int) (used u
 	}
 	var ends [mostPartitions]int32
 	for partition := range partitions {
-		ends[partition] = int32(partition * column.BatchRows)
+		ends[partition] = int32(partition * listStride)
 	}
 	lists, shift := r.lists, uint(64-bits.Len(uint(partitions-1)))
 	for i, word := range keys[last].Words[:len(hashes)] {
@@ -110,7 +125,7 @@ func (r *Router) distribute(keys []column.Vector, count, partitions int) (used u
 		*end++
 	}
 	for partition, end := range ends[:partitions] {
-		r.counts[partition] = end - int32(partition*column.BatchRows)
+		r.counts[partition] = end - int32(partition*listStride)
 		used |= uint64(min(r.counts[partition], 1)) << partition
 	}
 	return used
@@ -130,13 +145,7 @@ func (r *Router) lockAny(p *Partitions, pending uint64) (partition int) {
 	return partition
 }
 
-func (r *Router) visit(p *Partitions, partition int, visit func(partition int, rows []int32)) {
-	if p.Concurrent {
-		defer p.locks[partition].Unlock()
-	}
-	var rows []int32
-	if len(p.locks) > 1 {
-		rows = r.lists[partition*column.BatchRows:][:r.counts[partition]]
-	}
-	visit(partition, rows)
+func visitAndUnlock(p *Partitions, partition int, visit func(partition int)) {
+	defer p.locks[partition].Unlock()
+	visit(partition)
 }

@@ -67,8 +67,8 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 	t.eachStored(&scratch, func(first int, codes []uint64) {
 		t.fetch(codes, &scratch)
 		if t.scheme != hashed {
-			unread := scratch.slotBuffer(len(codes))
-			t.insertExact(codes, unread, unread, int32(first))
+			unread := scratch.slotBuffer(2 * len(codes))
+			t.insertExact(codes, unread, unread[len(codes):], int32(first))
 			return
 		}
 		for i, code := range codes {

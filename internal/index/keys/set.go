@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -27,8 +28,6 @@ type Set struct {
 	extents []Extent
 
 	count int
-	// mostlyOld says that the last rows were.
-	mostlyOld bool
 	// smallBitmap is the number of bits that even the fewest keys may take.
 	smallBitmap int
 	scratch     Scratch
@@ -77,23 +76,13 @@ func (s *Set) insert(keys []column.Vector, from int, codes []uint64, fresh []int
 	}
 }
 
+// insertBits looks first, so that an old row costs no write, which the next row might have to wait for.
 func (s *Set) insertBits(codes []uint64, from int, fresh []int32) (added int) {
-	if s.mostlyOld { // then most rows need no write, which the next row might have to wait for
-		added = len(setBits(s.bitmap, codes, listUnset(s.bitmap, codes, fresh)))
-		for i := range fresh[:added] {
-			fresh[i] += int32(from)
-		}
-	} else {
-		bitmap := s.bitmap
-		for i, code := range codes {
-			word := bitmap[code/64]
-			bitmap[code/64] = word | 1<<(code%64)
-			fresh[added] = int32(from + i)
-			added += int(^word >> (code % 64) & 1)
-		}
+	fresh = setBits(s.bitmap, codes, listUnset(s.bitmap, codes, fresh))
+	for i := 0; from > 0 && i < len(fresh); i++ {
+		fresh[i] += int32(from)
 	}
-	s.mostlyOld = 4*added < len(codes)
-	return added
+	return len(fresh)
 }
 
 // rebuild chooses the form of the set anew, so that it can also hold the given rows.
@@ -117,9 +106,9 @@ func (s *Set) rebuild(keys []column.Vector, from, to int) {
 	}
 	s.packing, s.bitmap, s.hashed = newPacking(wanted), nil, codeSet{}
 	switch {
-	case s.packing.size == 0:
+	case !s.packing.hasCodes():
 		s.table = NewTable(s.run, len(keys), s.purpose)
-	case s.packing.size <= uint64(max(s.smallBitmap, s.affordableBits())) && s.mayUseBitmap():
+	case s.packing.size > 0 && s.packing.size <= uint64(max(s.smallBitmap, s.affordableBits())) && s.mayUseBitmap():
 		s.bitmap = mem.Make[uint64](s.run.Arena, int(s.packing.size/64+1), s.purpose)
 		if old.bitmap != nil && s.packing.extends(&old.packing) {
 			copy(s.bitmap, old.bitmap)
@@ -135,6 +124,14 @@ func (s *Set) rebuild(keys []column.Vector, from, to int) {
 	if s.count > 0 {
 		s.takeOver(&old)
 	}
+}
+
+// tightBits returns the size of the least bitmap that could replace the hash table, or the greatest number if none may.
+func (s *Set) tightBits() uint64 {
+	if size := newPacking(s.extents).size; size > 0 && s.table == nil && s.mayUseBitmap() {
+		return size
+	}
+	return math.MaxUint64
 }
 
 func (s *Set) affordableBits() int { return s.run.Thresholds.Index.BitmapBitsPerKey * s.count }
@@ -196,7 +193,7 @@ func (s *Set) Reset() {
 	case s.table != nil:
 		s.table.Reset()
 	case s.count == 0:
-	case s.bitmap == nil && s.mayUseBitmap() && newPacking(s.extents).size-1 < uint64(s.affordableBits()/2):
+	case s.bitmap == nil && s.tightBits() <= uint64(s.affordableBits()/2):
 		// The next tuples may well be as dense as these came to be.
 		allowed := s.affordableBits()
 		s.Free()

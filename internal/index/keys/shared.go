@@ -117,31 +117,6 @@ func (a *Adder) addToBitmap(keys []column.Vector, out []int32) (fresh []int32, a
 	return fresh, true
 }
 
-// listUnset returns the rows whose bits are not set. It races with setBits, which is harmless: a word is
-// read whole, a bit is never cleared, and setBits tests again each that is listed.
-//
-//go:norace
-func listUnset(bitmap, codes []uint64, out []int32) []int32 {
-	n := 0
-	for i, code := range codes {
-		out[n] = int32(i)
-		n += int(^bitmap[code/64] >> (code % 64) & 1)
-	}
-	return out[:n]
-}
-
-// setBits sets the bits of some rows, and keeps the rows that were the first to.
-func setBits(bitmap, codes []uint64, rows []int32) []int32 {
-	n := 0
-	for _, row := range rows {
-		code := codes[row]
-		word := bitmap[code/64]
-		bitmap[code/64], rows[n] = word|1<<(code%64), row
-		n += int(^word >> (code % 64) & 1)
-	}
-	return rows[:n]
-}
-
 // addAlone keeps all other goroutines out.
 func (a *Adder) addAlone(keys []column.Vector, out []int32) []int32 {
 	s := a.set
@@ -151,18 +126,24 @@ func (a *Adder) addAlone(keys []column.Vector, out []int32) []int32 {
 		return a.addToParts(parts, keys, out)
 	}
 	fresh := s.whole.add(keys, out, &a.scratch)
-	if s.whole.bitmap == nil && len(keys) > 0 {
-		s.queued += len(out)
-		if s.queued >= s.run.Thresholds.Index.PartitionedSetRows {
-			a.partition()
-		}
+	if s.whole.bitmap != nil || len(keys) == 0 {
+		return fresh
+	}
+	// A bitmap needs no routing, so one that is not too large is worth waiting for.
+	s.queued += len(out)
+	switch limits, bits := &s.run.Thresholds.Index, s.whole.tightBits(); {
+	case bits > uint64(limits.SharedBitmapBits) && s.queued >= limits.PartitionedSetRows:
+		a.partition()
+	case bits <= uint64(min(limits.SharedBitmapBits, limits.BitmapBitsPerKey*s.queued)):
+		s.whole.smallBitmap, s.queued = 2*int(bits), 0
+		s.whole.rebuild(keys, 0, 0)
 	}
 	return fresh
 }
 
 func (a *Adder) partition() {
 	s := a.set
-	parts := &partitionedSet{locks: PartitionsFor(s.run.Threads)}
+	parts := &partitionedSet{locks: NewPartitions(2 * s.run.Threads)}
 	for range parts.locks.Len() {
 		parts.sets = append(parts.sets, NewSet(s.run, len(s.whole.extents), s.whole.purpose))
 	}

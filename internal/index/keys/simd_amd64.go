@@ -18,3 +18,19 @@ func packPairsAVX2(codes []uint64, firsts, seconds []int64, firstLow, firstHigh,
 //
 //go:noescape
 func prefetchPlaces(array unsafe.Pointer, elementSize uintptr, positions []int32)
+
+// prefetchAddresses announces a read of so many bytes, up to a cache line, at each address, which may be invalid.
+//
+//go:noescape
+func prefetchAddresses(addresses []uintptr, bytes uintptr)
+
+// listUnsetAVX2 is listUnset for a multiple of four codes, and returns how many rows it listed.
+//
+//go:noescape
+func listUnsetAVX2(bitmap, codes []uint64, out []int32, lanes *[16][4]int32) int
+
+// boundsAVX2 returns some of the words, among which are the least and the greatest. Their number must be
+// a positive multiple of eight.
+//
+//go:noescape
+func boundsAVX2(words []int64, bounds *[16]int64)

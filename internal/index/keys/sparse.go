@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -24,11 +23,6 @@ type sparsePartition struct {
 }
 
 func partitionOf(code uint64) uint64 { return code * routingFactor >> (64 - partitionBits) }
-
-// hasCodes reports whether pack gives each tuple a code of its own, which for one column may take all 64 bits.
-func (p *packing) hasCodes() bool {
-	return p.size > 0 || len(p.extents) == 1 && p.extents[0].radix() < math.MaxUint64
-}
 
 // sortSparse builds the index of keys whose packing has codes.
 func (x *Index) sortSparse(run *work.Run, keys []column.Vector, rows int, purpose string, payload []Payload) {

@@ -140,22 +140,37 @@ func (t *Table) soleColumn(keys []column.Vector, from, to int) (words []int64, l
 
 // insertColumn is insertExact for one column and an array. It stops at a word that has no cell.
 func (t *Table) insertColumn(words []int64, low int64, cells, slots, fresh []int32) (done, added int) {
-	count, slots := int32(t.Len()), slots[:len(words)]
+	done, absent := findCells(cells, words, low, slots, fresh)
+	return done, fillCells(cells, words, low, slots, fresh[:absent], int32(t.Len()))
+}
+
+// findCells looks words up until one has no cell, and lists in absent those whose cell is empty. Neither it
+// nor fillCells has a branch that new keys would mispredict.
+func findCells[T int64 | uint64](cells []int32, words []T, low T, slots, absent []int32) (done, count int) {
+	slots = slots[:len(words)]
 	for i, word := range words {
 		code := uint64(word - low)
 		if code >= uint64(len(cells)) {
-			return i, added
+			return i, count
 		}
-		next := cells[code]
-		if next == 0 {
-			fresh[added] = int32(i)
-			added++
-			next = count + int32(added)
-			cells[code] = next
-		}
-		slots[i] = next - 1
+		slot := cells[code] - 1
+		slots[i], absent[count] = slot, int32(i)
+		count += int(uint32(slot) >> 31)
 	}
-	return len(words), added
+	return len(words), count
+}
+
+// fillCells gives the words of some rows the slots from first on, and keeps the rows that took new ones.
+func fillCells[T int64 | uint64](cells []int32, words []T, low T, slots, rows []int32, first int32) (added int) {
+	for _, row := range rows {
+		cell := &cells[words[row]-low]
+		isNew := (*cell - 1) >> 31 // all ones, or none if the key came earlier in these rows
+		rows[added] = row
+		added -= int(isNew)
+		next := *cell | (first+int32(added))&isNew
+		*cell, slots[row] = next, next-1
+	}
+	return added
 }
 
 func (t *Table) hasCapacity(rows int) bool {
@@ -198,17 +213,8 @@ func (t *Table) home(code uint64) uint64 { return t.hasher.Hash(code) >> (t.shif
 func (t *Table) insertExact(codes []uint64, slots, fresh []int32, count int32) int {
 	added, slots := int32(0), slots[:len(codes)]
 	if t.scheme <= paged {
-		cells := t.cells
-		for i, code := range codes {
-			next := cells[code]
-			if next == 0 {
-				fresh[added] = int32(i)
-				added++
-				next, cells[code] = count+added, count+added
-			}
-			slots[i] = next - 1
-		}
-		return int(added)
+		_, absent := findCells(t.cells, codes, 0, slots, fresh)
+		return fillCells(t.cells, codes, 0, slots, fresh[:absent], count)
 	}
 	entries, mask := t.entries, uint64(len(t.entries)-1)
 	for i, code := range codes {

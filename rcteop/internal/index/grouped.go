@@ -99,8 +99,8 @@ func (x *Grouped) worthScanning(probes int) bool {
 
 func (x *Grouped) build(w *pipeline.Worker) {
 	rows, start := x.source.Rows(), time.Now()
+	x.sorted = newSorted(w.Run, w.Dictionary, rows, x.keys, x.payloads, x.scanner.extents()...)
 	x.scanner.free(w.Run)
-	x.sorted = newSorted(w.Run, w.Dictionary, rows, x.keys, x.payloads)
 	w.Counters[pipeline.InvariantBuilds]++
 	w.Run.Profile.Add(work.Measurement{Kind: "index", Name: x.name, Rows: int64(rows.Rows), Time: time.Since(start)})
 }

@@ -27,7 +27,7 @@ type scanner struct {
 // scan returns an index of just the rows whose first key may be one of the wanted words.
 func (x *Grouped) scan(wanted []int64) *sorted {
 	run, source := x.exec.Run, x.source.Rows()
-	rows := x.scanner.find(run, source.Columns[x.keys[0].Position].Words[:source.Rows], wanted)
+	rows := x.scanner.find(run, source.Columns[x.keys[0].Position], wanted)
 	defer mem.Free(run.Arena, rows)
 	read := maps.Clone(x.payloads)
 	for _, key := range x.keys {
@@ -44,9 +44,10 @@ func (x *Grouped) scan(wanted []int64) *sorted {
 }
 
 // find returns ascending rows, among which are all that have a wanted word.
-func (s *scanner) find(run *work.Run, words, wanted []int64) []int32 {
+func (s *scanner) find(run *work.Run, v column.Vector, wanted []int64) []int32 {
+	words := v.Words
 	zoneRows := run.Thresholds.Recursion.ZoneRows
-	zone := func(number int) []int64 { return words[number*zoneRows : min((number+1)*zoneRows, len(words))] }
+	zone := func(number int) column.Vector { return v.Slice(number*zoneRows, min((number+1)*zoneRows, len(words))) }
 	zonesPerTask := run.MorselRows()/zoneRows + 1
 	isFirst := s.zones == nil
 	if isFirst {
@@ -58,10 +59,10 @@ func (s *scanner) find(run *work.Run, words, wanted []int64) []int32 {
 		for number := task * zonesPerTask; number < min((task+1)*zonesPerTask, len(s.zones)); number++ {
 			if isFirst {
 				s.zones[number] = keys.NoExtent
-				s.zones[number].Cover(column.Vector{Words: zone(number)})
+				s.zones[number].Cover(zone(number))
 			}
 			if filter.meets(s.zones[number]) {
-				tasks[task].search(run.Arena, filter, zone(number), number*zoneRows)
+				tasks[task].search(run.Arena, filter, zone(number).Words, number*zoneRows)
 			}
 		}
 	})
@@ -73,6 +74,18 @@ func (s *scanner) find(run *work.Run, words, wanted []int64) []int32 {
 	}
 	s.cost += min(scanCost, len(words)) + len(s.zones) + foundRowCost*len(rows)
 	return rows
+}
+
+// extents returns that of the column, if it has been scanned.
+func (s *scanner) extents() []keys.Extent {
+	if s.zones == nil {
+		return nil
+	}
+	all := keys.NoExtent
+	for _, zone := range s.zones {
+		all = all.Union(zone)
+	}
+	return []keys.Extent{all}
 }
 
 func (s *scanner) free(run *work.Run) {
@@ -113,7 +126,7 @@ func markOf(word int64) uint64 { return uint64(word) * 0x9E3779B97F4A7C15 >> (64
 
 func (f *wordFilter) meets(e keys.Extent) bool {
 	at, _ := slices.BinarySearch(f.sorted, e.Low)
-	return at < len(f.sorted) && f.sorted[at] <= e.High
+	return at < len(f.sorted) && f.sorted[at] <= e.High || e.HasNull && f.marks[markOf(0)]
 }
 
 // next returns the first member among words from a place on, or their number.

@@ -28,7 +28,7 @@ type sorted struct {
 	ordered bool
 }
 
-func newSorted(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, payloads Columns) *sorted {
+func newSorted(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, payloads Columns, known ...keys.Extent) *sorted {
 	s := &sorted{target: Target{
 		Rows:   &column.Batch{Columns: make([]column.Vector, len(rows.Columns)), Rows: rows.Rows},
 		Narrow: make([][]int32, len(rows.Columns)),
@@ -37,7 +37,7 @@ func newSorted(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, b
 	for position, t := range payloads {
 		copies = append(copies, s.allocate(run, position, rows.Columns[position], t)...)
 	}
-	s.groups = GroupRows(run, dictionary, rows, by, copies...)
+	s.groups = GroupRows(run, dictionary, rows, by, known, copies...)
 	s.target.Unique = s.groups.Distinct == rows.Rows
 	return s
 }
@@ -94,7 +94,7 @@ func (s *sorted) free(arena *mem.Arena) {
 }
 
 // GroupRows is keys.NewIndex for columns of any type.
-func GroupRows(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, payloads ...keys.Payload) *keys.Index {
+func GroupRows(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, known []keys.Extent, payloads ...keys.Payload) *keys.Index {
 	tuples := make([]column.Vector, len(by))
 	for i, key := range by {
 		v := rows.Columns[key.Position]
@@ -111,5 +111,5 @@ func GroupRows(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, b
 		})
 		tuples[i].Words = words
 	}
-	return keys.NewIndex(run, tuples, rows.Rows, purpose, payloads...)
+	return keys.NewIndex(run, tuples, known, rows.Rows, purpose, payloads...)
 }

@@ -17,6 +17,7 @@ const (
 	MultiwayProbes
 	ParallelRounds
 	PartitionedSinks
+	PrefilteredRows
 	PreaggregatedRows
 	CombinedCandidates
 	BestFirstPhases
@@ -38,6 +39,7 @@ var counterNames = [counterCount]string{
 	MultiwayProbes:     "multiway probes",
 	ParallelRounds:     "parallel rounds",
 	PartitionedSinks:   "partitioned sinks",
+	PrefilteredRows:    "prefiltered rows",
 	PreaggregatedRows:  "pre-aggregated rows",
 	CombinedCandidates: "combined candidates",
 	BestFirstPhases:    "best-first phases",

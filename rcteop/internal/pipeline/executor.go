@@ -58,12 +58,20 @@ func (e *Executor) Worker(number int) *Worker {
 	return e.workers[number]
 }
 
-// Each calls f for the tasks 0 to n-1, on all workers.
+// Each calls f for the tasks 0 to n-1, on all workers. Each starts with the same tasks every time, whose
+// memory may still be in its cache, and then takes what the others have left.
 func (e *Executor) Each(n int, f func(w *Worker, task int)) {
-	var next atomic.Int64
-	e.pool.each(min(n, len(e.workers)), func(number int) {
-		for task := int(next.Add(1) - 1); task < n; task = int(next.Add(1) - 1) {
-			f(e.Worker(number), task)
+	claimed, workers := make([]atomic.Bool, n), max(min(n, len(e.workers)), 1)
+	e.pool.each(workers, func(number int) {
+		first, end := number*n/workers, (number+1)*n/workers
+		for i := range n {
+			task := first + i
+			if task >= end {
+				task = (first + n - 1 - (task - end)) % n // backward, away from their owners
+			}
+			if claimed[task].CompareAndSwap(false, true) {
+				f(e.Worker(number), task)
+			}
 		}
 	})
 }

@@ -53,6 +53,8 @@ func (p *Pipeline) advance(rows *column.Batch, from int) int {
 		p.runInline(rows, from, size)
 		return size
 	}
+	p.Sink.Fork(ShortRound)
+	defer p.Sink.Join()
 	start := time.Now()
 	p.runRound(rows, from, from+size, workers)
 	// A round gains nothing when its workers queue at the sink, or the cores are taken.
@@ -104,8 +106,6 @@ func (p *Pipeline) runRound(rows *column.Batch, from, to, workers int) {
 	var next atomic.Int64
 	next.Store(int64(from + workers*least))
 	p.exec.Worker(0).Counters[ParallelRounds]++
-	p.Sink.Fork(ShortRound)
-	defer p.Sink.Join()
 	p.exec.pool.each(workers, func(number int) {
 		// Each worker has a first morsel of its own, and competes for the others.
 		for start, size := from+number*least, least; start < to; start = int(next.Add(int64(size))) - size {

@@ -7,11 +7,18 @@ import (
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
-// Aggregate is the sink that folds rows into groups. It starts as one partition, and is cut into
-// several once that would hold workers up. Where rows far outnumber groups, workers first combine them
-// in private groups of a bounded size. A pass is all the rows between two calls of Finish.
+// More partitions than threads even out the work, and let each fit the cache.
+const (
+	fewestPartitions    = 16
+	partitionsPerThread = 4
+)
+
+// Aggregate is the sink that folds rows into groups. It starts as one partition, and is cut into several,
+// to whose owners workers send their rows, once they would otherwise wait for each other. A pass is all the
+// rows between two calls of Finish.
 type Aggregate struct {
 	*layout
+	// mergeable says that workers may aggregate apart.
 	mergeable  bool
 	partitions []*groups
 	locks      *keys.Partitions
@@ -21,13 +28,10 @@ type Aggregate struct {
 	// joined has the rows of all partitions, once there are several.
 	joined *column.Table
 
-	preaggregating bool
+	method method
 	// last describes the last pass.
 	last volume
 }
-
-// volume is how many rows have reached how many groups.
-type volume struct{ rows, groups int }
 
 // NewAggregate returns an aggregation without groups.
 func NewAggregate(exec *pipeline.Executor, g Grouping) *Aggregate {
@@ -36,7 +40,7 @@ func NewAggregate(exec *pipeline.Executor, g Grouping) *Aggregate {
 
 func newAggregate(l *layout) *Aggregate {
 	a := &Aggregate{
-		layout: l, mergeable: l.Mergeable(), partitions: []*groups{l.newGroups()}, locks: keys.NewPartitions(1),
+		layout: l, mergeable: l.combinable(), partitions: []*groups{l.newGroups()}, locks: keys.NewPartitions(1),
 		seen: make([]*keys.SharedSet, len(l.stateful)), locals: make([]*localAggregate, l.exec.Run.Threads),
 	}
 	for i, call := range l.stateful {
@@ -57,19 +61,32 @@ func (a *Aggregate) Open(w *pipeline.Worker) pipeline.Stage { return a.local(w) 
 
 // Fork implements pipeline.Sink.
 func (a *Aggregate) Fork(length pipeline.RoundLength) {
-	a.choosePreaggregation(length)
-	if a.worthPartitioning(length) {
+	a.fork(length, func() {
 		whole := a.partition()
 		a.local(a.exec.Worker(0)).merge(whole, 0, whole.rows.Rows, nil)
 		whole.free()
+	})
+}
+
+// fork chooses the method of a round, and calls partition if the time has come.
+func (a *Aggregate) fork(length pipeline.RoundLength, partition func()) {
+	recent := a.takeSamples()
+	a.method = a.chooseMethod(length, recent)
+	if a.worthPartitioning(length, recent) {
+		partition()
 	}
 	a.setConcurrent(true)
 }
 
 // Join implements pipeline.Sink.
 func (a *Aggregate) Join() {
-	a.preaggregating = false
+	// The next rows may come in an order that matters, or be prefiltered by these.
+	mustDrain := !a.mergeable || a.method == prefiltered
+	a.method = direct
 	a.setConcurrent(false)
+	if mustDrain {
+		a.drain()
+	}
 }
 
 func (a *Aggregate) setConcurrent(concurrent bool) {
@@ -81,64 +98,18 @@ func (a *Aggregate) setConcurrent(concurrent bool) {
 	}
 }
 
-// choosePreaggregation goes by this pass and the last. In a long round workers try, and stop if it is in vain.
-func (a *Aggregate) choosePreaggregation(length pipeline.RoundLength) {
-	pays := func(v volume) bool { return v.groups <= a.privateGroups() && a.repeats(v) }
-	evident := length == pipeline.LongRound || len(a.Keys) == 0 || pays(a.last) || pays(a.volume())
-	a.preaggregating = a.mergeable && a.exec.Limits.Preaggregate.Decide(evident)
-}
-
-// privateGroups returns the most groups that one worker may hold in private.
-func (a *Aggregate) privateGroups() int { return a.exec.Limits.PrivateGroups / len(a.locals) }
-
-// repeats reports whether there were many rows for each group.
-func (a *Aggregate) repeats(v volume) bool {
-	return v.rows >= column.BatchRows && v.rows > a.exec.Limits.RowsPerGroup*v.groups
-}
-
-// volume describes this pass so far.
-func (a *Aggregate) volume() (v volume) {
-	for _, l := range a.locals {
-		if l != nil {
-			v.rows += l.offered
-		}
-	}
-	for _, g := range a.partitions {
-		v.groups += g.rows.Rows
-		if g.touched != nil {
-			v.groups += len(g.touched.slots) - g.touched.settled
-		}
-	}
-	for _, l := range a.locals {
-		if l != nil && l.private != nil {
-			v.groups = max(v.groups, l.private.rows.Rows)
-		}
-	}
-	return v
-}
-
-func (a *Aggregate) worthPartitioning(length pipeline.RoundLength) bool {
-	if len(a.partitions) > 1 || len(a.Keys) == 0 || a.exec.Run.Threads == 1 {
-		return false
-	}
-	visits, waits := 0, 0
-	for _, l := range a.locals {
-		if l != nil {
-			visits, waits = visits+l.router.Visits, waits+l.router.Waits
-		}
-	}
-	limits, size, rows := a.exec.Limits, max(a.partitions[0].rows.Rows, a.last.groups), max(a.volume().rows, a.last.rows)
-	contended := size >= limits.ContendedGroups && waits >= 8 && 3*waits > visits
-	large := size >= limits.PartitionedGroups && !a.preaggregating
-	return limits.Partition.Decide(length == pipeline.LongRound || rows >= limits.PartitionedRows && (contended || large))
-}
-
 // partition replaces the one partition by several empty ones, and returns it.
 func (a *Aggregate) partition() (whole *groups) {
-	whole, a.locks = a.partitions[0], keys.PartitionsFor(a.exec.Run.Threads)
+	whole, a.locks = a.partitions[0], keys.NewPartitions(max(fewestPartitions, partitionsPerThread*a.exec.Run.Threads))
 	a.partitions, a.joined = make([]*groups, a.locks.Len()), a.newTable()
 	for i := range a.partitions {
 		a.partitions[i] = a.newGroups()
+	}
+	for _, l := range a.locals {
+		if l != nil && l.exchange != nil {
+			l.exchange.free()
+			l.exchange = nil
+		}
 	}
 	a.exec.Worker(0).Counters[pipeline.PartitionedSinks]++
 	return whole
@@ -146,6 +117,7 @@ func (a *Aggregate) partition() (whole *groups) {
 
 // Finish ends a pass: the partitions then hold all the rows that were pushed.
 func (a *Aggregate) Finish() {
+	a.drain()
 	private := 0
 	for _, l := range a.locals {
 		if l != nil && l.private != nil {
@@ -235,6 +207,9 @@ func (a *Aggregate) Reset() {
 		if l != nil && l.combined > 0 {
 			l.private.reset()
 			l.combined = 0
+		}
+		if l != nil && l.exchange != nil && l.exchange.rows > 0 {
+			l.exchange.reset()
 		}
 	}
 }

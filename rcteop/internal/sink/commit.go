@@ -47,6 +47,9 @@ func (s *KeyedState) committer(w *pipeline.Worker) *committer {
 
 // commit brings the rows of a partition's touched keys up to date, and passes on those that are new or changed.
 func (c *committer) commit(p *committed) {
+	if len(p.touched.slots) == 0 && p.touched.settled == p.rows.Rows {
+		return
+	}
 	if c.state.mergeable && p.touched.settled*len(c.state.committed) > c.w.Limits.CachedKeys {
 		p.touched.sortIfDense()
 	}

@@ -40,35 +40,41 @@ func (g *groups) watch() {
 	}
 }
 
-// add aggregates some rows of an input, or all if rows is nil.
-func (g *groups) add(in *input, rows []int32, s *scratch) {
+// add aggregates the rows of an input, and returns how many of them may have changed something.
+func (g *groups) add(in *input, s *scratch) (accepted int) {
 	slots := s.slots[:in.frame.Rows]
-	if rows != nil {
-		slots = slots[:len(rows)]
-	}
 	if len(g.Keys) > 0 || g.rows.Rows == 0 { // without keys, the scratch never holds a slot but 0
-		first, fresh := g.admit(s.pickKeys(in.keys, rows), slots, s)
+		first, fresh := g.admit(in.keys, slots, s)
 		for i := 0; len(fresh) > 0 && i < len(g.carried); i++ {
-			g.carry(g.carried[i], first, s.pickFresh(in.frame.Columns[g.Columns[g.carried[i]]], rows, fresh))
+			g.carry(g.carried[i], first, s.pickFresh(in.frame.Columns[g.Columns[g.carried[i]]], fresh))
 		}
 	}
 	for _, call := range g.latest {
-		g.write(call.position, slots, pick(&s.values, in.frame.Columns[call.Arguments[0]], rows))
+		g.write(call.position, slots, in.frame.Columns[call.Arguments[0]])
 	}
 	if g.screener != nil {
-		arguments := s.pickArguments(in.frame, &g.stateful[0], rows)
-		g.touch(s.updateChosen(g.states[0], slots, arguments, g.screener.Screen(slots, arguments[0], s.chosen[:0])))
-		return
+		arguments := s.argumentsOf(&g.stateful[0], in.frame)
+		changed := s.updateChosen(g.states[0], slots, arguments, g.screener.Screen(slots, arguments[0], s.chosen[:0]))
+		g.touch(changed)
+		return len(changed)
 	}
 	g.touch(slots)
 	for i := range g.stateful {
-		arguments := s.pickArguments(in.frame, &g.stateful[i], rows)
+		arguments := s.argumentsOf(&g.stateful[i], in.frame)
 		if mask := in.masks[i]; mask != nil {
-			s.updateChosen(g.states[i], slots, arguments, s.chooseByMask(mask, rows))
+			s.updateChosen(g.states[i], slots, arguments, s.chooseByMask(mask))
 		} else {
 			g.states[i].Update(slots, arguments)
 		}
 	}
+	return len(slots)
+}
+
+// screen returns the rows of an input that might change the groups, which must have a screener. It changes nothing.
+func (g *groups) screen(in *input, s *scratch) []int32 {
+	slots := s.slots[:in.frame.Rows]
+	g.slots.Find(in.keys, slots, &s.w.Scratch)
+	return g.screener.Screen(slots, in.frame.Columns[g.stateful[0].Arguments[0]], s.chosen[:0])
 }
 
 // merge adds some of other groups, whose keys are given, and returns their slots here.
@@ -76,7 +82,7 @@ func (g *groups) merge(other *groups, sources []int32, tuples []column.Vector, s
 	slots := s.slots[:len(sources)]
 	first, fresh := g.admit(tuples, slots, s)
 	for i := 0; len(fresh) > 0 && i < len(g.carried); i++ {
-		g.carry(g.carried[i], first, s.pickFresh(other.rows.Columns[g.carried[i]], sources, fresh))
+		g.carry(g.carried[i], first, s.values.Gather(other.rows.Columns[g.carried[i]], column.Pick(s.picked, sources, fresh)))
 	}
 	for _, call := range g.latest {
 		g.write(call.position, slots, s.values.Gather(other.rows.Columns[call.position], sources))

@@ -14,12 +14,21 @@ type Grouping struct {
 	// Columns are those of the result: the calls', and others that come from a group's first row.
 	Columns []int
 	Calls   []algebra.Call
-	Purpose string
+	// OneStream says that the rows of a pass come from one pipeline, so that they have no order once it runs in parallel.
+	OneStream bool
+	Purpose   string
 }
 
-// Mergeable reports whether the order of the rows is of no account, so that workers may aggregate apart.
+// Mergeable reports whether the order of the rows is of no account.
 func (g *Grouping) Mergeable() bool {
 	return !slices.ContainsFunc(g.Calls, func(call algebra.Call) bool { return !call.Function.Mergeable })
+}
+
+// combinable reports whether the workers of a round may aggregate apart until the end of the pass.
+func (g *Grouping) combinable() bool {
+	return !slices.ContainsFunc(g.Calls, func(call algebra.Call) bool {
+		return !call.Function.Mergeable && !(g.OneStream && call.Function.Idempotent)
+	})
 }
 
 // layout says how each column of a grouping's result is computed.

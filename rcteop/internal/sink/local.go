@@ -1,6 +1,8 @@
 package sink
 
 import (
+	"time"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
@@ -15,8 +17,11 @@ type localAggregate struct {
 	encoder   pipeline.KeyEncoder
 	distincts []*distinctMask
 	router    keys.Router
+	// exchange is nil until the worker needs one.
+	exchange *exchange
 	// offered counts the rows of this pass.
 	offered int
+	recent  samples
 
 	// private is nil until the worker first pre-aggregates, and combined counts the rows that it holds.
 	private  *groups
@@ -52,16 +57,30 @@ func (l *localAggregate) Push() {
 	a, in := l.shared, &l.input
 	l.readFrame()
 	l.offered += in.frame.Rows
+	switch {
+	case a.method == prefiltered:
+		l.prefilter()
 	// The first worker has the only partition to itself while the others work in private.
-	if a.preaggregating && !l.inVain && (l.w.Number > 0 || len(a.partitions) > 1) {
+	case a.method == preaggregated && !l.inVain && (l.w.Number > 0 || len(a.partitions) > 1):
 		l.preaggregate()
-		return
+	case len(a.partitions) > 1:
+		l.sendToOwners()
+	case a.locks.Concurrent:
+		l.router.VisitAll(a.locks, l.addTimed)
+	default:
+		l.add(0)
 	}
-	if len(a.partitions) == 1 && !a.locks.Concurrent {
-		a.partitions[0].add(in, nil, &l.scratch)
-		return
-	}
-	l.router.Route(a.locks, in.keys, in.frame.Rows, func(p int, rows []int32) { a.partitions[p].add(in, rows, &l.scratch) })
+}
+
+func (l *localAggregate) add(p int) {
+	l.recent.accepted += l.shared.partitions[p].add(&l.input, &l.scratch)
+	l.recent.screened += l.input.frame.Rows
+}
+
+func (l *localAggregate) addTimed(p int) {
+	start := time.Now()
+	l.add(p)
+	l.recent.lockedRows, l.recent.lockedNanos = l.recent.lockedRows+l.input.frame.Rows, l.recent.lockedNanos+int(time.Since(start))
 }
 
 func (l *localAggregate) readFrame() {
@@ -83,7 +102,7 @@ func (l *localAggregate) preaggregate() {
 		l.private = l.shared.newGroups()
 	}
 	l.combined += l.input.frame.Rows
-	l.private.add(&l.input, nil, &l.scratch)
+	l.private.add(&l.input, &l.scratch)
 	if size := l.private.rows.Rows; size > l.shared.privateGroups() {
 		l.inVain = l.combined < 2*size
 		l.flush()

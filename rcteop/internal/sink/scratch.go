@@ -37,14 +37,7 @@ func (l *layout) newScratch(w *pipeline.Worker) scratch {
 	}
 }
 
-// pick returns some rows of a vector, or all if rows is nil. So do the methods of that name.
-func pick(out *column.Buffer, v column.Vector, rows []int32) column.Vector {
-	if rows == nil {
-		return v
-	}
-	return out.Gather(v, rows)
-}
-
+// pickKeys returns some rows of keys, or all if rows is nil.
 func (s *scratch) pickKeys(keys []column.Vector, rows []int32) []column.Vector {
 	if rows == nil {
 		return keys
@@ -55,29 +48,25 @@ func (s *scratch) pickKeys(keys []column.Vector, rows []int32) []column.Vector {
 	return s.tuples
 }
 
-func (s *scratch) pickArguments(frame *column.Batch, call *placedCall, rows []int32) []column.Vector {
+// pickFresh returns the values of the rows that took new slots.
+func (s *scratch) pickFresh(v column.Vector, fresh []int32) column.Vector {
+	if len(fresh) == len(v.Words) {
+		return v
+	}
+	return s.values.Gather(v, fresh)
+}
+
+func (s *scratch) argumentsOf(call *placedCall, frame *column.Batch) []column.Vector {
 	for i, col := range call.Arguments {
-		s.arguments[i] = pick(&s.argumentBuffers[i], frame.Columns[col], rows)
+		s.arguments[i] = frame.Columns[col]
 	}
 	return s.arguments[:len(call.Arguments)]
 }
 
-// pickFresh returns the values of those among some rows that took new slots.
-func (s *scratch) pickFresh(v column.Vector, rows, fresh []int32) column.Vector {
-	switch {
-	case rows != nil:
-		return s.values.Gather(v, column.Pick(s.picked, rows, fresh))
-	case len(fresh) < len(v.Words):
-		return s.values.Gather(v, fresh)
-	default:
-		return v
-	}
-}
-
-// chooseByMask returns which of some rows count.
-func (s *scratch) chooseByMask(mask []int64, rows []int32) []int32 {
+// chooseByMask returns the rows that count.
+func (s *scratch) chooseByMask(mask []int64) []int32 {
 	n := 0
-	for i, counts := range pick(&s.values, column.Vector{Words: mask}, rows).Words {
+	for i, counts := range mask {
 		s.chosen[n] = int32(i)
 		n += int(counts)
 	}

@@ -109,15 +109,14 @@ func (s *KeyedState) Reset() {
 
 // Fork implements pipeline.Sink.
 func (s *KeyedState) Fork(length pipeline.RoundLength) {
-	if len(s.committed) == 0 && !s.readByStep {
+	switch {
+	case s.readByStep:
+		s.fork(length, func() {})
+	case len(s.committed) == 0:
 		s.Aggregate.Fork(length)
-		return
+	default:
+		s.fork(length, s.partitionCommitted)
 	}
-	s.choosePreaggregation(length)
-	if !s.readByStep && s.worthPartitioning(length) {
-		s.partitionCommitted()
-	}
-	s.setConcurrent(true)
 }
 
 // partitionCommitted cuts a watched state into partitions, in the middle of an epoch.
