@@ -144,7 +144,8 @@ func (s *scan) start() {
 func (s *scan) leave() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.reading--; s.reading == 0 {
+	s.reading--
+	if s.reading == 0 {
 		s.finish()
 	}
 }

@@ -103,8 +103,8 @@ func writeStrings(vector cabi.Vector, slots []cabi.String, values column.Vector)
 	}
 }
 
-// room returns scratch for n items, none of them NULL.
-func (w *Writer) room(n int) column.Vector {
+// scratch returns a vector of n items, none of them NULL.
+func (w *Writer) scratch(n int) column.Vector {
 	w.items.Words = mem.Resize(w.arena, w.items.Words, n, purpose)
 	w.items.Nulls = mem.Resize(w.arena, w.items.Nulls, n, purpose)
 	clear(w.items.Nulls)
@@ -124,7 +124,7 @@ func (w *Writer) writeSequences(vector cabi.Vector, view cabi.View, values colum
 	for i := range values.Words {
 		total += length(i)
 	}
-	all, next := w.room(total), 0
+	all, next := w.scratch(total), 0
 	for i, word := range values.Words {
 		count := length(i)
 		if w.typ.Layout == column.LayoutList {
@@ -146,7 +146,7 @@ func (w *Writer) writeSequences(vector cabi.Vector, view cabi.View, values colum
 
 func (w *Writer) writeStructs(vector cabi.Vector, values column.Vector) {
 	for index, child := range w.children {
-		field := w.room(len(values.Words))
+		field := w.scratch(len(values.Words))
 		for i, word := range values.Words {
 			if values.IsNull(i) {
 				field.Words[i], field.Nulls[i] = 0, true

@@ -69,12 +69,12 @@ var headMasks = func() (masks [HeadBytes + 1][2]uint64) {
 	return masks
 }()
 
-// pour copies the bytes of a box to a place in the newest box of a heap, and returns their end. A short
+// copyContent copies the bytes of a box to a place in the newest box of a heap, and returns their end. A short
 // string is moved as a whole head, which is cheaper than a call.
 //
 //go:norace
 //go:nocheckptr
-func pour(to unsafe.Pointer, word int64) unsafe.Pointer {
+func copyContent(to unsafe.Pointer, word int64) unsafe.Pointer {
 	h := headerOf(word)
 	if h.length <= HeadBytes {
 		*(*[HeadBytes / 8]int64)(to) = *(*[HeadBytes / 8]int64)(h.content(0))

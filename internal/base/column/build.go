@@ -20,7 +20,7 @@ func (h *Heap) PutTexts(out []int64, parts []Vector) {
 		end := headerOf(out[i]).content(0)
 		for part := range parts {
 			if word := parts[part].Words[i]; word != 0 {
-				end = pour(end, word)
+				end = copyContent(end, word)
 			}
 		}
 	}
@@ -30,11 +30,11 @@ func (h *Heap) PutTexts(out []int64, parts []Vector) {
 func (h *Heap) PutRows(out []int64, columns []Vector) {
 	stride := 1 + len(columns)
 	words := stride * len(out)
-	if words >= len(h.room) {
+	if words >= len(h.free) {
 		h.advance(words + 1)
 	}
-	boxes := h.room[:words]
-	h.room = h.room[words:]
+	boxes := h.free[:words]
+	h.free = h.free[words:]
 	for row := range out {
 		start := unsafe.Pointer(&boxes[row*stride])
 		*(*header)(start) = header{length: uint32(len(columns))}
@@ -50,11 +50,11 @@ func (h *Heap) PutRows(out []int64, columns []Vector) {
 // PutAllHalves sets out[i] to a box of 16 bytes. Out may be the same slice as lows.
 func (h *Heap) PutAllHalves(out, lows, highs []int64) {
 	const stride = 3
-	if words := stride*len(out) + HeadBytes/8; words > len(h.room) {
+	if words := stride*len(out) + HeadBytes/8; words > len(h.free) {
 		h.advance(words)
 	}
-	boxes := h.room[:stride*len(out)]
-	h.room = h.room[len(boxes):]
+	boxes := h.free[:stride*len(out)]
+	h.free = h.free[len(boxes):]
 	for i := range out {
 		box := (*[stride]int64)(boxes[stride*i:])
 		*(*header)(unsafe.Pointer(box)), box[1], box[2] = header{length: 16}, lows[i], highs[i]
@@ -74,7 +74,7 @@ func (h *Heap) PutJoined(out, firsts, seconds []int64) int {
 		}
 		first, second := ItemWords(firsts[i]), ItemWords(seconds[i])
 		length := len(first) + len(second)
-		if length > shortList || length+1 >= len(h.room) {
+		if length > shortList || length+1 >= len(h.free) {
 			return i
 		}
 		out[i] = h.cut(1+length, header{length: uint32(length)})

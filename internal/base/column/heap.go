@@ -22,7 +22,7 @@ type Heap struct {
 	mark    int64
 	blocks  [][]int64
 	next    int     // the first block that is not in use
-	room    []int64 // the rest of the last block in use
+	free    []int64 // the rest of the last block in use
 }
 
 // NewHeap returns a heap whose boxes live until its next Reset.
@@ -38,7 +38,7 @@ func NewLastingHeap(arena *mem.Arena, purpose string) *Heap {
 
 func (h *Heap) box(length, bytes int, code uint32) int64 {
 	words := (headerBytes + bytes + 7) / 8
-	if words+HeadBytes/8 > len(h.room) || length > MaxLength {
+	if words+HeadBytes/8 > len(h.free) || length > MaxLength {
 		h.makeRoom(length, words)
 	}
 	return h.cut(words, header{uint32(length), code})
@@ -53,8 +53,8 @@ func (h *Heap) makeRoom(length, words int) {
 
 // cut returns a box of so many words, for which the caller has seen that there is room.
 func (h *Heap) cut(words int, head header) int64 {
-	start := unsafe.Pointer(&h.room[0])
-	h.room, *(*header)(start) = h.room[words:], head
+	start := unsafe.Pointer(&h.free[0])
+	h.free, *(*header)(start) = h.free[words:], head
 	return int64(uintptr(start)) | h.mark
 }
 
@@ -69,7 +69,7 @@ func (h *Heap) advance(words int) {
 		block = mem.Raw[int64](h.arena, max(words, usual), h.purpose)
 		h.blocks[h.next] = block[:cap(block)]
 	}
-	h.room = h.blocks[h.next]
+	h.free = h.blocks[h.next]
 	h.next++
 }
 
@@ -129,13 +129,13 @@ func (h *Heap) Size() int {
 	for _, block := range h.blocks[:h.next] {
 		words += len(block)
 	}
-	return 8 * (words - len(h.room))
+	return 8 * (words - len(h.free))
 }
 
 // Reset ends the life of all boxes, unless they are lasting, and keeps their memory for new ones.
 func (h *Heap) Reset() {
 	if h.mark == 0 {
-		h.next, h.room = 0, nil
+		h.next, h.free = 0, nil
 	}
 }
 
@@ -145,6 +145,6 @@ func (h *Heap) Free() {
 		for _, block := range h.blocks {
 			mem.Free(h.arena, block)
 		}
-		h.blocks, h.next, h.room = nil, 0, nil
+		h.blocks, h.next, h.free = nil, 0, nil
 	}
 }

@@ -31,7 +31,7 @@ func (h *Heap) Keep(t *Type, word int64) int64 {
 func (h *Heap) keepBytes(word int64) int64 {
 	length := int(headerOf(word).length)
 	kept := h.box(length, length, 0)
-	pour(headerOf(kept).content(0), word)
+	copyContent(headerOf(kept).content(0), word)
 	return kept
 }
 
@@ -46,14 +46,15 @@ func (h *Heap) KeepAll(t *Type, words []int64) {
 		case word == 0 || Lasting(word):
 		case isFlat:
 			words[i] = h.keepBytes(word)
-		case isList && !HasNullFlags(word) && len(ItemWords(word)) <= min(shortList, len(h.room)-2):
+		case isList && !HasNullFlags(word) && len(ItemWords(word)) <= min(shortList, len(h.free)-2):
 			source, lasting := ItemWords(word), int64(lastingBit)
 			kept := h.cut(1+len(source), header{length: uint32(len(source))})
 			items := ItemWords(kept)
 			for at, item := range source {
 				items[at], lasting = item, lasting&item
 			}
-			if words[i] = kept; lasting == 0 {
+			words[i] = kept
+			if lasting == 0 {
 				h.KeepAll(t.Item(0), items)
 			}
 		default:

@@ -3,7 +3,7 @@ package tuning
 // Work is the thresholds of feeding, memory and the division of work among threads.
 type Work struct {
 	// MorselRows is the size of a range of rows that is worth handing to another thread.
-	MorselRows int `tuning:"65536,65536,65536"`
+	MorselRows int `tuning:"65536,4,65536"`
 	// FeedRows is how many rows a thread gathers before it adds them to an input. They should stay
 	// in the processor's cache.
 	FeedRows int `tuning:"14336,1,14336"`

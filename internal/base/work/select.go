@@ -3,8 +3,8 @@ package work
 import "github.com/quiver-duckdb/quiver/internal/base/mem"
 
 // Select returns the ascending rows below n that pick chooses. Pick is called for ranges of rows in
-// parallel; it writes its choice to room, which is as long as the range, and returns how many.
-func (r *Run) Select(n int, purpose string, pick func(worker, from int, room []int32) int) []int32 {
+// parallel; it writes its choice to buffer, which is as long as the range, and returns how many.
+func (r *Run) Select(n int, purpose string, pick func(worker, from int, buffer []int32) int) []int32 {
 	morselRows := r.MorselRows()
 	rows, counts := mem.Raw[int32](r.Arena, n, purpose), make([]int, n/morselRows+1)
 	r.Ranges(n, func(worker, from, to int) { counts[from/morselRows] = pick(worker, from, rows[from:to]) })

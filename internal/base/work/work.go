@@ -86,9 +86,6 @@ func (r *Run) Each(n int, f func(worker, task int)) {
 	}
 }
 
-// MorselRows is the default of Run.MorselRows.
-const MorselRows = 1 << 16
-
 // MorselRows returns the size of a range of rows that is worth handing to another thread.
 func (r *Run) MorselRows() int { return r.Thresholds.Work.MorselRows }
 

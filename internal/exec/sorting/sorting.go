@@ -141,7 +141,7 @@ func (s *Sorter) addValues(key Key) {
 func (s *Sorter) eachRank(key Key, visit func(row int, rank uint64)) {
 	reverse := -uint64(column.BoolWord(key.Descending))
 	for row, word := range key.Values.Words[:len(s.ranks)] {
-		if row%work.MorselRows == 0 {
+		if row%column.BatchRows == 0 {
 			s.run.Check()
 		}
 		if key.Type.Boxed() && word != 0 {
