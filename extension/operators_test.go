@@ -287,14 +287,14 @@ func TestClientBindsAVariable(t *testing.T) {
 func TestGrowingStringsCountAgainstTheLimit(t *testing.T) {
 	db, requireIdle := open(t, "SET quiver_memory_limit = '30MB'")
 	copies := strings.Repeat(", s", 500)[1:]
-	for step, purpose := range map[string]string{
-		"regexp_replace(s, 'a', '" + strings.Repeat("a", 500) + "', 'g')": "the result of regexp_replace",
-		"concat_ws('/'," + copies + ")":                                   "a long string",
-		"printf('" + strings.Repeat("%s", 500) + "'," + copies + ")":      "a long string",
-		"[" + copies + "]::VARCHAR":                                       "a long string",
+	for _, step := range []string{
+		"regexp_replace(s, 'a', '" + strings.Repeat("a", 500) + "', 'g')",
+		"concat_ws('/'," + copies + ")",
+		"printf('" + strings.Repeat("%s", 500) + "'," + copies + ")",
+		"[" + copies + "]::VARCHAR",
 	} {
 		growing := recursion("WITH RECURSIVE r(s) AS (SELECT 'a' UNION ALL SELECT " + step + " FROM r) FROM r")
-		require.ErrorContains(t, failure(t, db, growing), "for "+purpose)
+		require.ErrorContains(t, failure(t, db, growing), "for the evaluation of a function")
 		requireIdle()
 	}
 	const long = "WITH RECURSIVE r(s) AS (SELECT repeat('a', 300000) UNION ALL SELECT [concat_ws('/', s, printf('%s.', s))]::VARCHAR FROM r WHERE length(s) < 1e6) SELECT md5(s) FROM r"
