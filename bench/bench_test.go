@@ -36,7 +36,11 @@ func TestEveryCaseGivesDuckDBsAnswer(t *testing.T) {
 		require.NoError(t, err)
 		quick := trial{client{program: worker("static")}, data, 2, time.Minute}
 		for _, c := range s.cases {
-			o := outcome{native: quick.repeat(t.Context(), c.native(), 1), own: quick.repeat(t.Context(), c.wrapped("force", "auto"), 1)}
+			mode := "force"
+			if c.kind == unsuited {
+				mode = "auto"
+			}
+			o := outcome{native: quick.repeat(t.Context(), c.native(), 1), own: quick.repeat(t.Context(), c.wrapped(mode, "auto"), 1)}
 			require.NoError(t, o.failure(), "%s/%s", s.name, c.name)
 		}
 	}
@@ -58,6 +62,7 @@ func TestPublishing(t *testing.T) {
 	o := parseOptions([]string{"--only", "^tiny/", "--interface", "static", "--threads", "1,2", "--update", page, "--chart", chart})
 	require.NoError(t, run(t.Context(), o, &out, io.Discard))
 	require.Contains(t, out.String(), "| tiny/triangles | 1 |")
+	require.Contains(t, out.String(), "- Worst case: tiny/")
 	require.Contains(t, out.String(), "Interface `static`, scale 1, 2 threads")
 
 	updated, err := os.ReadFile(page)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 	"github.com/dustin/go-humanize"
@@ -21,21 +23,27 @@ import (
 type group string
 
 const (
-	joins      group = "Joins"
-	recursions group = "Recursions"
-	leftAlone  group = "Left to DuckDB"
+	everydayJoins      group = "Everyday joins"
+	everydayRecursions group = "Everyday recursions"
+	textbookJoins      group = "Textbook joins"
+	textbookRecursions group = "Textbook recursions"
+	unsuitedQueries    group = "Queries that quiver cannot help"
 )
 
-var groups = []group{joins, recursions, leftAlone}
+var groups = []group{everydayJoins, everydayRecursions, textbookJoins, textbookRecursions, unsuitedQueries}
 
 func (c benchCase) group() group {
 	switch {
-	case c.auto:
-		return leftAlone
+	case c.kind == unsuited:
+		return unsuitedQueries
+	case c.kind == everyday && c.isRecursion():
+		return everydayRecursions
+	case c.kind == everyday:
+		return everydayJoins
 	case c.isRecursion():
-		return recursions
+		return textbookRecursions
 	}
-	return joins
+	return textbookJoins
 }
 
 // members returns the outcomes of the group that count.
@@ -108,8 +116,25 @@ func report(tables [][]outcome, mode, algorithm string) string {
 				text += fmt.Sprintf("- %s: %s, geometric mean %s\n", g, english.Plural(len(members), "case", ""), render.Ratio(geometricMean(members)))
 			}
 		}
+		text += worstLoss(outcomes)
 	}
 	return text
+}
+
+// allowance is the time that the default mode may take, where DuckDB takes the given time.
+func allowance(native time.Duration) time.Duration { return native*4/3 + 5*time.Millisecond }
+
+// worstLoss returns the line about the case that uses most of its allowance.
+func worstLoss(outcomes []outcome) string {
+	counted := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.failure() != nil })
+	if len(counted) == 0 {
+		return ""
+	}
+	used := func(o outcome) float64 { return o.own.elapsed.Seconds() / allowance(o.native.elapsed).Seconds() }
+	worst := slices.MaxFunc(counted, func(a, b outcome) int { return cmp.Compare(used(a), used(b)) })
+	over := len(slices.DeleteFunc(counted, func(o outcome) bool { return used(o) <= 1 }))
+	return fmt.Sprintf("- Worst case: %s, %s for DuckDB's %s; %s over 4/3 of DuckDB's time plus 5 ms\n",
+		worst.name, worst.own.time(), worst.native.time(), english.Plural(over, "case", ""))
 }
 
 // markdownTable lists the outcomes by group, and says how quiver's side grew from the baseline.

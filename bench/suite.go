@@ -21,8 +21,8 @@ var (
 )
 
 // A suite is one file of cases: the SQL that makes the data, then queries that each follow a line
-// "-- case NAME", or "-- case NAME auto" if quiver is expected to leave them to DuckDB. $FOLDER
-// stands for a scratch folder. A query that calls quiver itself passes it $OPTIONS.
+// "-- case NAME KIND", where a textbook case has no KIND. $FOLDER stands for a scratch folder. A
+// query that calls quiver itself passes it $OPTIONS.
 type suite struct {
 	name, setup string
 	cases       []benchCase
@@ -30,8 +30,17 @@ type suite struct {
 
 type benchCase struct {
 	name, sql string
-	auto      bool
+	kind      kind
 }
+
+// A kind says why a case is in the benchmark.
+type kind string
+
+const (
+	textbook kind = ""         // A graph pattern or a classic recursion.
+	everyday kind = "everyday" // A query as people write it.
+	unsuited kind = "unsuited" // One that quiver cannot help, and should not slow down.
+)
 
 func (c benchCase) isRecursion() bool { return strings.Contains(c.sql, "WITH RECURSIVE") }
 
@@ -40,9 +49,6 @@ func (c benchCase) native() string { return strings.ReplaceAll(c.sql, "$OPTIONS"
 
 // wrapped returns the query as quiver runs it.
 func (c benchCase) wrapped(mode, algorithm string) string {
-	if c.auto {
-		mode = "auto"
-	}
 	options := "mode := " + textdb.Literal(mode)
 	if c.isRecursion() {
 		return fmt.Sprintf("FROM recursive_keyed($$%s$$, %s)", c.sql, options)
@@ -59,10 +65,22 @@ func parseSuite(name, text string) suite {
 	s := suite{name: name, setup: parts[0]}
 	for _, part := range parts[1:] {
 		heading, sql, _ := strings.Cut(part, "\n")
-		caseName, auto := strings.CutSuffix(heading, " auto")
-		s.cases = append(s.cases, benchCase{caseName, strings.TrimSuffix(strings.TrimSpace(sql), ";"), auto})
+		caseName, caseKind, _ := strings.Cut(heading, " ")
+		s.cases = append(s.cases, benchCase{caseName, strings.TrimSuffix(strings.TrimSpace(sql), ";"), kind(caseKind)})
 	}
 	return s
+}
+
+var createdTable = regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+
+// overParquet returns the everyday and unsuited cases, with each table a view of a Parquet file.
+func (s suite) overParquet() suite {
+	setup := s.setup
+	for _, created := range createdTable.FindAllStringSubmatch(s.setup, -1) {
+		setup += fmt.Sprintf("COPY %[1]s TO '$FOLDER/%[1]s.parquet'; DROP TABLE %[1]s; CREATE VIEW %[1]s AS FROM '$FOLDER/%[1]s.parquet';\n", created[1])
+	}
+	cases := slices.DeleteFunc(slices.Clone(s.cases), func(c benchCase) bool { return c.kind == textbook })
+	return suite{s.name + ".parquet", setup, cases}
 }
 
 // loadSuites returns the generated suites and one for each graph, with the cases that only selects.
@@ -77,7 +95,8 @@ func loadSuites(graphFolder string, only *regexp.Regexp) ([]suite, error) {
 		if err != nil {
 			return nil, err
 		}
-		suites = append(suites, parseSuite(strings.TrimSuffix(file.Name(), ".sql"), string(text)))
+		overTables := parseSuite(strings.TrimSuffix(file.Name(), ".sql"), string(text))
+		suites = append(suites, overTables, overTables.overParquet())
 	}
 	if graphFolder != "" {
 		model := suites[slices.IndexFunc(suites, func(s suite) bool { return s.name == "skewed" })]

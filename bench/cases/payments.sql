@@ -32,9 +32,9 @@ WITH RECURSIVE tainted(account, since) USING KEY (account, min(since)) AS (
   UNION SELECT payee, booked FROM tainted JOIN transfer ON payer = account AND booked > since)
 FROM tainted;
 
--- case rings_of_one_account auto
+-- case rings_of_one_account unsuited
 SELECT a.id, b.id, c.id FROM transfer a, transfer b, transfer c
 WHERE a.payer = 4321 AND a.payee = b.payer AND b.payee = c.payer AND c.payee = a.payer;
 
--- case foreign_key_join auto
+-- case foreign_key_join unsuited
 SELECT country, sum(amount) FROM transfer JOIN account ON account.id = payer GROUP BY country;
