@@ -61,7 +61,7 @@ func (c candidate) justifyByEstimates(aggregating *ast.Node) string {
 		fault.Refuse("it refers to a column of an enclosing query")
 	}
 	for _, r := range c.Multipliers() {
-		c.estimates.Rows(r.Table) // in one round
+		c.askRows(r.Table) // in one round
 	}
 	c.checkStartsFromOneValue()
 	c.checkEagerAggregation(aggregating)
@@ -86,7 +86,7 @@ func (chooser *Chooser) Confirm(g *graph.Graph, result *aggregation.Result, outp
 func (c candidate) describeFeed(f *graph.Feed) estimate.Feed {
 	r := f.Relations[0]
 	feed := estimate.Feed{Table: r.Table, Types: seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })}
-	if _, known := c.rows(r); !known || len(c.Filters[r]) > 0 {
+	if _, known := c.estimates.Rows(r.Table)(); !known || len(c.Filters[r]) > 0 {
 		feed.Query = c.filteredScan(r)
 	}
 	return feed

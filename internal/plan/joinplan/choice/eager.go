@@ -23,7 +23,8 @@ const fewGroups = 32
 func (chooser *Chooser) askNativePlan(join, aggregating *ast.Node) func() *ast.Node {
 	isPlain := func(call *ast.Node) bool { return !call.HasDistinctArguments() && call.Filter() == nil }
 	calls, tables := aggregation.Calls(aggregating), join.From().JoinedTables()
-	joinsTwoTables := len(tables) == 2 && seq.All(tables, chooser.query.Resolver.IsLeaf) && join.From().JoinType() == ast.JoinInner
+	isScan := func(table *ast.Node) bool { return chooser.query.Resolver.IsLeaf(chooser.sourceOf(table).base) }
+	joinsTwoTables := len(tables) == 2 && seq.All(tables, isScan) && join.From().JoinType() == ast.JoinInner
 	if !joinsTwoTables || !aggregating.HasGroupBy() || len(calls) == 0 || !seq.All(calls, isPlain) {
 		return func() *ast.Node { return nil }
 	}

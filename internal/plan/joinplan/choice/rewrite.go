@@ -53,7 +53,7 @@ func (chooser *Chooser) ComparesManyPairs(b *block.Block, left, right graph.Look
 		return true
 	}
 	c := candidate{graph.Sketch(b), chooser}
-	c.estimates.Rows(right.Relation.Table) // in the same round
+	c.askRows(right.Relation.Table) // in the same round
 	leftRows, leftKnown := c.rows(left.Relation)
 	rightRows, rightKnown := c.rows(right.Relation)
 	if chooser.mode != binder.Force && leftKnown && rightKnown && float64(leftRows)*float64(rightRows) <= fewPairs {
@@ -67,7 +67,7 @@ func (chooser *Chooser) ComparesManyPairs(b *block.Block, left, right graph.Look
 func (c candidate) hasManyPartners(lookup graph.Lookup) func() bool {
 	rows, rowsKnown := c.rows(lookup.Relation)
 	passing, values := estimate.Verdict(estimate.Unknown), estimate.Verdict(estimate.Unknown)
-	if len(c.Filters[lookup.Relation]) > 0 || !rowsKnown {
+	if c.isFiltered(lookup.Relation) || !rowsKnown {
 		passing = c.estimates.Exceeds(c.filteredScan(lookup.Relation), fewPartners)
 	}
 	if rowsKnown && len(lookup.Keys) > 0 {

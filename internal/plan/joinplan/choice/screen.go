@@ -26,7 +26,7 @@ func (chooser *Chooser) Screen(node *ast.Node) {
 // askAhead queues what Justify will want to know of a join, so that it shares the first round.
 func (chooser *Chooser) askAhead(join, aggregating *ast.Node) {
 	for _, table := range join.From().JoinedTables() {
-		chooser.estimates.Rows(table)
+		chooser.askRows(table)
 	}
 	chooser.askNativePlan(join, aggregating)
 }

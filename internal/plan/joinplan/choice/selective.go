@@ -78,16 +78,15 @@ func (c candidate) startsFromOneValue() bool {
 
 // leavesAtMost reports whether a filter leaves few rows of one table, while another is large.
 func (c candidate) leavesAtMost(few int64) bool {
-	isFiltered := func(r *block.Relation) bool { return len(c.Filters[r]) > 0 }
 	isLargeAndWhole := func(r *block.Relation) bool {
 		count, _ := c.rows(r)
-		return count >= largeRows && !isFiltered(r)
+		return count >= largeRows && !c.isFiltered(r)
 	}
-	if !slices.ContainsFunc(c.Multipliers(), isFiltered) || !slices.ContainsFunc(c.Multipliers(), isLargeAndWhole) {
+	if !slices.ContainsFunc(c.Multipliers(), c.isFiltered) || !slices.ContainsFunc(c.Multipliers(), isLargeAndWhole) {
 		return false
 	}
 	var asked []estimate.Verdict
-	for _, r := range seq.Filter(c.InnerRelations(), isFiltered) {
+	for _, r := range seq.Filter(c.InnerRelations(), c.isFiltered) {
 		if count, _ := c.rows(r); count > fewRowsOfShortJoin {
 			asked = append(asked, c.estimates.Exceeds(c.filteredScan(r), few))
 		}
