@@ -42,7 +42,8 @@ func drawRewriteTable(t *rapid.T, name string) string {
 var (
 	rewriteEqualities = []string{
 		"@.a = %.a", "@.b = %.a", "%.b = @.b", "@.s = %.s", "@.a IS NOT DISTINCT FROM %.b", "lower(@.s) = %.s", "@.a + 1 = %.b",
-		"(@.a, @.s) = (%.a, %.s)", "@.s COLLATE NOCASE = %.s", "@.id IN (%.a, %.b)",
+		"(@.a, @.s) = (%.a, %.s)", "@.s COLLATE NOCASE = %.s", "@.id IN (%.a, %.b)", "coalesce(@.a = %.b, false)",
+		"CASE WHEN @.a > 1 THEN @.b = %.b WHEN @.s = %.s THEN true ELSE @.id = %.a END",
 	}
 	rewriteTests = []string{
 		"@.a > 1", "%.s IS NULL", "@.id < %.id", "@.a + %.b < 5", "%.b IN (1, 2)", "(@.s LIKE 'x_' OR %.a = 2)",
@@ -50,6 +51,7 @@ var (
 	}
 	rewriteValues = []string{
 		"@.a", "@.s", "upper(@.s)", "@.a // 2", "coalesce(@.b, 7)", "@.a > 2", "CASE WHEN @.s = 'x' THEN @.b END", "@.a - %.b", "'k'",
+		"coalesce(@.a, 0) < length(%.s)",
 	}
 	rewriteNumbers = []string{
 		"@.a", "@.b", "@.a * %.b", "coalesce(@.a, 1)", "@.a::HUGEINT", "@.b * 0.5", "3",
@@ -57,7 +59,7 @@ var (
 	}
 	rewriteAggregates = []string{
 		"count(*)", "count(?)", "sum(?)", "min(?)", "round(avg(?), 6)", "count(DISTINCT ?)", "sum(?) FILTER (? > 1)",
-		"count(DISTINCT ?) FILTER (? <> 2)",
+		"count(DISTINCT ?) FILTER (? <> 2)", "count_if(? > 1)",
 	}
 )
 

@@ -63,14 +63,14 @@ var families = []struct {
 	{"min max bool_and bool_or bit_and bit_or",
 		Properties{arity: 1, OrderInsensitive: true, DuplicateInsensitive: true, IgnoresNulls: true, Combine: ByItself}},
 	{"sum", Properties{arity: 1, OrderInsensitive: true, IgnoresNulls: true, Combine: ByItself}},
-	{"count count_star", Properties{arity: 1, OrderInsensitive: true, IgnoresNulls: true, Combine: BySum}},
+	{"count count_star count_if=countif", Properties{arity: 1, OrderInsensitive: true, IgnoresNulls: true, Combine: BySum}},
 	{"avg=mean", Properties{arity: 1, OrderInsensitive: true, IgnoresNulls: true, Combine: BySumAndCount}},
 	{"approx_count_distinct", Properties{arity: 1, OrderInsensitive: true, DuplicateInsensitive: true, IgnoresNulls: true}},
 	{"any_value", Properties{arity: 1, DuplicateInsensitive: true, IgnoresNulls: true}},
 	{"first=arbitrary last", Properties{arity: 1, DuplicateInsensitive: true}},
 	{"arg_min=argmin=min_by arg_max=argmax=max_by", Properties{arity: 2, DuplicateInsensitive: true, IgnoresNulls: true}},
 	{"arg_min_null arg_max_null arg_min_nulls_last arg_max_nulls_last", Properties{arity: 2, DuplicateInsensitive: true}},
-	{`count_if=countif product bit_xor fsum=kahan_sum=sumkahan favg sum_no_overflow median mad quantile_cont
+	{`product bit_xor fsum=kahan_sum=sumkahan favg sum_no_overflow median mad quantile_cont
 		quantile_disc=quantile stddev_samp=stddev stddev_pop var_samp=variance var_pop sem skewness kurtosis kurtosis_pop
 		entropy histogram histogram_exact corr covar_pop covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2
 		regr_slope regr_sxx regr_sxy regr_syy`, Properties{arity: 2, OrderInsensitive: true, IgnoresNulls: true}},

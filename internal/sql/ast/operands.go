@@ -39,6 +39,14 @@ func (n *Node) Negated() *Node {
 	return nil
 }
 
+// CaseBranches returns the WHEN and THEN of each branch of a CASE, and its ELSE.
+func (n *Node) CaseBranches() (conditions, values []*Node, otherwise *Node) {
+	for _, check := range n.List("case_checks") {
+		conditions, values = append(conditions, check.Get("when_expr")), append(values, check.Get("then_expr"))
+	}
+	return conditions, values, n.Get("else_expr")
+}
+
 // CastType returns the TypeName that a cast converts to.
 func (n *Node) CastType() *Node { return n.Get("type_expr") }
 

@@ -7,12 +7,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
-// HasOnlyRanges reports whether a table is a file or a view of one. Exceeds knows nothing of it, but
-// Rows and Span may.
-func (e *Estimator) HasOnlyRanges(table *ast.Node) bool {
-	return e.hasNoPlan(table) && !readsText(table)
-}
-
 // Span asks how many values lie between the least and the greatest in an integer column of a table,
 // which bounds the number of distinct ones. DuckDB's optimizer finds both in a Parquet file's metadata.
 func (e *Estimator) Span(table *ast.Node, column string) func() (values float64, known bool) {

@@ -86,7 +86,7 @@ func (c *call) ignoresDuplicates() bool { return c.bound.Distinct || c.propertie
 
 // countsRows reports whether the call counts every row that its FILTER passes, as count(1) does.
 func (c *call) countsRows() bool {
-	if !c.isDecomposable() || c.properties.Combine != agg.BySum {
+	if !c.isDecomposable() || c.properties.Name != "count" && c.properties.Name != countStar.Name {
 		return false
 	}
 	return len(c.bound.Arguments) == 0 || c.bound.Arguments[0].Kind == expr.Constant && !c.bound.Arguments[0].Value.Null
@@ -104,7 +104,10 @@ type partials interface {
 // a filter passes. It returns nil if there is no such expression.
 func (c *call) combined(parts partials, filter *ast.Node) *ast.Node {
 	over := func(name string, partial *ast.Node) *ast.Node { return ast.Builtin(name, partial).WithFilter(filter) }
-	switch combine := c.properties.Combine; {
+	combine := c.properties.Combine
+	switch {
+	case combine == agg.BySum && isSumType(c.bound.Type): // count_if, which is NULL without rows
+		return over("sum", parts.own())
 	case combine == agg.BySum:
 		return ast.Cast(ast.Operator(ast.Coalesce, over("sum", parts.own()), ast.Integer(0)), ast.TypeName("BIGINT"))
 	case combine == agg.ByItself && (c.properties.DuplicateInsensitive || isSumType(c.bound.Type)):

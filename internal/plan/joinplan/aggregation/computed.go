@@ -11,21 +11,32 @@ import (
 
 // A grouping key or DISTINCT argument that is an expression over one relation becomes a computed
 // column of it. The join is then grouped by the expression's few values, not by the many of its columns.
+// Of a key over several relations, the parts that read one do, and DuckDB computes the rest from them.
 
-// expressionKey is a resolved key, and where the request has it.
+// expressionKey is a resolved key, and where the request has its largest parts that read one relation.
 type expressionKey struct {
-	node   *ast.Node
-	ticket typing.Ticket
+	node  *ast.Node
+	parts map[*ast.Node]typing.Ticket
 }
+
+// computedKey is a resolved key, and the same with references to computed columns in it.
+type computedKey struct{ resolved, computed *ast.Node }
 
 // permission says whether a value, whose bound form is given too, may be computed before the join.
 type permission func(block.Value, typing.Expression) bool
 
 func (s *Summary) askExpressionKeys() {
-	for _, key := range s.writtenKeys() {
-		resolved := s.Scope.Resolve(key)
-		if s.Scope.Plain(key) == nil && s.SoleRelation(resolved) != nil {
-			s.expressionKeys = append(s.expressionKeys, expressionKey{resolved, s.request.AddScalar(resolved)})
+	for _, written := range s.writtenKeys() {
+		key := expressionKey{s.Scope.Resolve(written), map[*ast.Node]typing.Ticket{}}
+		key.node.Walk(func(n *ast.Node) bool {
+			isPart := n.Class() != "" && s.SoleRelation(n) != nil
+			if _, plain := s.PlainField(n); isPart && !plain && n.Class() != ast.ClassLambda {
+				key.parts[n] = s.request.AddScalar(n.As(""))
+			}
+			return !isPart && n.Class() != ast.ClassLambda
+		})
+		if len(key.parts) > 0 {
+			s.expressionKeys = append(s.expressionKeys, key)
 		}
 	}
 }
@@ -77,10 +88,10 @@ func (s *Summary) computedEntry(resolved *ast.Node, e typing.Expression, permitt
 // computeKeys replaces each key wherever it occurs outside aggregates, since DuckDB matches those
 // places with the key by their text. If it cannot be sure to have found them all, it changes nothing.
 func (s *Summary) computeKeys(permitted permission) {
-	var keys []*block.Entry
+	var keys []computedKey
 	for _, key := range s.expressionKeys {
-		if e := s.computedEntry(key.node, s.request.Scalar(key.ticket), permitted); e != nil {
-			keys = append(keys, e)
+		if computed := s.withComputedParts(key, permitted); computed != nil {
+			keys = append(keys, computedKey{key.node, computed})
 		}
 	}
 	if keys == nil {
@@ -100,16 +111,37 @@ func (s *Summary) computeKeys(permitted permission) {
 	}
 }
 
-// placesOf maps the occurrences of computed keys in some clauses to references to their columns.
-func (s *Summary) placesOf(keys []*block.Entry, clauses []*ast.Node) map[*ast.Node]*ast.Node {
+// withComputedParts returns a key as the upper part is to read it, or nil if no part can be computed. One
+// that can fail must be the whole key, since a CASE around it may keep it from some rows.
+func (s *Summary) withComputedParts(key expressionKey, permitted permission) *ast.Node {
+	changed := false
+	computed := key.node.Rewrite(func(n *ast.Node) *ast.Node {
+		if ticket, isPart := key.parts[n]; isPart && (n == key.node || !typing.CanFail(s.request.Scalar(ticket).Expr)) {
+			if e := s.computedEntry(n.As(""), s.request.Scalar(ticket), permitted); e != nil {
+				changed = true
+				return s.Scope.Reference(e).As(n.Alias())
+			}
+		}
+		if f, members, isField := s.FieldAt(n); isField {
+			return ast.Column(append(s.Scope.ReferenceTo(f).Path(), members...)...).As(n.Alias())
+		}
+		return nil
+	})
+	if !changed {
+		return nil
+	}
+	return computed
+}
+
+// placesOf maps the occurrences of keys in some clauses to their computed forms.
+func (s *Summary) placesOf(keys []computedKey, clauses []*ast.Node) map[*ast.Node]*ast.Node {
 	places := map[*ast.Node]*ast.Node{}
 	ast.List(clauses...).Walk(func(n *ast.Node) bool {
-		at := slices.IndexFunc(keys, func(e *block.Entry) bool {
-			key := e.Field.Value().Node
-			return n.Class() == key.Class() && key.Equal(s.Scope.Resolve(n))
+		at := slices.IndexFunc(keys, func(key computedKey) bool {
+			return n.Class() == key.resolved.Class() && key.resolved.Equal(s.Scope.Resolve(n))
 		})
 		if at >= 0 {
-			places[n] = s.Scope.Reference(keys[at]).As(n.Alias())
+			places[n] = keys[at].computed.Clone().As(n.Alias())
 		}
 		return at < 0 && !IsCall(n) && !n.IsQuery() && n.Class() != ast.ClassLambda
 	})

@@ -39,7 +39,7 @@ type Summary struct {
 	request *typing.Request
 	upper   *ast.Node
 	calls   []*call
-	// expressionKeys are the grouping keys that are expressions over one relation.
+	// expressionKeys are the grouping keys that are expressions, with a part that reads one relation.
 	expressionKeys []expressionKey
 	// wholePlan is the bound plan of the SELECT, if only that can show what its functions are.
 	wholePlan resolve.Future[binder.Answer]

@@ -54,6 +54,11 @@ func (s *Scope) Reference(e *Entry) *ast.Node {
 	return ast.Column(entryQualifier, strconv.Itoa(slices.Index(s.entries, e)))
 }
 
+// ReferenceTo returns the Reference of the first entry for a field, which the scope must have.
+func (s *Scope) ReferenceTo(f Field) *ast.Node {
+	return s.Reference(s.entries[slices.IndexFunc(s.entries, func(e *Entry) bool { return e.Field == f })])
+}
+
 // Spelled returns an expression with a name of the user's in the place of each Reference, or nil if
 // one of the entries has no name of its own.
 func (s *Scope) Spelled(expression *ast.Node) *ast.Node {

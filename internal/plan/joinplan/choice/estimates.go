@@ -59,17 +59,16 @@ func (c candidate) largest() (largest *block.Relation, most int64) {
 
 // hasMoreValues asks whether the keys of a lookup have more than so many distinct values in its table.
 func (c candidate) hasMoreValues(lookup graph.Lookup, values float64) estimate.Verdict {
-	from := c.sourceOf(lookup.Relation.Table)
-	if c.estimates.HasOnlyRanges(from.base) {
-		return c.hasMoreValuesInRange(from.unfiltered, lookup.Keys, values)
-	}
-	return c.estimates.Exceeds(c.over(from.unfiltered, ast.Select(nil, lookup.Keys...).WithDistinct()), int64(values))
+	table := c.sourceOf(lookup.Relation.Table).unfiltered
+	return c.estimates.Exceeds(c.over(table, ast.Select(nil, lookup.Keys...).WithDistinct()), int64(values))
 }
 
-// hasMoreValuesInRange can only tell that integer columns have not, if their ranges are too narrow.
-func (c candidate) hasMoreValuesInRange(table *ast.Node, keys []*ast.Node, values float64) estimate.Verdict {
+// hasMoreValuesInRange is hasMoreValues for a Parquet file. It can only tell that integer columns have
+// not, if their ranges are too narrow.
+func (c candidate) hasMoreValuesInRange(lookup graph.Lookup, values float64) estimate.Verdict {
+	table := c.sourceOf(lookup.Relation.Table).unfiltered
 	var spans []func() (float64, bool)
-	for _, key := range keys {
+	for _, key := range lookup.Keys {
 		f, plain := c.PlainField(key)
 		if !plain || !block.IsInteger(f.Column().Type) && f.Column().Type.ID != column.UBigInt {
 			return estimate.Unknown

@@ -51,22 +51,26 @@ func (c candidate) checkGrowth() {
 
 // fanOut returns the relations in which a lookup is known to find several rows.
 func (c candidate) fanOut(lookups []graph.Lookup) (relations []*block.Relation, allKnown bool) {
-	verdicts := seq.Map(lookups, func(lookup graph.Lookup) estimate.Verdict {
-		count, known := c.rows(lookup.Relation)
-		if !known {
-			return estimate.Unknown
+	for _, hasMoreValues := range []func(graph.Lookup, float64) estimate.Verdict{c.hasMoreValues, c.hasMoreValuesInRange} {
+		verdicts := seq.Map(lookups, func(lookup graph.Lookup) estimate.Verdict {
+			count, known := c.rows(lookup.Relation)
+			if !known {
+				return estimate.Unknown
+			}
+			return hasMoreValues(lookup, uniqueRatio*float64(count))
+		})
+		var undecided []graph.Lookup
+		for i, verdict := range verdicts {
+			unique, known := verdict()
+			if !known {
+				undecided = append(undecided, lookups[i])
+			} else if !unique {
+				relations = append(relations, lookups[i].Relation)
+			}
 		}
-		return c.hasMoreValues(lookup, uniqueRatio*float64(count))
-	})
-	allKnown = true
-	for i, verdict := range verdicts {
-		unique, known := verdict()
-		allKnown = allKnown && known
-		if known && !unique {
-			relations = append(relations, lookups[i].Relation)
-		}
+		lookups = undecided
 	}
-	return relations, allKnown
+	return relations, len(lookups) == 0
 }
 
 func (c candidate) checkGrowthWithoutEstimates() {

@@ -25,8 +25,8 @@ type alternative struct {
 	tests []*typing.Condition
 }
 
-// mayEquateInAlternatives reports whether the text of a SELECT has an OR or IN with an equality of
-// columns that is not common to all its alternatives.
+// mayEquateInAlternatives reports whether the text of a SELECT has alternatives with an equality of
+// columns. One that all operands of an OR have does not count: it is a join condition as it is.
 func mayEquateInAlternatives(node *ast.Node) bool {
 	equates := func(n *ast.Node) bool {
 		return block.IsEquality(n.Type()) && n.Left().Contains(block.IsColumn) && n.Right().Contains(block.IsColumn)
@@ -34,18 +34,57 @@ func mayEquateInAlternatives(node *ast.Node) bool {
 	return ast.AnyContains([]*ast.Node{node.From(), node.Where()}, func(n *ast.Node) bool {
 		disjuncts := disjunctsOf(n)
 		return ast.AnyContains(disjuncts, func(part *ast.Node) bool {
-			return equates(part) && !seq.All(disjuncts, func(other *ast.Node) bool { return slices.ContainsFunc(other.Conjuncts(), part.Equal) })
+			has := func(disjunct *ast.Node) bool { return slices.ContainsFunc(disjunct.Conjuncts(), part.Equal) }
+			return equates(part) && (n.Type() != ast.ConjunctionOr || !seq.All(disjuncts, has))
 		})
 	})
 }
 
-// disjunctsOf returns the operands of an OR, or the equalities that an IN stands for.
+// disjunctsOf returns conditions of which one is true wherever the given one is, or nil if it has no
+// alternatives. But for a CASE, the reverse holds too.
 func disjunctsOf(condition *ast.Node) []*ast.Node {
-	if condition.Type() != ast.In {
-		return condition.Disjuncts()
-	}
 	operands := condition.Children()
-	return seq.Map(operands[1:], func(other *ast.Node) *ast.Node { return ast.Compare(ast.Equal, operands[0], other) })
+	switch {
+	case condition.Type() == ast.In:
+		return seq.Map(operands[1:], func(other *ast.Node) *ast.Node { return ast.Compare(ast.Equal, operands[0], other) })
+	case condition.Class() == ast.ClassCase:
+		return branchesOfCase(condition)
+	case condition.Type() == ast.Coalesce && len(operands) == 2 && isPredicate(operands[0]) && isNeverTrue(operands[1]):
+		return operands[:1]
+	case isPredicate(condition.Left().Child()) && condition.Equal(isTrue(condition.Left().Child())):
+		return []*ast.Node{condition.Left().Child()}
+	}
+	return condition.Disjuncts()
+}
+
+func branchesOfCase(condition *ast.Node) []*ast.Node {
+	var branches []*ast.Node
+	whens, thens, otherwise := condition.CaseBranches()
+	for i, value := range append(thens, otherwise) {
+		switch {
+		case isNeverTrue(value):
+		case !isPredicate(value) && !value.Equal(ast.Boolean(true)):
+			return nil
+		case i < len(whens):
+			branches = append(branches, ast.And(whens[i], value))
+		default:
+			branches = append(branches, value)
+		}
+	}
+	return branches
+}
+
+func isPredicate(n *ast.Node) bool {
+	return n.Class() == ast.ClassComparison || n.Class() == ast.ClassConjunction
+}
+
+func isNeverTrue(n *ast.Node) bool {
+	return n.Equal(ast.Boolean(false)) || n.LiteralKind() == ast.LiteralNull
+}
+
+// isTrue returns predicate IS TRUE, as DuckDB parses it.
+func isTrue(predicate *ast.Node) *ast.Node {
+	return ast.Compare(ast.NotDistinct, ast.Cast(predicate, ast.TypeName("BOOLEAN")), ast.Boolean(true))
 }
 
 // expansion collects the disjunctive normal form of one condition, as far as that finds equalities.
@@ -54,6 +93,8 @@ type expansion struct {
 	request *typing.Request
 	// lists holds the equalities of each IN that has been expanded.
 	lists [][]pending
+	// hasCase says that a CASE has been expanded.
+	hasCase bool
 }
 
 // pending is a conjunct that is classified once the request has been received.
@@ -81,6 +122,7 @@ func (x *expansion) expandDisjuncts(condition *ast.Node) [][]pending {
 	for _, disjunct := range disjunctsOf(condition) {
 		alternatives = append(alternatives, x.expand(disjunct)...)
 	}
+	x.hasCase = x.hasCase || condition.Class() == ast.ClassCase
 	if condition.Type() == ast.In {
 		x.lists = append(x.lists, slices.Concat(alternatives...))
 	}
@@ -108,6 +150,10 @@ func askDisjunction(b *block.Block, request *typing.Request, c *block.Condition,
 		for _, conjuncts := range expanded {
 			d.addAlternative(conjuncts)
 		}
+		if x.hasCase && !d.exact {
+			return nil // a WHEN is evaluated on every pair, so its errors must not be spared
+		}
+		d.exact = d.exact && !x.hasCase
 		return d
 	}
 }
