@@ -26,7 +26,7 @@ func (b *Block) AskNames() func() []string {
 		rowType, err := future()
 		fault.Check(err)
 		names := seq.Map(rowType.Columns, func(c binder.Column) string { return c.Name })
-		if given := b.renamed[b.Select]; 0 < given && given < len(names) && hasNumberedName(names) {
+		if given := len(b.renamed[b.Select]); 0 < given && given < len(names) && hasNumberedName(names) {
 			fault.Refuse(partlyRenamed)
 		}
 		return names
@@ -85,5 +85,13 @@ func columnNamed(name string) func(binder.Column) bool {
 	return func(c binder.Column) bool { return ast.SameName(c.Name, name) }
 }
 
-// IsRenamed reports whether a list of aliases gives other names to columns of the SELECT.
-func (b *Block) IsRenamed() bool { return b.renamed[b.Select] > 0 }
+// OuterName returns the name by which an enclosing query reads an item of Upper, or "" if it has none.
+func (b *Block) OuterName(position int, item *ast.Node) string {
+	if aliases := b.renamed[b.Select]; position < len(aliases) {
+		return aliases[position]
+	}
+	if e := b.Scope.Plain(item); e != nil && item.Alias() == "" {
+		return e.name
+	}
+	return item.Alias()
+}

@@ -21,8 +21,8 @@ type Query struct {
 	definitions map[string]int
 	// sorted holds the branches whose expressions the ORDER BY of their set operation may repeat.
 	sorted map[*ast.Node]bool
-	// renamed holds the queries whose first columns, so many, get other names from a list of aliases.
-	renamed map[*ast.Node]int
+	// renamed holds the names that a list of aliases gives to the first columns of a query.
+	renamed map[*ast.Node][]string
 	sizes   map[*ast.Node]int
 }
 
@@ -30,7 +30,7 @@ type Query struct {
 func NewQuery(resolver *resolve.Resolver) *Query {
 	q := &Query{
 		Resolver: resolver, replacements: map[*ast.Node]func() *ast.Node{}, merged: map[*ast.Node]bool{},
-		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, renamed: map[*ast.Node]int{}, sizes: map[*ast.Node]int{},
+		definitions: map[string]int{}, sorted: map[*ast.Node]bool{}, renamed: map[*ast.Node][]string{}, sizes: map[*ast.Node]int{},
 	}
 	resolver.ShowRowIDs()
 	resolver.Query.Walk(q.noteContext)
@@ -41,11 +41,11 @@ func NewQuery(resolver *resolve.Resolver) *Query {
 func (q *Query) noteContext(n *ast.Node) bool {
 	for _, cte := range n.CTEs() {
 		q.definitions[ast.Fold(cte.Name)]++
-		q.renamed[cte.Query()] = len(cte.Columns())
+		q.renamed[cte.Query()] = cte.Columns()
 	}
 	switch {
 	case n.IsTable(ast.TableSubquery):
-		q.renamed[n.Subquery()] = len(n.ColumnAliases())
+		q.renamed[n.Subquery()] = n.ColumnAliases()
 	case n.Type() == ast.QuerySetOperation && len(n.Children()) > 0:
 		q.renamed[n.Children()[0]] = q.renamed[n]
 	case n.Type() == ast.QueryRecursive:

@@ -30,21 +30,25 @@ func (c candidate) checkErrorsOfInputs() {
 	}
 }
 
+// stopsFilters reports whether a node keeps DuckDB from pushing a condition that holds it to a scan.
+func stopsFilters(n *ast.Node) bool {
+	return n.IsQuery() || n.Class() == ast.ClassWindow || aggregation.IsCall(n)
+}
+
 // leavesFilterAbove reports whether the SELECT has a condition that DuckDB might push to a scan, and quiver does not.
 func (c candidate) leavesFilterAbove() bool {
-	staysAbove := func(n *ast.Node) bool { return n.IsQuery() || n.Class() == ast.ClassWindow || aggregation.IsCall(n) }
-	isComputedLate := func(n *ast.Node) bool {
-		return staysAbove(n) || c.IsAlias(n) && slices.ContainsFunc(c.Select.SelectList(), func(item *ast.Node) bool {
-			return ast.SameName(item.Alias(), n.Name()) && item.Contains(staysAbove)
+	stopsOrNamesItemThatDoes := func(n *ast.Node) bool {
+		return stopsFilters(n) || c.IsAlias(n) && slices.ContainsFunc(c.Select.SelectList(), func(item *ast.Node) bool {
+			return ast.SameName(item.Alias(), n.Name()) && item.Contains(stopsFilters)
 		})
 	}
 	written := slices.Concat(c.Unresolved, c.Select.Having().Conjuncts(), c.Select.Qualify().Conjuncts())
-	return slices.ContainsFunc(written, func(conjunct *ast.Node) bool { return !conjunct.Contains(isComputedLate) }) ||
+	return slices.ContainsFunc(written, func(conjunct *ast.Node) bool { return !conjunct.Contains(stopsOrNamesItemThatDoes) }) ||
 		slices.ContainsFunc(c.DeferredConditions, func(condition *typing.Condition) bool { return condition.Filter != nil })
 }
 
 // isFilteredOrPrunedOutside guesses from names whether the query around the SELECT has a condition on
-// one of its columns other than an aggregate, or leaves one of them unread.
+// one of its columns other than an aggregate, or leaves one unread that is no grouping key.
 func (c candidate) isFilteredOrPrunedOutside() bool {
 	if c.Select == c.Resolver.Query {
 		return false
@@ -52,17 +56,17 @@ func (c candidate) isFilteredOrPrunedOutside() bool {
 	outside := c.Resolver.Query.Replace(map[*ast.Node]*ast.Node{c.Select: ast.Select(nil)})
 	filters := filtersIn(outside)
 	readsAll := outside.Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassStar && !n.Equal(ast.Columns()) })
-	return slices.ContainsFunc(c.Upper().SelectList(), func(item *ast.Node) bool {
-		name := block.ItemName(item)
-		if e := c.Scope.Plain(item); e != nil && item.Alias() == "" {
-			name = c.ColumnName(e)
+	for position, item := range c.Upper().SelectList() {
+		name := c.OuterName(position, item)
+		readsItem := func(n *ast.Node) bool { return block.IsColumn(n) && ast.SameName(n.Name(), name) }
+		isKey := aggregation.Summarizes(c.Select) && !item.Contains(stopsFilters)
+		isFiltered := !item.Contains(stopsFilters) && ast.AnyContains(filters, readsItem)
+		isPruned := !readsAll && !isKey && item.Contains(block.IsColumn) && !outside.Contains(readsItem)
+		if isFiltered || isPruned {
+			return true
 		}
-		// Under a list of aliases, any name may be the item's.
-		mayBeItem := func(n *ast.Node) bool { return block.IsColumn(n) && (c.IsRenamed() || ast.SameName(n.Name(), name)) }
-		isFiltered := !item.Contains(aggregation.IsCall) && ast.AnyContains(filters, mayBeItem)
-		isUnread := !readsAll && item.Contains(block.IsColumn) && (c.IsRenamed() || !outside.Contains(mayBeItem))
-		return isFiltered || isUnread
-	})
+	}
+	return false
 }
 
 // filtersIn returns the conjuncts in a query that do more than compare two columns.
