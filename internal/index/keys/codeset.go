@@ -27,15 +27,17 @@ type codeSet struct {
 	shift      uint
 }
 
-func newCodeSet(run *work.Run, codes int, purpose string) codeSet {
+func newCodeSet(run *work.Run, codes int, salt uint64, purpose string) codeSet {
 	arena, cachedWords := run.Arena, run.Thresholds.Index.CachedWords
 	width := bits.Len(uint(codes/fullBucket + 1))
 	if 1<<width <= cachedWords {
 		width++ // while memory is no concern, saves every other rebuild
 	}
+	hasher := NewHasher(run, codes)
+	hasher.seed ^= salt
 	return codeSet{
 		tags: mem.Make[uint64](arena, 1<<width, purpose), buckets: mem.Raw[[bucketCells]uint64](arena, 1<<width, purpose),
-		hasher: NewHasher(run, codes), prefetches: bucketCells<<width > cachedWords, shift: uint(64 - width - 8),
+		hasher: hasher, prefetches: bucketCells<<width > cachedWords, shift: uint(64 - width - 8),
 	}
 }
 

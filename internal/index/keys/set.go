@@ -3,6 +3,7 @@ package keys
 import (
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -31,11 +32,15 @@ type Set struct {
 	// smallBitmap is the number of bits that even the fewest keys may take.
 	smallBitmap int
 	scratch     Scratch
+
+	// salt gives each set a hash of its own. Tuples that arrive in the hash order of another set would
+	// otherwise crowd the start of a table that is still small, which takes quadratic time.
+	salt uint64
 }
 
 // NewSet returns an empty set of tuples of the given width.
 func NewSet(run *work.Run, width int, purpose string) *Set {
-	s := &Set{run: run, purpose: purpose, extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: run.Thresholds.Index.BitmapBits}
+	s := &Set{run: run, purpose: purpose, salt: rand.Uint64(), extents: slices.Repeat([]Extent{NoExtent}, width), smallBitmap: run.Thresholds.Index.BitmapBits} //nolint:gosec // no secret
 	s.packing.extents = slices.Clone(s.extents)
 	return s
 }
@@ -115,7 +120,7 @@ func (s *Set) rebuild(keys []column.Vector, from, to int) {
 			return
 		}
 	default:
-		s.hashed = newCodeSet(s.run, s.count+to-from, s.purpose)
+		s.hashed = newCodeSet(s.run, s.count+to-from, s.salt, s.purpose)
 		s.packing = s.packing.stretched()
 		if old.hashed.tags != nil && old.packing.holds(wanted) {
 			s.packing = old.packing
