@@ -1,18 +1,26 @@
 package rcteop
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
 
-// gatheredBytes is the most strings and lists that wait for more rows before they go to the host.
-const gatheredBytes = 1 << 20
+const (
+	// gatheredBytes is the most strings and lists that wait for more rows before they go to the host.
+	gatheredBytes = 1 << 20
+	// Rows with boxes cost about this many times as much to copy.
+	boxedCopyCost = 8
+)
 
 // outlet is the recursion's side of the hand-off.
 type outlet struct {
 	*result
 	positions []int
 	epochs    int64
+	// lentRows is the size from which rows are not copied.
+	lentRows int
 	// lent has the rows of the loan that is out, if any.
 	lent *column.Batch
 	// filling takes the rows of small epochs, while the readers may hold spare.
@@ -25,7 +33,11 @@ type outlet struct {
 func newOutlet(to *result, plan *algebra.Plan, positions []int) *outlet {
 	types := plan.Types(algebra.Pick(plan.Returned(), positions))
 	table := func() *column.Table { return column.NewTable(to.run.Arena, types, "the result") }
-	return &outlet{result: to, positions: positions, filling: table(), spare: table()}
+	o := &outlet{result: to, positions: positions, lentRows: to.run.Thresholds.Recursion.LentRows, filling: table(), spare: table()}
+	if slices.ContainsFunc(types, (*column.Type).Boxed) {
+		o.lentRows = o.lentRows/boxedCopyCost + 1
+	}
+	return o
 }
 
 func (o *outlet) project(into, rows *column.Batch) {
@@ -39,7 +51,7 @@ func (o *outlet) project(into, rows *column.Batch) {
 func (o *outlet) Emit(rows *column.Batch) {
 	limits := &o.run.Thresholds.Recursion
 	o.epochs++
-	if rows.Rows >= limits.LentRows {
+	if rows.Rows >= o.lentRows {
 		o.flush()
 		o.reclaim()
 		o.project(&o.whole, rows)

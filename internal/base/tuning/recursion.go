@@ -72,6 +72,6 @@ type Recursion struct {
 	SortedRows int `tuning:"8192,1,8192"`
 	CopiedSpan int `tuning:"4,1,4"`
 	// A frontier of LentRows goes to the host without a copy. Smaller ones are gathered up to GatheredRows.
-	LentRows     int `tuning:"2048,1,2048"`
-	GatheredRows int `tuning:"16384,1,16384"`
+	LentRows     int `tuning:"16384,1,16384"`
+	GatheredRows int `tuning:"32768,1,32768"`
 }

@@ -94,8 +94,8 @@ type States interface {
 	Free()
 }
 
-// Screener is a States that can tell which rows would change it. Those of min and max are, unless
-// their type is boxed or floating.
+// Screener is a States that can tell which rows would change it. Those of min and max are. It
+// must not be asked for an aggregate of several arguments.
 type Screener interface {
 	// Screen appends to rows each i for which Update might change slots[i], which includes every
 	// slot that is negative. It changes nothing, so several goroutines may call it at once.

@@ -222,6 +222,28 @@ func (r *ranked) Update(slots []int32, arguments []column.Vector) {
 	r.dropGarbage()
 }
 
+// Screen implements Screener for min and max.
+func (r *ranked) Screen(slots []int32, argument column.Vector, rows []int32) []int32 {
+	states, words, kept := r.states, argument.Words[:len(slots)], len(rows)
+	rows = slices.Grow(rows, len(slots))[:kept+len(slots)]
+	floating, flip := r.order.t.Floating(), column.BoolWord(!r.order.least)<<63
+	for i, slot := range slots {
+		var held cell
+		if slot >= 0 {
+			held = states[slot]
+		}
+		var loses int64
+		if floating {
+			loses = column.BoolWord(column.FloatOf(words[i]^flip) >= column.FloatOf(held.word^flip))
+		} else if held.seen {
+			loses = column.BoolWord(words[i] == 0 || words[i] == held.word || !r.order.prefers(words[i], held.word))
+		}
+		rows[kept] = int32(i)
+		kept += int(1 - loses&column.BoolWord(held.seen))
+	}
+	return rows[:kept]
+}
+
 func (r *ranked) choose(slot int32, value, rank cell) {
 	if value.null && r.skipsNullValues {
 		return

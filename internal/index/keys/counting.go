@@ -152,13 +152,24 @@ func accumulate(run *work.Run, counts, starts []int32) int {
 	}
 	var distinct atomic.Int64
 	run.Ranges(groups, func(_, from, to int) {
-		total, used := firsts[from/run.MorselRows()], int64(0)
-		for group := from; group < to; group++ {
-			start := total
-			for at := group; at < len(counts); at += groups {
-				counts[at], total = total, total+counts[at]
+		// The starts of the next groups first hold the sizes, and then the ends, of these.
+		ends := starts[from+1 : to+1]
+		for at := from; at < len(counts); at += groups {
+			for i, count := range counts[at:][:len(ends)] {
+				ends[i] += count
 			}
-			starts[group+1], used = total, used+int64(uint32(start-total)>>31)
+		}
+		total, used := firsts[from/run.MorselRows()], int64(0)
+		for i, size := range ends {
+			total, used = total+size, used+int64(uint32(-size)>>31)
+			ends[i] = total
+		}
+		for at := len(counts) - groups + from; at >= 0; at -= groups {
+			own := counts[at:][:len(ends)]
+			for i, end := range ends {
+				own[i] = end - own[i]
+			}
+			ends = own
 		}
 		distinct.Add(used)
 	})

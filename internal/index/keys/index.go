@@ -65,6 +65,28 @@ func (x *Index) Free(arena *mem.Arena) {
 	}
 }
 
+// Spans sets the positions of the rows with the tuple of row i of keys: from[i] up to to[i].
+func (x *Index) Spans(keys []column.Vector, from, to []int32, scratch *Scratch) {
+	starts, to := x.Starts, to[:len(from)]
+	if words, low, span, ok := x.packing.soleColumn(keys, 0, len(from)); ok && x.table == nil && x.sparse == nil {
+		for i, word := range words {
+			start, end := int32(0), int32(0)
+			if group := uint64(word - low); group < span {
+				start, end = starts[group], starts[group+1]
+			}
+			from[i], to[i] = start, end
+		}
+		return
+	}
+	x.Find(keys, from, scratch)
+	for i, group := range from {
+		to[i] = group
+		if group != Absent {
+			from[i], to[i] = starts[group], starts[group+1]
+		}
+	}
+}
+
 // Find sets groups[i] to the group of row i of keys, or to Absent.
 func (x *Index) Find(keys []column.Vector, groups []int32, scratch *Scratch) {
 	if x.table != nil {

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
@@ -34,6 +35,9 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 		t.cells = mem.Resize(t.run.Arena, t.cells, int(size), t.purpose)
 		return
 	}
+	outgrown, outgrownScheme, outgrownHasher := t.entries, t.scheme, t.hasher
+	defer mem.Free(t.run.Arena, outgrown)
+	t.entries = nil
 	t.freeIndex()
 	t.hasher = NewHasher(t.run, t.Len())
 	mustHash, isPaged := t.limits.Hashing == tuning.Always, false
@@ -63,6 +67,36 @@ func (t *Table) rebuild(keys []column.Vector, from, to int, usePages bool) {
 		}
 		t.entries, t.shift = mem.Make[entry](t.run.Arena, 1<<width, t.purpose), uint(64-width)
 	}
+	sameCodes := t.scheme == outgrownScheme && t.hasher == outgrownHasher && (t.scheme != packed || t.packing.extends(&earlier))
+	if len(outgrown) > 0 && sameCodes {
+		t.moveEntries(outgrown)
+	} else {
+		t.indexStored()
+	}
+}
+
+// moveEntries takes over those of a smaller table. They lie in the order of their homes, so it writes in order.
+func (t *Table) moveEntries(outgrown []entry) {
+	entries, mask := t.entries, uint64(len(t.entries)-1)
+	var used [stride]entry
+	for part := range slices.Chunk(outgrown, stride) {
+		t.run.Check()
+		n := 0
+		for _, e := range part {
+			used[n] = e
+			n += int(uint32(-e.next) >> 31)
+		}
+		for _, e := range used[:n] {
+			at := t.home(e.code)
+			for entries[at].next != 0 {
+				at = (at + 1) & mask
+			}
+			entries[at] = e
+		}
+	}
+}
+
+func (t *Table) indexStored() {
 	var scratch Scratch
 	t.eachStored(&scratch, func(first int, codes []uint64) {
 		t.fetch(codes, &scratch)

@@ -76,7 +76,7 @@ func (j *Join) Added() Set {
 }
 
 // Band narrows a join to the right rows that may meet two of its inequalities. The join still tests
-// them. If it has keys, both limit the same column of an invariant right side.
+// them. If it has keys, both limit the same column of an invariant right side, and a NULL in one lifts both.
 type Band struct {
 	// Floor says that a right column is at least a left one, and Ceiling that one is at most a left
 	// one. One of the two may be None on both sides. A NULL on the left sets no limit.

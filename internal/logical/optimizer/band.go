@@ -52,25 +52,36 @@ func (o *optimizer) chooseBand(join *algebra.Join) {
 }
 
 // chooseBandWithinKeys gives a join with keys a band on one right column, if possible one with both limits.
-// It looks no further than the first condition that can fail, so a row that the band skips would have
-// been dropped before any other could fail on it.
+//
+// The band must not skip a row on which an earlier condition would fail. So it takes no limit from beyond a
+// condition that can fail, unless that fails only in a limit of the band: the limit is then NULL, and the
+// index skips nothing.
 func (o *optimizer) chooseBandWithinKeys(join *algebra.Join) {
-	var limits []limit
-	for _, condition := range join.Conditions {
-		limits = append(limits, limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())...)
-		if condition.CanFail() {
-			break
-		}
+	limitsOnColumns := func(condition *expr.Expr) []limit {
+		limits := limitsOf(condition, join.Left.Outputs(), join.Right.Outputs())
+		return slices.DeleteFunc(limits, func(l limit) bool { return l.right.Kind != expr.Column })
 	}
-	limits = slices.DeleteFunc(limits, func(l limit) bool { return l.right.Kind != expr.Column })
-	if len(limits) == 0 {
+	var all, taken []limit
+	for _, condition := range join.Conditions {
+		all = append(all, limitsOnColumns(condition)...)
+	}
+	if len(all) == 0 {
 		return
 	}
 	hasOpposite := func(l limit) bool {
-		return slices.ContainsFunc(limits, func(other limit) bool { return other.floor != l.floor && other.right.Index == l.right.Index })
+		return slices.ContainsFunc(all, func(other limit) bool { return other.floor != l.floor && other.right.Index == l.right.Index })
 	}
-	chosen := limits[max(slices.IndexFunc(limits, hasOpposite), 0)].right.Index
-	o.setBand(join, slices.DeleteFunc(limits, func(l limit) bool { return l.right.Index != chosen }))
+	chosen := all[max(slices.IndexFunc(all, hasOpposite), 0)].right.Index
+	for _, condition := range join.Conditions {
+		limits := slices.DeleteFunc(limitsOnColumns(condition), func(l limit) bool {
+			return l.right.Index != chosen || slices.ContainsFunc(taken, func(other limit) bool { return other.floor == l.floor })
+		})
+		taken = append(taken, limits...)
+		if condition.CanFail() && (len(limits) != 1 || condition.Args[0].Is("abs")) {
+			break
+		}
+	}
+	o.setBand(join, taken)
 }
 
 func (o *optimizer) setBand(join *algebra.Join, limits []limit) {

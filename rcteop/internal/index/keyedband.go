@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
@@ -43,7 +42,7 @@ func (c *Catalog) KeyedBand(right Side, keyColumns, payloads []int, band *algebr
 // Prepare implements Index.
 func (x *KeyedBand) Prepare(sourceRows int) (inline bool) {
 	inline = x.Grouped.Prepare(sourceRows)
-	if inline || x.sorted.ordered {
+	if inline || x.sorted.ranks != nil {
 		return inline
 	}
 	if x.span == 0 {
@@ -62,28 +61,39 @@ func (x *KeyedBand) Open(w *pipeline.Worker) Cursor {
 	byKeys := x.Grouped.Open(w)
 	return func(tuples []column.Vector, from, to []int32) *Target {
 		target := byKeys(tuples, from, to)
-		if x.sorted == nil || !x.sorted.ordered {
+		if x.sorted == nil || x.sorted.ranks == nil {
 			return target
 		}
 		w.Counters[pipeline.BandProbes] += int64(len(from))
+		ranks := x.sorted.ranks
 		for i := range from {
 			if int(to[i]-from[i]) < w.Limits.BandSpan {
 				continue
 			}
-			if rank, limited := x.floor.rank(&w.Frame, i); limited {
-				from[i] = x.firstFrom(rank, from[i], to[i])
+			least, hasFloor := x.floor.rank(&w.Frame, i)
+			greatest, hasCeiling := x.ceiling.rank(&w.Frame, i)
+			if hasFloor != (x.floor.left != algebra.None) || hasCeiling != (x.ceiling.left != algebra.None) {
+				continue
 			}
-			if rank, limited := x.ceiling.rank(&w.Frame, i); limited && rank+1 != 0 {
-				to[i] = x.firstFrom(rank+1, from[i], to[i])
+			start, span := from[i], ranks[from[i]:to[i]]
+			if hasFloor {
+				from[i] = start + countBelow(span, least)
+			}
+			if hasCeiling && greatest+1 != 0 {
+				to[i] = max(start+countBelow(span, greatest+1), from[i])
 			}
 		}
 		return target
 	}
 }
 
-// firstFrom returns the first row of a span that has at least some rank, or its end.
-func (x *KeyedBand) firstFrom(rank uint64, from, to int32) int32 {
-	return from + int32(sort.Search(int(to-from), func(i int) bool { return x.sorted.rank(x.by, int(from)+i) >= rank }))
+// countBelow searches ascending ranks without a branch on them, so that the searches of a batch overlap.
+func countBelow(ranks []uint64, limit uint64) int32 {
+	first := 0
+	for n := len(ranks); n > 1; n -= n / 2 {
+		first += n / 2 & -int(column.BoolWord(ranks[first+n/2-1] < limit))
+	}
+	return int32(first + int(column.BoolWord(ranks[first] < limit)))
 }
 
 // rank takes NULL as the value whose word is 0, which is harmless since no such row meets the band.
@@ -112,13 +122,13 @@ type rankedRow struct {
 // orderBy sorts the rows of each key by a column.
 func (s *sorted) orderBy(run *work.Run, by Key) {
 	starts := s.groups.Starts
+	s.ranks = mem.Raw[uint64](run.Arena, s.target.Rows.Rows, purpose)
 	run.Ranges(s.target.Rows.Rows, func(_, from, to int) {
 		// A range takes the keys that start in it.
 		first, _ := slices.BinarySearch(starts, int32(from))
 		end, _ := slices.BinarySearch(starts, int32(to))
 		s.orderKeys(run, by, starts[first:end+1])
 	})
-	s.ordered = true
 }
 
 func (s *sorted) orderKeys(run *work.Run, by Key, starts []int32) {
@@ -131,6 +141,9 @@ func (s *sorted) orderKeys(run *work.Run, by Key, starts []int32) {
 	for group, end := range starts[1:] {
 		run.Check()
 		slices.SortFunc(rows[int(starts[group])-first:int(end)-first], func(a, b rankedRow) int { return cmp.Compare(a.rank, b.rank) })
+	}
+	for i, ranked := range rows {
+		s.ranks[first+i] = ranked.rank
 	}
 	for position, v := range s.target.Rows.Columns {
 		reorder(run.Arena, v.Words, first, rows)

@@ -24,8 +24,8 @@ type Key struct {
 type sorted struct {
 	groups *keys.Index
 	target Target
-	// ordered says that the rows of each key are in the order of a band's column.
-	ordered bool
+	// ranks is nil unless the rows of each key are in the order of a band's column, and then has its ranks.
+	ranks []uint64
 }
 
 func newSorted(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, payloads Columns, known ...keys.Extent) *sorted {
@@ -73,14 +73,7 @@ func fitsInt32(run *work.Run, v column.Vector, t *column.Type) bool {
 }
 
 func (s *sorted) locate(tuples []column.Vector, from, to []int32, scratch *keys.Scratch) *Target {
-	s.groups.Find(tuples, from, scratch)
-	starts, to := s.groups.Starts, to[:len(from)]
-	for i, group := range from {
-		to[i] = group
-		if group != keys.Absent {
-			from[i], to[i] = starts[group], starts[group+1]
-		}
-	}
+	s.groups.Spans(tuples, from, to, scratch)
 	return &s.target
 }
 

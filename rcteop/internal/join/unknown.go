@@ -53,6 +53,10 @@ func (u *unknownMatches) prepare() {
 }
 
 func (u *unknownMatches) mark(w *pipeline.Worker, truth column.Vector) {
+	hasNulls := func(key algebra.JoinKey) bool { return column.AnySet(w.Frame.Columns[key.Left].Nulls) }
+	if len(u.withNull) == 0 && !slices.ContainsFunc(u.keys, hasNulls) {
+		return
+	}
 	for row, word := range truth.Words {
 		switch {
 		case word != 0:

@@ -29,6 +29,8 @@ type Aggregate struct {
 	joined *column.Table
 
 	method method
+	// privateLimit is the most groups that a worker holds in private during this round.
+	privateLimit int
 	// last describes the last pass.
 	last volume
 }
@@ -71,7 +73,10 @@ func (a *Aggregate) Fork(length pipeline.RoundLength) {
 // fork chooses the method of a round, and calls partition if the time has come.
 func (a *Aggregate) fork(length pipeline.RoundLength, partition func()) {
 	recent := a.takeSamples()
-	a.method = a.chooseMethod(length, recent)
+	a.method, a.privateLimit = a.chooseMethod(length, recent), a.privateGroups()
+	if length == pipeline.LongRound { // with no evidence that it pays, the trial must be cheap
+		a.privateLimit = min(a.privateLimit, a.exec.Limits.CachedKeys)
+	}
 	if a.worthPartitioning(length, recent) {
 		partition()
 	}

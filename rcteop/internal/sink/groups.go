@@ -35,7 +35,7 @@ func (l *layout) newGroups() *groups {
 // watch starts to record which slots may have changed.
 func (g *groups) watch() {
 	g.touched = &slotSet{arena: g.exec.Run.Arena}
-	if len(g.Calls) == 1 && len(g.stateful) == 1 && !g.stateful[0].skipsRows() {
+	if len(g.Calls) == 1 && len(g.stateful) == 1 && len(g.Calls[0].Arguments) == 1 && !g.stateful[0].skipsRows() {
 		g.screener, _ = g.states[0].(agg.Screener)
 	}
 }

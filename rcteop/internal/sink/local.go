@@ -103,7 +103,7 @@ func (l *localAggregate) preaggregate() {
 	}
 	l.combined += l.input.frame.Rows
 	l.private.add(&l.input, &l.scratch)
-	if size := l.private.rows.Rows; size > l.shared.privateGroups() {
+	if size := l.private.rows.Rows; size > l.shared.privateLimit {
 		l.inVain = l.combined < 2*size
 		l.flush()
 	}
