@@ -41,7 +41,7 @@ type planner struct {
 func Plan(resolver *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
 	p := newPlanner(resolver, call)
 	var outcome binder.Outcome
-	mayRename := len(call.VariableOrder) == 0 // which names the user's tables
+	mayRename := len(call.VariableOrder) == 0 // that option names the tables of the join as it is written
 	if mayRename {
 		outcome.Notes = normalize.SplitDisjunctions(p.query, p.chooser)
 		outcome.Improved = p.query.Replaced() > 0
@@ -128,7 +128,7 @@ func (p *planner) take(s resolve.Select, rank int, leading bool) operator.Note {
 	graph.AskRepeats(p.query, s.Node)
 	j, why := p.planSelect(s.Node, options)
 	if !options.forced {
-		p.chooser.Confirm(j.Graph, j.result, j.outputs, j.feeds)
+		p.chooser.Confirm(choice.Plan{Graph: j.Graph, Result: j.result, Outputs: j.outputs, Feeds: j.feeds, Guards: j.guards})
 	}
 	j.Replace(j.emit)
 	return j.explain(why)

@@ -123,7 +123,7 @@ func reasons(refusal error, notes []operator.Note) string {
 
 // native leaves the whole query to DuckDB, and keeps what a planner had to say of it.
 func native(call binder.Call, said binder.Outcome, reason string) binder.Outcome {
-	said.Query, said.Settled = call.Query, true
+	said.Query, said.Settled, said.Improved = call.Query, true, false
 	said.Notes = slices.Insert(said.Notes, 0, operator.Note{Text: "DuckDB runs the whole query: " + reason})
 	return said
 }

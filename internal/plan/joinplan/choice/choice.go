@@ -20,6 +20,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
@@ -75,12 +76,22 @@ func (c candidate) justifyByEstimates(aggregating *ast.Node) string {
 	return "it aggregates a many-to-many join"
 }
 
-// Confirm declines a planned join that has turned out to gain nothing, or not to fit in memory.
-func (chooser *Chooser) Confirm(g *graph.Graph, result *aggregation.Result, outputs []block.Field, feeds graph.Feeds) {
-	c := candidate{g, chooser}
-	c.checkShape(c.lists(result, outputs))
-	c.checkErrorsOfInputs()
-	c.estimates.CheckMemory(seq.Map(feeds, c.describeFeed))
+// Plan is what Confirm needs to know of a planned join.
+type Plan struct {
+	Graph   *graph.Graph
+	Result  *aggregation.Result
+	Outputs []block.Field
+	Feeds   graph.Feeds
+	Guards  []graph.Guard
+}
+
+// Confirm declines a join that has turned out to gain nothing, to risk an error, or not to fit in memory.
+func (chooser *Chooser) Confirm(plan Plan) {
+	c := candidate{plan.Graph, chooser}
+	c.checkShape(c.lists(plan.Result, plan.Outputs))
+	residuals := seq.Map(c.Residuals, func(residual *typing.Condition) typing.Expression { return residual.Bound })
+	c.checkNeedlessErrors(append(residuals, plan.Result.Expressions()...), len(plan.Guards) > 0)
+	c.estimates.CheckMemory(seq.Map(plan.Feeds, c.describeFeed))
 }
 
 func (c candidate) describeFeed(f *graph.Feed) estimate.Feed {

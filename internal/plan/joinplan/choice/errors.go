@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
@@ -13,14 +14,18 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 )
 
-// A view or subquery may compute a column that fails on some rows, such as a cast of text. DuckDB
-// escapes the error where it pushes a filter below that computation, or finds that nobody reads the
-// column. Its optimizer does neither through the operator, so a feed has only the filters that the
-// planner gave it. Where there are others, the join stays in DuckDB.
+// A view or subquery may compute a column that fails on some rows, such as a cast of text, and so may
+// the join itself. DuckDB escapes the error where it pushes a filter below that computation, or finds
+// that nobody reads the column. Its optimizer does neither through the operator, so a feed has only the
+// filters that the planner gave it. Where there are others, the join stays in DuckDB.
 
-func (c candidate) checkErrorsOfInputs() {
+// checkNeedlessErrors takes what the operator evaluates on joined rows, and whether a feed has a guard.
+func (c candidate) checkNeedlessErrors(evaluated []typing.Expression, guarded bool) {
 	if !c.leavesFilterAbove() && !c.isFilteredOrPrunedOutside() {
 		return
+	}
+	if guarded || slices.ContainsFunc(evaluated, failsOnOrdinaryValues) {
+		fault.Refuse("an expression can raise an error, on rows that DuckDB may never read")
 	}
 	verdicts := seq.Map(c.Atoms(), c.askComputesFallibleColumn)
 	for i, r := range c.Atoms() {
@@ -28,6 +33,20 @@ func (c candidate) checkErrorsOfInputs() {
 			fault.Refuse("%s computes a column that can raise an error, on rows that DuckDB may never read", r.Name)
 		}
 	}
+}
+
+// failsOnOrdinaryValues reports whether an expression can fail otherwise than by overflow, which nearly
+// any arithmetic can.
+func failsOnOrdinaryValues(e typing.Expression) bool {
+	var withoutArithmetic func(*expr.Expr) *expr.Expr
+	withoutArithmetic = func(part *expr.Expr) *expr.Expr {
+		if !slices.ContainsFunc([]string{"+", "-", "*", "abs"}, part.Is) {
+			return nil
+		}
+		operands := seq.Map(part.Args, func(operand *expr.Expr) *expr.Expr { return operand.Rewrite(withoutArithmetic) })
+		return expr.NewCall(expr.Coalesce, part.Type, operands...) // which fails only if they do
+	}
+	return typing.CanFail(e.Expr.Rewrite(withoutArithmetic))
 }
 
 // stopsFilters reports whether a node keeps DuckDB from pushing a condition that holds it to a scan.
@@ -60,13 +79,21 @@ func (c candidate) isFilteredOrPrunedOutside() bool {
 		name := c.OuterName(position, item)
 		readsItem := func(n *ast.Node) bool { return block.IsColumn(n) && ast.SameName(n.Name(), name) }
 		isKey := aggregation.Summarizes(c.Select) && !item.Contains(stopsFilters)
-		isFiltered := !item.Contains(stopsFilters) && ast.AnyContains(filters, readsItem)
+		isFiltered := !item.Contains(stopsFilters) && ast.AnyContains(filters, readsItem) && !c.filtersAlready(item)
 		isPruned := !readsAll && !isKey && item.Contains(block.IsColumn) && !outside.Contains(readsItem)
 		if isFiltered || isPruned {
 			return true
 		}
 	}
 	return false
+}
+
+// filtersAlready reports whether an item is a column with a filter in its scan, as after normalize.PushFilters.
+func (c candidate) filtersAlready(item *ast.Node) bool {
+	e := c.Scope.Plain(item)
+	return e != nil && slices.ContainsFunc(c.Filters[e.Field.Relation], func(filter block.Value) bool {
+		return slices.Contains(c.FieldsOf(filter.Node), e.Field)
+	})
 }
 
 // filtersIn returns the conjuncts in a query that do more than compare two columns.

@@ -7,10 +7,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/choice"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 )
 
 // PushFilters returns the query with each filter on the result of a join repeated in that join, where it
@@ -21,13 +23,14 @@ import (
 //
 // No result can tell, for these reasons:
 //
-//  1. Only this SELECT reads the join, by an inner join, and the filter neither fails nor is volatile.
+//  1. The SELECT reads the join by an inner join, and the filter neither fails nor is volatile. A CTE is
+//     copied to that place, since a macro may read it too.
 //  2. The filter reads only items that are plain columns, whose equal values are identical. If the join
 //     is grouped they are its keys, so a group passes or fails as a whole.
 //  3. Nothing in the join's SELECT compares one of its rows or groups with another: it has no window,
 //     grouping sets, LIMIT or DISTINCT ON.
 func PushFilters(q *block.Query, chooser *choice.Chooser) *ast.Node {
-	filters := map[*ast.Node][]*ast.Node{}
+	filters := map[*ast.Node]*filtered{}
 	for _, s := range q.Resolver.Selects {
 		gains := func(table *ast.Node) bool {
 			body := q.Body(table)
@@ -39,13 +42,25 @@ func PushFilters(q *block.Query, chooser *choice.Chooser) *ast.Node {
 	}
 	var addFilters func(*ast.Node) *ast.Node
 	addFilters = func(n *ast.Node) *ast.Node {
-		if filters[n] == nil {
+		f := filters[n]
+		if f == nil {
 			return nil
 		}
-		below := n.RewriteBelow(addFilters)
-		return below.WithWhere(below.Where(), ast.And(filters[n]...))
+		body := q.Body(n).RewriteBelow(addFilters)
+		names := seq.Map(f.relation.RowType.Columns, func(c binder.Column) string { return c.Name })
+		alias := resolve.Alias(n)
+		if alias == "" {
+			names = nil // it is a subquery, and has none
+		}
+		return ast.Derived(body.WithWhere(body.Where(), ast.And(f.conditions...))).As(alias).WithColumnAliases(names...)
 	}
 	return q.Resolver.Query.Rewrite(addFilters)
+}
+
+// filtered is a subquery or CTE, and the conditions that its own WHERE is to get.
+type filtered struct {
+	relation   *block.Relation
+	conditions []*ast.Node
 }
 
 func admitsFilters(q *block.Query, body *ast.Node) bool {
@@ -72,17 +87,25 @@ func mayBeFiltered(body, outer *ast.Node) bool {
 	})
 }
 
-// collectFilters adds the filters of a block's subqueries to a map from their SELECT nodes.
-func collectFilters(b *block.Block, filters map[*ast.Node][]*ast.Node) {
+// collectFilters adds the filters of a block's subqueries to a map from their table references.
+func collectFilters(b *block.Block, filters map[*ast.Node]*filtered) {
 	classified := typing.Classify(b)()
 	for _, written := range b.Conditions {
 		filter := classified[written].Filter
 		if filter == nil || filter.Relation == nil || filter.Fallible || written.HasSubquery || !filter.Relation.IsInner() {
 			continue
 		}
-		if body := b.Body(filter.Relation.Table); admitsFilters(b.Query, body) {
-			unlessRefused(func() { filters[body] = append(filters[body], filterInside(b, *filter, b.FlattenAlone(body))) })
+		r := filter.Relation
+		if !admitsFilters(b.Query, b.Body(r.Table)) {
+			continue
 		}
+		unlessRefused(func() {
+			condition := filterInside(b, *filter, b.FlattenAlone(b.Body(r.Table)))
+			if filters[r.Table] == nil {
+				filters[r.Table] = &filtered{relation: r}
+			}
+			filters[r.Table].conditions = append(filters[r.Table].conditions, condition)
+		})
 	}
 }
 
