@@ -36,17 +36,17 @@ func (r *root) runByPivot(reader *pipeline.Pipeline) {
 	parts := schedule.NewParts(groups.Starts, run.Threads)
 	r.eachSubrecursion(reader, func(s *subrecursion) {
 		s.seeds.Columns = make([]column.Vector, len(anchor.Columns))
-		from, to := parts.Take(min(anchor.Rows/firstPartShare, column.BatchRows, limits.PartRows))
-		for from < to {
+		part := parts.Take(min(anchor.Rows/firstPartShare, column.BatchRows, limits.PartRows))
+		for part.Groups > 0 {
 			for i, v := range anchor.Columns {
 				if groups.order == nil {
-					s.seeds.Columns[i] = v.Slice(from, to)
+					s.seeds.Columns[i] = v.Slice(part.From, part.To)
 				} else {
-					s.seeds.Columns[i] = pipeline.Permute(s.exec.Run, s.seeds.Columns[i], v, groups.order[from:to])
+					s.seeds.Columns[i] = pipeline.Permute(s.exec.Run, s.seeds.Columns[i], v, groups.order[part.From:part.To])
 				}
 			}
-			s.seeds.Rows = to - from
-			from, to = parts.Take(s.runPart())
+			s.seeds.Rows = part.To - part.From
+			part = parts.Take(s.runPart(part.Groups))
 		}
 	})
 }
@@ -85,12 +85,17 @@ func (g pivotGroups) free(arena *mem.Arena) {
 	mem.Free(arena, g.order)
 }
 
-// runPart runs the recursion from the seeds, and returns how many the next part should have.
-func (s *subrecursion) runPart() int {
+// runPart runs the recursion from the seeds, which have so many values of the pivot. It returns how many
+// seeds the next part should have.
+func (s *subrecursion) runPart(values int) int {
 	limits, counters := s.exec.Limits, s.counters()
 	epochs, handled := s.clock, counters.Handled()
 	s.stream(s)
 	counters[pipeline.IndependentParts]++
-	fullness := float64(counters.Handled()-handled) / float64((s.clock-epochs)*int64(min(wantedEpochRows, limits.PartRows)))
+	work := float64(counters.Handled() - handled)
+	fullness := work / float64((s.clock-epochs)*int64(min(wantedEpochRows, limits.PartRows)))
+	if work > float64(values*limits.PartRows) && fullness > float64(values) {
+		return 0 // one value is work enough, and is then a constant in every key
+	}
 	return int(float64(s.seeds.Rows) * min(max(float64(limits.PartRows)/float64(s.passed+1), 1/fullness), mostPartGrowth))
 }

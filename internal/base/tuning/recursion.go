@@ -17,21 +17,21 @@ type Recursion struct {
 	// RoundNanos is how long a parallel round should take. Sinks change their method between rounds.
 	RoundNanos int `tuning:"4000000,20000,4000000"`
 
-	// Preaggregate has each worker aggregate its rows in private, which pays from RowsPerGroup on.
-	Preaggregate Choice
-	RowsPerGroup int `tuning:"2,1,8"`
-	// PrivateGroups is the most groups that all workers together hold in private.
-	PrivateGroups int `tuning:"2097152,1,2097152"`
-	// Prefilter has all workers drop the rows that cannot change a min or a max, for more than CachedKeys.
-	Prefilter Choice
-	// Partition cuts groups into partitions by hash. That takes a pass of PartitionedRows, PartitionedGroups,
-	// and workers that wait for each other longer than the ExchangeNanos that sending a row to its owner costs.
+	// Preaggregate has each worker combine its rows in up to PrivateGroups of its own, which pays from
+	// RowsPerGroup on.
+	Preaggregate  Choice
+	PrivateGroups int `tuning:"131072,1,131072"`
+	RowsPerGroup  int `tuning:"4,1,8"`
+	// Partition cuts groups into partitions by hash, in a pass of PartitionedRows. It does so from
+	// PartitionedGroups on, and from ContendedGroups on if workers queue for rows that each hold the lock
+	// for ContendedNanos.
 	Partition         Choice
 	PartitionedRows   int `tuning:"131072,1,131072"`
-	PartitionedGroups int `tuning:"4096,1,4096"`
-	ExchangeNanos     int `tuning:"20,0,20"`
-	// ExchangeBytes bounds the rows that all workers together hold for the owners of partitions.
-	ExchangeBytes int `tuning:"33554432,1,33554432"`
+	PartitionedGroups int `tuning:"262144,1,262144"`
+	ContendedGroups   int `tuning:"4096,1,4096"`
+	ContendedNanos    int `tuning:"40,0,40"`
+	// ExchangeBytes bounds the rows that a worker holds for the owners of partitions.
+	ExchangeBytes int `tuning:"1048576,1,1048576"`
 	// DeferredRows is how many candidates of a frozen state are stored before they may be combined.
 	DeferredRows int `tuning:"65536,1,65536"`
 	// CommitKeys is the fewest rows or keys for which the owners of partitions run side by side.
@@ -60,7 +60,7 @@ type Recursion struct {
 	// the scans have read it LazyScans times.
 	LazyRows   int `tuning:"262144,1,262144"`
 	LazyProbes int `tuning:"16,1,2048"`
-	LazyScans  int `tuning:"10,1,16"`
+	LazyScans  int `tuning:"8,1,16"`
 	// ZoneRows is the size of the blocks that such a scan skips by their least and greatest key.
 	ZoneRows int `tuning:"2048,1,2048"`
 	// BandRows is the least number of rows, and of probes between two changes, that pay for a sort.

@@ -40,6 +40,13 @@ func (e *Encoder) encode(v column.Vector, out []int64, add bool) column.Vector {
 		}
 		return column.Vector{Words: out, Nulls: v.Nulls}
 	}
+	if len(out) > 1 && column.Interned(v.Words[0]) && column.Constant(v.Words) {
+		out[0] = int64(column.Code(v.Words[0]))
+		for filled := 1; filled < len(out); filled *= 2 {
+			copy(out[filled:], out[:filled])
+		}
+		return column.Vector{Words: out, Nulls: v.Nulls}
+	}
 	for done := readCodes(v.Words, out); done < len(out); done += column.BatchRows {
 		words := out[done:min(done+column.BatchRows, len(out))]
 		copy(words, v.Words[done:])

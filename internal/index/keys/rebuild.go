@@ -124,6 +124,9 @@ func (t *Table) eachStored(scratch *Scratch, f func(first int, codes []uint64)) 
 func (t *Table) Reset() {
 	switch {
 	case t.Len() == 0:
+	case t.Len() >= stride && t.hasLooseColumn():
+		t.freeIndex()
+		t.packing = packing{extents: slices.Repeat([]Extent{NoExtent}, len(t.packing.extents))}
 	case 32*t.Len() >= len(t.cells)+4*len(t.entries):
 		clear(t.cells)
 		clear(t.entries)
@@ -131,6 +134,17 @@ func (t *Table) Reset() {
 		t.eachStored(&t.scratch, func(_ int, codes []uint64) { t.erase(codes) })
 	}
 	t.stored.Reset()
+}
+
+// hasLooseColumn reports whether all tuples agree in a column for which the packing allows several values.
+// The next ones may well do so too, and are then numbered faster by a new packing.
+func (t *Table) hasLooseColumn() bool {
+	for col, v := range t.Keys() {
+		if t.scheme <= paged && t.packing.extents[col].Span() > 1 && column.Constant(v.Words) {
+			return true
+		}
+	}
+	return false
 }
 
 // erase empties each code's run of entries up to its end, which is sound since all codes go.

@@ -11,17 +11,19 @@ import (
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
-// These say what a scan costs, in rows read: each row that it finds, and itself.
 const (
+	// foundRowCost is what each row that a scan finds costs, in rows read.
 	foundRowCost = 32
-	scanCost     = 1 << 14
+	// A scan counts as at least this share of the rows. Where it skips most, the index is cheap to build too.
+	leastScanShare = 4
 )
 
 // scanner finds the rows of a column that may hold one of a few words.
 type scanner struct {
 	// zones has the extent of each block of rows. They spare most of a scan if the column is clustered.
 	zones []keys.Extent
-	cost  int
+	// cost is that of all scans, and lastRead the rows that the last has read.
+	cost, lastRead int
 }
 
 // scan returns an index of just the rows whose first key may be one of the wanted words.
@@ -55,7 +57,7 @@ func (s *scanner) find(run *work.Run, v column.Vector, wanted []int64) []int32 {
 	}
 	filter := newWordFilter(wanted)
 	tasks := make([]scanTask, (len(s.zones)+zonesPerTask-1)/zonesPerTask)
-	run.EachIf(isFirst || s.cost > len(words), len(tasks), func(_, task int) {
+	run.EachIf(isFirst || s.lastRead > run.MorselRows()*leastScanShare, len(tasks), func(_, task int) {
 		for number := task * zonesPerTask; number < min((task+1)*zonesPerTask, len(s.zones)); number++ {
 			if isFirst {
 				s.zones[number] = keys.NoExtent
@@ -67,12 +69,14 @@ func (s *scanner) find(run *work.Run, v column.Vector, wanted []int64) []int32 {
 		}
 	})
 	var rows []int32
+	read := 0
 	for _, task := range tasks {
 		rows = mem.Append(run.Arena, rows, purpose, task.rows...)
 		mem.Free(run.Arena, task.rows)
-		s.cost += task.read
+		read += task.read
 	}
-	s.cost += min(scanCost, len(words)) + len(s.zones) + foundRowCost*len(rows)
+	s.cost += max(read, len(words)/leastScanShare+1) + foundRowCost*len(rows)
+	s.lastRead = read
 	return rows
 }
 

@@ -17,7 +17,6 @@ const (
 	MultiwayProbes
 	ParallelRounds
 	PartitionedSinks
-	PrefilteredRows
 	PreaggregatedRows
 	CombinedCandidates
 	BestFirstPhases
@@ -39,7 +38,6 @@ var counterNames = [counterCount]string{
 	MultiwayProbes:     "multiway probes",
 	ParallelRounds:     "parallel rounds",
 	PartitionedSinks:   "partitioned sinks",
-	PrefilteredRows:    "prefiltered rows",
 	PreaggregatedRows:  "pre-aggregated rows",
 	CombinedCandidates: "combined candidates",
 	BestFirstPhases:    "best-first phases",

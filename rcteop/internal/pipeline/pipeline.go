@@ -95,8 +95,8 @@ type Pipeline struct {
 	heads []Stage
 	// cost is the nanoseconds that one row of the source last took, or 0, and fanOut the rows it led to.
 	cost, fanOut float64
-	// pause is how many chances of a round are to be passed up, after one that gained nothing.
-	pause, lastPause int
+	// pause is how many chances of a round are to be passed up, after one that lost time.
+	pause, nextPause int
 }
 
 // Pipelines share a sink.

@@ -14,6 +14,7 @@ const (
 	// A worker's share of a round is cut into this many morsels, so that all end together.
 	morselsPerRound = 16
 	longestPause    = 7
+	toleratedLoss   = 1.2
 )
 
 // Emit implements Receiver: it runs the rows through the pipeline.
@@ -57,12 +58,11 @@ func (p *Pipeline) advance(rows *column.Batch, from int) int {
 	defer p.Sink.Join()
 	start := time.Now()
 	p.runRound(rows, from, from+size, workers)
-	// A round gains nothing when its workers queue at the sink, or the cores are taken.
-	if took := p.costSince(start, size, workers); took < p.cost {
-		p.cost, p.lastPause = max(took*float64(workers), 1), 0
+	// Rounds lose when their workers queue at the sink, or the cores are taken. One alone may be bad luck.
+	if took := p.costSince(start, size, workers); took < toleratedLoss*p.cost {
+		p.cost, p.nextPause = max(took*float64(workers), 1), 0
 	} else {
-		p.lastPause = min(2*p.lastPause+1, longestPause)
-		p.cost, p.pause = took, p.lastPause
+		p.pause, p.nextPause = p.nextPause, min(2*p.nextPause+1, longestPause)
 	}
 	return size
 }

@@ -28,9 +28,7 @@ type Aggregate struct {
 	// joined has the rows of all partitions, once there are several.
 	joined *column.Table
 
-	method method
-	// privateLimit is the most groups that a worker holds in private during this round.
-	privateLimit int
+	preaggregating bool
 	// last describes the last pass.
 	last volume
 }
@@ -70,14 +68,10 @@ func (a *Aggregate) Fork(length pipeline.RoundLength) {
 	})
 }
 
-// fork chooses the method of a round, and calls partition if the time has come.
+// fork chooses how the rows of a round reach their groups, and calls partition if the time has come.
 func (a *Aggregate) fork(length pipeline.RoundLength, partition func()) {
-	recent := a.takeSamples()
-	a.method, a.privateLimit = a.chooseMethod(length, recent), a.privateGroups()
-	if length == pipeline.LongRound { // with no evidence that it pays, the trial must be cheap
-		a.privateLimit = min(a.privateLimit, a.exec.Limits.CachedKeys)
-	}
-	if a.worthPartitioning(length, recent) {
+	a.preaggregating = a.worthPreaggregating(length)
+	if a.worthPartitioning(length) {
 		partition()
 	}
 	a.setConcurrent(true)
@@ -85,11 +79,9 @@ func (a *Aggregate) fork(length pipeline.RoundLength, partition func()) {
 
 // Join implements pipeline.Sink.
 func (a *Aggregate) Join() {
-	// The next rows may come in an order that matters, or be prefiltered by these.
-	mustDrain := !a.mergeable || a.method == prefiltered
-	a.method = direct
+	a.preaggregating = false
 	a.setConcurrent(false)
-	if mustDrain {
+	if !a.mergeable { // the next rows may come in an order that matters
 		a.drain()
 	}
 }
@@ -109,12 +101,6 @@ func (a *Aggregate) partition() (whole *groups) {
 	a.partitions, a.joined = make([]*groups, a.locks.Len()), a.newTable()
 	for i := range a.partitions {
 		a.partitions[i] = a.newGroups()
-	}
-	for _, l := range a.locals {
-		if l != nil && l.exchange != nil {
-			l.exchange.free()
-			l.exchange = nil
-		}
 	}
 	a.exec.Worker(0).Counters[pipeline.PartitionedSinks]++
 	return whole

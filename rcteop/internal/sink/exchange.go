@@ -9,8 +9,8 @@ import (
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
-// exchange holds the rows of one worker by partition, until the owner of a partition takes those of all
-// workers at once. The owner then works on groups that fit its cache, and that no other core writes.
+// exchange holds the rows of one worker by partition, so that the owner of a partition takes many at once.
+// It then works on groups that fit its cache, and that no other core writes meanwhile.
 type exchange struct {
 	// A table has the columns of the frame that the groups read, and then the key words and masks that are
 	// not among them. keyAt and maskAt give their positions; that of no mask is None.
@@ -116,12 +116,6 @@ func (x *exchange) reset() {
 	x.rows = 0
 }
 
-func (x *exchange) free() {
-	for _, table := range x.tables {
-		table.Free()
-	}
-}
-
 // bytes returns about how much memory the rows take.
 func (x *exchange) bytes() int {
 	bytes := 8 * len(x.sources) * x.rows
@@ -153,7 +147,7 @@ func (a *Aggregate) drain() {
 			exchanges = append(exchanges, l.exchange)
 		}
 	}
-	a.exec.EachIf(len(a.partitions) > 1 && rows >= a.exec.Limits.CommitKeys, len(a.partitions), func(w *pipeline.Worker, p int) {
+	a.exec.EachIf(rows >= a.exec.Limits.CommitKeys, len(a.partitions), func(w *pipeline.Worker, p int) {
 		owner := a.local(w)
 		for _, x := range exchanges {
 			owner.ownExchange().take(x.tables[p], a.partitions[p], &owner.scratch)
@@ -171,15 +165,6 @@ func (l *localAggregate) ownExchange() *exchange {
 	return l.exchange
 }
 
-// prefilter keeps the rows that might change the one partition, which stands still until the round ends.
-func (l *localAggregate) prefilter() {
-	kept, x := l.shared.partitions[0].screen(&l.input, &l.scratch), l.ownExchange()
-	x.load(&l.input)
-	x.put(0, kept)
-	l.w.Counters[pipeline.PrefilteredRows] += int64(l.input.frame.Rows - len(kept))
-	l.recent.screened, l.recent.accepted = l.recent.screened+l.input.frame.Rows, l.recent.accepted+len(kept)
-}
-
 // sendToOwners puts the input in the worker's exchange, and empties that when it is full. In the middle of
 // a round the worker must do so itself, and owns each partition only while it holds the lock.
 func (l *localAggregate) sendToOwners() {
@@ -190,7 +175,7 @@ func (l *localAggregate) sendToOwners() {
 		x.put(p, l.router.Rows(p))
 	}
 	switch {
-	case x.bytes() < l.w.Limits.ExchangeBytes/len(a.locals):
+	case x.bytes() < l.w.Limits.ExchangeBytes:
 	case a.locks.Concurrent:
 		l.router.VisitAll(a.locks, func(p int) { x.take(x.tables[p], a.partitions[p], &l.scratch) })
 		x.rows = 0

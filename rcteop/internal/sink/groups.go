@@ -40,8 +40,8 @@ func (g *groups) watch() {
 	}
 }
 
-// add aggregates the rows of an input, and returns how many of them may have changed something.
-func (g *groups) add(in *input, s *scratch) (accepted int) {
+// add aggregates the rows of an input.
+func (g *groups) add(in *input, s *scratch) {
 	slots := s.slots[:in.frame.Rows]
 	if len(g.Keys) > 0 || g.rows.Rows == 0 { // without keys, the scratch never holds a slot but 0
 		first, fresh := g.admit(in.keys, slots, s)
@@ -56,7 +56,7 @@ func (g *groups) add(in *input, s *scratch) (accepted int) {
 		arguments := s.argumentsOf(&g.stateful[0], in.frame)
 		changed := s.updateChosen(g.states[0], slots, arguments, g.screener.Screen(slots, arguments[0], s.chosen[:0]))
 		g.touch(changed)
-		return len(changed)
+		return
 	}
 	g.touch(slots)
 	for i := range g.stateful {
@@ -67,14 +67,6 @@ func (g *groups) add(in *input, s *scratch) (accepted int) {
 			g.states[i].Update(slots, arguments)
 		}
 	}
-	return len(slots)
-}
-
-// screen returns the rows of an input that might change the groups, which must have a screener. It changes nothing.
-func (g *groups) screen(in *input, s *scratch) []int32 {
-	slots := s.slots[:in.frame.Rows]
-	g.slots.Find(in.keys, slots, &s.w.Scratch)
-	return g.screener.Screen(slots, in.frame.Columns[g.stateful[0].Arguments[0]], s.chosen[:0])
 }
 
 // merge adds some of other groups, whose keys are given, and returns their slots here.

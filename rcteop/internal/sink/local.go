@@ -21,7 +21,9 @@ type localAggregate struct {
 	exchange *exchange
 	// offered counts the rows of this pass.
 	offered int
-	recent  samples
+	// lockedRows were added under the lock of the only partition, which took lockedTime.
+	lockedRows int
+	lockedTime time.Duration
 
 	// private is nil until the worker first pre-aggregates, and combined counts the rows that it holds.
 	private  *groups
@@ -58,29 +60,22 @@ func (l *localAggregate) Push() {
 	l.readFrame()
 	l.offered += in.frame.Rows
 	switch {
-	case a.method == prefiltered:
-		l.prefilter()
 	// The first worker has the only partition to itself while the others work in private.
-	case a.method == preaggregated && !l.inVain && (l.w.Number > 0 || len(a.partitions) > 1):
+	case a.preaggregating && !l.inVain && (l.w.Number > 0 || len(a.partitions) > 1):
 		l.preaggregate()
 	case len(a.partitions) > 1:
 		l.sendToOwners()
 	case a.locks.Concurrent:
 		l.router.VisitAll(a.locks, l.addTimed)
 	default:
-		l.add(0)
+		a.partitions[0].add(in, &l.scratch)
 	}
-}
-
-func (l *localAggregate) add(p int) {
-	l.recent.accepted += l.shared.partitions[p].add(&l.input, &l.scratch)
-	l.recent.screened += l.input.frame.Rows
 }
 
 func (l *localAggregate) addTimed(p int) {
 	start := time.Now()
-	l.add(p)
-	l.recent.lockedRows, l.recent.lockedNanos = l.recent.lockedRows+l.input.frame.Rows, l.recent.lockedNanos+int(time.Since(start))
+	l.shared.partitions[p].add(&l.input, &l.scratch)
+	l.lockedRows, l.lockedTime = l.lockedRows+l.input.frame.Rows, l.lockedTime+time.Since(start)
 }
 
 func (l *localAggregate) readFrame() {
@@ -103,7 +98,7 @@ func (l *localAggregate) preaggregate() {
 	}
 	l.combined += l.input.frame.Rows
 	l.private.add(&l.input, &l.scratch)
-	if size := l.private.rows.Rows; size > l.shared.privateLimit {
+	if size := l.private.rows.Rows; size > l.w.Limits.PrivateGroups {
 		l.inVain = l.combined < 2*size
 		l.flush()
 	}
