@@ -124,3 +124,9 @@ func report(slot uintptr, err error) {
 		errorSetText.do(slot, uintptr(str(message)))
 	})
 }
+
+// Thread is one of the host's threads.
+type Thread uintptr
+
+// CurrentThread returns the thread on which a callback runs.
+func CurrentThread() Thread { return Thread(C.quiver_thread()) }

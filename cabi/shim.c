@@ -137,6 +137,10 @@ int32_t quiver_register_statically(uintptr_t register_function) {
 	return ((int32_t(*)(int32_t(*)(struct descriptor *)))register_function)(describe);
 }
 
+uintptr_t quiver_thread(void) {
+	return (uintptr_t)pthread_self();
+}
+
 uintptr_t quiver_find_symbol(const char *name) {
 	return (uintptr_t)dlsym(RTLD_DEFAULT, name);
 }

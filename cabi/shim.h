@@ -50,6 +50,9 @@ uintptr_t quiver_release(void);
 // quiver_prepare_for_fork lets callbacks report an error without entering Go.
 void quiver_prepare_for_fork(uintptr_t set_code, uintptr_t set_text);
 
+// quiver_thread identifies the calling thread.
+uintptr_t quiver_thread(void);
+
 uintptr_t quiver_find_symbol(const char *name);
 int32_t quiver_register_statically(uintptr_t register_function);
 

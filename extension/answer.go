@@ -21,14 +21,18 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 	}
 	for i, number := range apart {
 		answer := &r.answers[number]
-		answer.Plan, answer.Failure = readPlan(textOf(context, outputs[i]))
+		answer.Plans, answer.Failure = readPlans(textOf(context, outputs[i]))
+		if answer.Failure != nil {
+			continue
+		}
+		answer.Plan = answer.Plans[0]
 		if r.questions[number].Kind == binder.RowTypeApart {
 			answer.Plan = belowProbe(answer.Plan)
 		}
 	}
 }
 
-func readPlan(output string) (*ast.Node, *binder.Failure) {
+func readPlans(output string) ([]*ast.Node, *binder.Failure) {
 	if output == "" { // the plan has a constant whose bytes are not text, such as a BIT
 		return nil, &binder.Failure{Type: "serialization", Message: "DuckDB cannot serialize a constant of the query"}
 	}
@@ -37,7 +41,7 @@ func readPlan(output string) (*ast.Node, *binder.Failure) {
 		return nil, &binder.Failure{Type: "serialization", Message: err.Error()}
 	}
 	if plans := decoded.Plans(); len(plans) > 0 {
-		return plans[0], nil
+		return plans, nil
 	}
 	errorType, message := decoded.Failure()
 	return nil, &binder.Failure{Type: errorType, Message: message}

@@ -63,3 +63,18 @@ func TestAStableFunctionOfTheClientIsNoObstacle(t *testing.T) {
 	hosttest.Exec(t, db, "CREATE VIEW edge AS SELECT range AS src, two(range) AS dst FROM range(5)")
 	require.Equal(t, 2, hosttest.Value[int](t, db, recursion(reach)))
 }
+
+func TestAVolatileOverloadOfABuiltinIsCalledAsInDuckDB(t *testing.T) {
+	db, _ := open(t)
+	var tickets atomic.Int64
+	for name, call := range map[string]string{"lower": "lower(range)", "^@": "range ^@ range"} {
+		defineFunction(t, db, name, true, func() int64 { return tickets.Add(1) })
+		// struct_extract wants a constant, and so cannot be judged together with the others.
+		hosttest.Exec(t, db, "CREATE OR REPLACE VIEW drawn AS SELECT "+call+" AS id, struct_extract({a: range}, 'a') AS a FROM range(1)")
+		step := "WITH RECURSIVE t(n, seen) AS (SELECT 0, NULL::BIGINT UNION ALL SELECT n + 1, id FROM t, drawn WHERE n < 5) SELECT count(DISTINCT seen) FROM t"
+		assert.Equal(t, 5, hosttest.Value[int](t, db, "FROM recursive_keyed($$"+step+"$$)"), name)
+		assert.ErrorContains(t, failure(t, db, join("SELECT count(*) FROM drawn a JOIN drawn b USING (id)")), "a volatile overload of "+name)
+	}
+	// DuckDB's own overload of that name is no obstacle.
+	assert.Equal(t, 2, hosttest.Value[int](t, db, recursion("WITH RECURSIVE t(s) AS (SELECT 'A' UNION SELECT lower(s) FROM t) SELECT count(*) FROM t")))
+}

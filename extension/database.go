@@ -21,6 +21,8 @@ const (
 type database struct {
 	budget mem.Budget
 	plans  planCache
+	// opened has the *planning of each cabi.Thread that is between open and start.
+	opened sync.Map
 
 	mutex sync.Mutex
 	jobs  map[int64]*job

@@ -77,7 +77,7 @@ func TestMain(m *testing.M) {
 			if name, ok := strings.CutPrefix(strings.Join(call.VariableOrder, ""), fakePrefix); ok {
 				return behaviour(name).plan(host, call), nil
 			}
-			return plan(host, call)
+			return plan(watchingHost{host}, call)
 		}
 	})
 	os.Exit(m.Run())

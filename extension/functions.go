@@ -1,9 +1,6 @@
 package extension
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
@@ -80,17 +77,13 @@ var functions = []*function{
 	},
 }
 
-// planAnew is a function whose call makes DuckDB bind a prepared statement each time that it runs, and so
-// spend no time on optimizing it before. A plan depends on settings, variables and the size of tables.
-const planAnew = "get_current_timestamp"
-
 // definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
 func definePublicFunctions(loader *cabi.Loader) {
 	untyped, auto, null := loader.NewType(cabi.Any), loader.NewText("auto"), loader.NewNull(loader.NewType(cabi.Varchar))
 	for index, f := range functions {
-		source, tree := "sql", "system.main.json_serialize_sql(sql::VARCHAR, skip_default := true)"
+		source := "sql"
 		if f.takesPattern {
-			source, tree = "pattern", "''"
+			source = "pattern"
 		}
 		parameters := []cabi.Parameter{{Name: source, Type: untyped}}
 		for _, option := range f.options {
@@ -100,9 +93,7 @@ func definePublicFunctions(loader *cabi.Loader) {
 			}
 			parameters = append(parameters, parameter)
 		}
-		request := fmt.Sprintf("%d, %s, %s, %s", index, identifyStatement, source, strings.Join(f.options, ", "))
-		body := fmt.Sprintf("FROM system.main.query(system.main.json_deserialize_sql(coalesce(system.main.%s(%s), system.main.%s(system.main.%s(), system.main.current_database(), %s, %[2]s))))",
-			resumeFunction, request, startFunction, planAnew, tree)
+		body := macroBody(index, source, f.options)
 		if f.around != nil {
 			body = f.around(body)
 		}

@@ -47,7 +47,7 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 
 func TestJobThatIsNeverClaimedIsSwept(t *testing.T) {
 	db, requireIdle := open(t)
-	hosttest.Exec(t, db, "SELECT quiver_internal_start(0, 'memory', json_serialize_sql('SELECT 1'), 0, 0, 0, '', '', 'auto', 'auto', ['fake: echo'])")
+	hosttest.Exec(t, db, "SELECT quiver_internal_start(json_serialize_sql(quiver_internal_open(0, 'memory', 0, 0, '', 'SELECT 1', 'auto', 'auto', ['fake: echo'])))")
 	jobs, _ := lastPlanned.Load().usage()
 	require.Equal(t, 1, jobs)
 	requireIdle()
@@ -160,8 +160,8 @@ func TestInternalFunctionsRefuseOtherCallers(t *testing.T) {
 			"FROM quiver_internal_scan(%s, 0)", "FROM quiver_internal_scan(%s, -1)", "FROM quiver_internal_stub(%s, 0, 0)",
 			"SELECT quiver_internal_feed(%s, 0, 0, edge) FROM edge", "SELECT quiver_internal_feed(%s, 0, 0, 1)",
 			"SELECT quiver_internal_probe(%s, 0, edge) FROM edge", "SELECT quiver_internal_step(%s)",
-			"SELECT quiver_internal_question(%s, 0)", "SELECT quiver_internal_start(%s)", "FROM quiver_internal_hold(%s)",
-			"SELECT quiver_internal_resume(%s)",
+			"SELECT quiver_internal_question(%s, 0)", "SELECT quiver_internal_start(to_json(%s))", "FROM quiver_internal_hold(%s)",
+			"SELECT quiver_internal_open(%s)",
 		} {
 			assert.ErrorContains(t, failure(t, db, fmt.Sprintf(statement, token)), "internal to quiver")
 		}

@@ -2,7 +2,6 @@ package extension
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/extension/internal/transfer"
@@ -52,10 +51,10 @@ func settingOf(context *cabi.Context, name string) (value string) {
 }
 
 // Statement implements binder.Host.
-func (j *job) Statement() string {
-	text := strings.ReplaceAll(j.text, "$"+j.source+"$", binder.Source)
-	return strings.ReplaceAll(text, "'"+strings.ReplaceAll(j.source, "'", "''")+"'", binder.Source)
-}
+func (j *job) Statement() string { return j.outsideSource() }
+
+// TopLevel implements binder.Host.
+func (j *job) TopLevel() bool { return j.first && bindsFirst(j.text, j.function.name) }
 
 // Database implements binder.Host.
 func (j *job) Database() string { return j.database }

@@ -8,8 +8,8 @@ import (
 
 // The functions that only generated SQL calls. All but the first two take the token of a job.
 const (
-	startFunction    = "quiver_internal_start"    // begins a job, and returns its first stage
-	resumeFunction   = "quiver_internal_resume"   // likewise from a cached plan, or else returns NULL
+	openFunction     = "quiver_internal_open"     // reads a request, and returns the text to parse
+	startFunction    = "quiver_internal_start"    // begins its job, and returns the first stage
 	stepFunction     = "quiver_internal_step"     // takes the plans that a stage made, and returns the next
 	questionFunction = "quiver_internal_question" // returns a question that is bound apart
 	planFunction     = "quiver_internal_plan"     // binds it, and returns its plan or its error
@@ -33,8 +33,8 @@ func (db *database) defineInternalFunctions(loader *cabi.Loader) {
 		return cabi.Signature{Name: name, Parameters: parameters}
 	}
 
-	loader.AddScalar(cabi.Scalar{Signature: signature(startFunction, rest), Returns: json, Exec: db.start})
-	loader.AddScalar(cabi.Scalar{Signature: signature(resumeFunction, rest), Returns: json, Exec: db.resume})
+	loader.AddScalar(cabi.Scalar{Signature: signature(openFunction, rest), Returns: loader.NewType(cabi.Varchar), Exec: db.open})
+	loader.AddScalar(cabi.Scalar{Signature: signature(startFunction, cabi.Parameter{Name: "tree", Type: json}), Returns: json, Exec: db.start})
 	loader.AddScalar(cabi.Scalar{Signature: signature(stepFunction, token, rest), Returns: json, Exec: db.step})
 	loader.AddScalar(cabi.Scalar{Signature: signature(questionFunction, token, number("question")), Returns: json, Exec: db.question})
 	loader.AddTable(cabi.Table{Signature: signature(holdFunction, token), Bind: db.bindHold})

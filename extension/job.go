@@ -10,9 +10,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
-// claimTimeout is how long a new job waits for DuckDB to bind its first stage, or to run a plan from the
-// cache. That is the next thing that DuckDB does, unless the statement fails or skips the call.
+// claimTimeout is how long a job that nothing holds waits for DuckDB to run its plan. That is the next
+// thing that DuckDB does, unless the statement fails or skips the call.
 var claimTimeout = 30 * time.Second
+
+// roundTimeouts is how many times longer it waits for its rounds, which may have to list remote files.
+const roundTimeouts = 120
 
 // job is one call of a public function, from its binding until DuckDB drops the statement's plan.
 type job struct {
@@ -20,8 +23,10 @@ type job struct {
 	db *database
 	// holds counts the bound calls and running callbacks that need the job. The database's mutex guards it.
 	holds int
-	// unclaimed gives up the first hold unless the first stage, or else the run, takes it over.
+	// unclaimed gives up the first hold unless a stage, or else the run, takes it over.
 	unclaimed atomic.Pointer[time.Timer]
+	// enclosed says that a stage has done so, and holds the job while all later ones are bound.
+	enclosed atomic.Bool
 
 	started time.Time
 	// starting lets one operation at a time prepare its result, so that together they keep to the threads.
@@ -48,12 +53,13 @@ type job struct {
 // planning is what a job asks and concludes. It can outlast the job in the plan cache.
 type planning struct {
 	request
-	token    int64
-	database string
+	// first says that no other call came before it in its statement.
+	first bool
+	token int64
 	// settings are those that the planner has read, and probes the questions to ask again before a cached plan is used.
 	settings map[string]string
 	probes   []probed
-	// outcome is nil until the plan is complete.
+	// outcome is nil until the plan is complete. Its Query is nil if DuckDB runs the user's own text.
 	outcome *binder.Outcome
 	expiry  *time.Timer
 
@@ -70,7 +76,6 @@ func (db *database) newJob(p *planning) *job {
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
 	}
-	db.plans.note(p.request)
 	db.mutex.Lock()
 	defer db.mutex.Unlock()
 	db.jobs[j.token] = j
@@ -107,8 +112,12 @@ func (j *job) Release() {
 	}
 }
 
-func (j *job) awaitClaim() {
-	j.unclaimed.Store(time.AfterFunc(claimTimeout, j.hold().Release))
+// awaitClaim holds the job until it is claimed, or for so long from now on.
+func (j *job) awaitClaim(timeout time.Duration) {
+	earlier := j.unclaimed.Swap(time.AfterFunc(timeout, j.hold().Release))
+	if earlier != nil && earlier.Stop() {
+		j.Release()
+	}
 }
 
 // claim gives up the hold of awaitClaim, if that is still there.
@@ -118,7 +127,7 @@ func (j *job) claim() {
 	}
 }
 
-// bindHold takes over the first hold, for the CTE that encloses all stages.
+// bindHold takes over the first hold, for the CTE that encloses the remaining stages.
 func (db *database) bindHold(binding cabi.TableBinding) cabi.Source {
 	j := db.acquire(binding.Value(0))
 	defer j.Release()

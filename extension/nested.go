@@ -26,11 +26,17 @@ func expandCalls(query *ast.Node) *ast.Node {
 		if arguments == nil {
 			return n // for DuckDB to say what is wrong
 		}
-		tree := ast.Builtin("json_serialize_sql", ast.Cast(arguments[0], ast.TypeName("VARCHAR"))).WithNamedArgument("skip_default", ast.Boolean(true))
-		// It never uses the plan cache, and so gives only the text of its statement.
-		before := []*ast.Node{ast.Builtin(planAnew), ast.Builtin("current_database"), tree, ast.Integer(int64(index)), ast.Null(), ast.Null(), statementText()}
-		return n.WithFunction(expansionOf(ast.Builtin(startFunction, slices.Concat(before, arguments)...)))
+		return n.WithFunction(nestedCall(index, arguments))
 	})
+}
+
+// nestedCall returns macroBody for a call that never uses the plan cache, and so gives only the text of its statement.
+func nestedCall(index int, arguments []*ast.Node) *ast.Node {
+	request := []*ast.Node{ast.Integer(int64(index)), ast.Builtin("current_database"), ast.Null(), ast.Null(), statementText()}
+	open := ast.Call(openFunction, append(request, arguments...)...)
+	start := ast.Call(startFunction, ast.Builtin("json_serialize_sql", open).WithNamedArgument("skip_default", ast.Boolean(true)))
+	source := ast.Cast(arguments[0].Clone(), ast.TypeName("VARCHAR"))
+	return ast.Builtin("query", ast.Operator(ast.Coalesce, ast.Builtin("json_deserialize_sql", start), source))
 }
 
 // statementText returns the last expression of identifyStatement.

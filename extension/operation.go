@@ -82,7 +82,7 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 		alias := "quiver_internal_input" + strconv.Itoa(i)
 		feed := overRows(withProgress(input.Query), feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
 		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).WithSample(everything)
-		tables = ast.Join(ast.JoinInner, tables, ast.Derived(feed).As(alias), nil)
+		tables = ast.CommaJoin(tables, ast.Derived(feed).As(alias))
 		fed = append(fed, ast.Column(alias, alias))
 	}
 	if len(fed) > 0 {

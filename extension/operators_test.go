@@ -45,14 +45,18 @@ var (
 	endlessGrowth = recursion("WITH RECURSIVE r(n) AS (SELECT 1::BIGINT UNION SELECT (n * 31 + range) % 1000000000000037 FROM r, range(20)) SELECT count(*) FROM r")
 )
 
+// No statement would ever end. Each is interrupted as its operator starts, and again while it is being read.
 func TestInterruptEndsTheOperators(t *testing.T) {
 	db, requireIdle := open(t, dense)
+	defer onStall.Store(nil)
 	for phase, statement := range map[string]string{"count": endlessCount, "tiny epochs": endlessEpochs, "one epoch": hugeEpoch} {
-		// The first interrupts fall into the feed or the build. The bound leaves room for a busy machine.
-		for _, after := range []time.Duration{20 * time.Millisecond, 60 * time.Millisecond, 400 * time.Millisecond} {
-			took := interrupt(t, db, statement, after)
-			t.Log(phase, took)
-			require.Less(t, took, 5*time.Second, phase)
+		for _, moment := range []moment{atStart, whileReading} {
+			ctx, cancel := context.WithCancel(t.Context())
+			onStall.Store(&cancel)
+			stallAt.Store(int32(moment))
+			_, err := db.ExecContext(ctx, statement)
+			stallAt.Store(int32(never))
+			require.ErrorIs(t, err, context.Canceled, phase)
 			requireIdle()
 		}
 	}

@@ -23,8 +23,9 @@ import (
 type planCache struct {
 	mutex sync.Mutex
 	plans []*planning
-	// recent are the requests of the last statement that made any, and of the one before it.
+	// recent are all the requests of the statements from the number oldest on.
 	recent []request
+	oldest int64
 	closed bool
 }
 
@@ -41,15 +42,22 @@ var noStatement = statement{connection: -1, number: -1}
 // the call in them.
 var setsState = regexp.MustCompile(`(?i)\b(set|replace)\b`)
 
-// note records a request, whatever becomes of its plan.
-func (c *planCache) note(r request) {
+// recentStatements is how many statements of other connections may start while one is being bound, before
+// its calls are treated with more caution.
+const recentStatements = 64
+
+// note records a request, whatever becomes of its plan. It reports whether that is surely the first of its statement.
+func (c *planCache) note(r request) (first bool) {
 	if r.statement == noStatement {
-		return
+		return false
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	r.call.Query = nil
-	c.recent = append(slices.DeleteFunc(c.recent, func(old request) bool { return old.statement.number < r.statement.number-1 }), r)
+	c.oldest = max(c.oldest, r.statement.number-recentStatements)
+	c.recent = slices.DeleteFunc(c.recent, func(old request) bool { return old.statement.number < c.oldest })
+	first = r.statement.number >= c.oldest && !slices.ContainsFunc(c.recent, func(old request) bool { return old.statement == r.statement })
+	c.recent = append(c.recent, r)
+	return first
 }
 
 func (c *planCache) madeOnce(r request) bool {
@@ -76,7 +84,7 @@ func (c *planCache) take(r request) *planning {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	at := slices.IndexFunc(c.plans, func(p *planning) bool { return p.equal(r) })
-	if at < 0 || !c.madeOnce(r) || setsState.MatchString(r.text) {
+	if at < 0 || !c.madeOnce(r) || setsState.MatchString(r.outsideSource()) {
 		return nil
 	}
 	p := c.plans[at]

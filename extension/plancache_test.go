@@ -126,6 +126,7 @@ func TestConnectionsNeverTakeEachOthersPlans(t *testing.T) {
 // Go has no relations, which Python and R bind outside any statement. DuckDB does so with the argument of a PRAGMA too.
 func TestACallNeedsNoStatement(t *testing.T) {
 	db, requireIdle := open(t, "CREATE TABLE next (a INTEGER)")
-	hosttest.Exec(t, db, "PRAGMA table_info(coalesce(quiver_internal_resume(1, "+extension.IdentifyStatement+", 'FROM next', 'auto', NULL)::VARCHAR, 'next'))")
+	hosttest.Exec(t, db, "PRAGMA table_info(coalesce(quiver_internal_start(json_serialize_sql(quiver_internal_open(1, "+
+		extension.IdentifyStatement+", 'FROM next', 'native', NULL)))::VARCHAR, 'next'))")
 	requireIdle()
 }

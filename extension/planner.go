@@ -1,6 +1,8 @@
 package extension
 
 import (
+	"cmp"
+
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/plan/rewrite"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -35,7 +37,7 @@ func (j *job) send(r *round) {
 }
 
 // expand returns the call with its patterns and inner calls written out, and the query that leaves
-// the rest to DuckDB.
+// the rest to DuckDB. That is nil if it is the user's own text.
 func (j *job) expand() (call binder.Call, native *ast.Node) {
 	call = j.call
 	var err error
@@ -48,7 +50,7 @@ func (j *job) expand() (call binder.Call, native *ast.Node) {
 	fault.Check(err)
 	call.Query = expandCalls(call.Query)
 	if call.Query == j.call.Query || binder.CheckDepth(call.Query) != nil && !j.function.takesPattern {
-		return call, verbatim(j.source)
+		return call, nil
 	}
 	return call, call.Query
 }
@@ -65,7 +67,11 @@ func (j *job) plan() binder.Outcome {
 		outcome.Query, j.operations = native, nil
 	}
 	if j.function.finish != nil {
-		outcome = j.function.finish(j, native, outcome)
+		outcome.Query = cmp.Or(outcome.Query, verbatim(j.source))
+		outcome = j.function.finish(j, cmp.Or(native, verbatim(j.source)), outcome)
+	}
+	if outcome.Query == nil {
+		clear(j.settings) // no setting makes the text itself wrong
 	}
 	return outcome
 }

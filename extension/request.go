@@ -15,20 +15,25 @@ type request struct {
 	statement statement
 	// text is that of the statement, also for a call that cannot use the plan cache.
 	text     string
+	database string
 	function *function
 	source   string
 	// call lacks its query until that has been parsed.
 	call binder.Call
 }
 
-// identifyStatement selects the fields of a statement. A client can also bind a call outside any, as for
-// a relation of Python or R. The number is then 2^64 - 1, and asking for the text is an internal error.
-const identifyStatement = "system.main.current_connection_id(), system.main.current_query_id(), " +
+// identifyStatement selects the default database and the fields of a statement. A client can also bind a call
+// outside any, as for a relation of Python or R. The number is then 2^64 - 1, and asking for the text is an
+// internal error.
+//
+// current_database also makes DuckDB bind a prepared statement each time that it runs, and so spend no time on
+// optimizing it before. A plan depends on settings, variables and the size of tables.
+const identifyStatement = "system.main.current_database(), system.main.current_connection_id(), system.main.current_query_id(), " +
 	"CASE WHEN system.main.current_query_id() < 9223372036854775807 THEN system.main.current_query() END"
 
 // readRequest takes the number of a function, the fields of the statement, and the user's arguments.
 func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
-	const beforeOptions = 5
+	const beforeOptions = 6
 	if len(arguments) < beforeOptions {
 		refuse()
 	}
@@ -42,7 +47,8 @@ func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
 		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
 	}
 	r := request{statement: noStatement, function: f, source: source.String(), call: f.call(scope, values[beforeOptions:])}
-	connection, number, text := values[1], values[2], values[3]
+	r.database = values[1].String()
+	connection, number, text := values[2], values[3], values[4]
 	if text.IsNull() {
 		return r
 	}
@@ -51,6 +57,12 @@ func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
 		r.statement = statement{connection: connection.Integer(), number: number.Integer()}
 	}
 	return r
+}
+
+// outsideSource returns the text of the statement, with binder.Source wherever it has the source as a string.
+func (r request) outsideSource() string {
+	text := strings.ReplaceAll(r.text, "$"+r.source+"$", binder.Source)
+	return strings.ReplaceAll(text, "'"+strings.ReplaceAll(r.source, "'", "''")+"'", binder.Source)
 }
 
 func (r request) equal(other request) bool {

@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
@@ -50,24 +51,31 @@ func (db *database) step(context *cabi.Context, arguments []cabi.Vector) string 
 	j := db.acquire(arguments[0].Value(&context.Scope, 0))
 	defer j.Release()
 	r := j.takeRound()
-	if !r.done {
-		r.readAnswers(context, arguments[1:])
-		j.context = context
-		j.answers <- r.answers
-		r = <-j.rounds
+	r.readAnswers(context, arguments[1:])
+	j.context = context
+	j.answers <- r.answers
+	next := <-j.rounds
+	if next.done {
+		return ast.Statement(j.lastStage(context, next))
 	}
-	if r.done {
-		return ast.Statement(r.conclude(context))
-	}
-	j.setRound(r)
-	return ast.Statement(j.stage(r))
+	return ast.Statement(j.stage(next))
 }
 
-// stage returns the query that binds the given conditions and the questions of a round:
+// stage makes a round the current one, and returns the query that binds its questions:
 //
 //	FROM query(json_deserialize_sql(step(after((SELECT probe(...) FROM question) AND ..., token), plan(...), ...)))
-func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
-	for _, i := range r.indexes(true) {
+func (j *job) stage(r *round) *ast.Node {
+	j.setRound(r)
+	var conditions []*ast.Node
+	var ctes []ast.CTE
+	inPlace := r.indexes(true)
+	// A question in place can fail the statement, and the job should end with it. A CTE stays bound for as long
+	// as anything inside its scope is being bound, and is then dropped, since nothing that remains refers to it.
+	if len(inPlace) > 0 && !j.enclosed.Swap(true) {
+		ctes = append(ctes, ast.NewCTE(holdFunction, from(ast.Call(holdFunction, j.tokenNode())), ast.MaterializeDefault))
+		conditions = append(conditions, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star())))
+	}
+	for _, i := range inPlace {
 		conditions = append(conditions, ast.Scalar(j.probe(r, i)))
 	}
 	arguments := []*ast.Node{j.tokenNode()}
@@ -77,7 +85,7 @@ func (j *job) stage(r *round, conditions ...*ast.Node) *ast.Node {
 	for _, i := range r.indexes(false) {
 		arguments = append(arguments, j.planOf(r.questions[i], i))
 	}
-	return from(expansionOf(ast.Call(stepFunction, arguments...)))
+	return from(expansionOf(ast.Call(stepFunction, arguments...))).WithCTEs(ctes...)
 }
 
 // planOf returns the expression that binds a question apart.
@@ -130,10 +138,21 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 	return ast.Statement(j.probe(j.round, i))
 }
 
-// conclude logs what the planner had to say, and returns the last stage.
-func (r *round) conclude(context *cabi.Context) *ast.Node {
-	const logType = "quiver"
+// lastStage returns the query that DuckDB runs in the place of the call.
+func (j *job) lastStage(context *cabi.Context, r *round) *ast.Node {
+	if r.err == nil && len(j.operations) > 0 && !j.enclosed.Load() {
+		j.awaitClaim(claimTimeout)
+	} else {
+		j.claim()
+	}
 	fault.Check(r.err)
+	r.report(context)
+	return cmp.Or(r.outcome.Query, verbatim(j.source))
+}
+
+// report logs what the planner had to say.
+func (r *round) report(context *cabi.Context) {
+	const logType = "quiver"
 	if len(r.outcome.Notes) > 0 {
 		context.Log(cabi.Info, logType, strings.Join(draw(r.outcome.Notes), "\n"))
 	}
@@ -144,5 +163,4 @@ func (r *round) conclude(context *cabi.Context) *ast.Node {
 	for _, warning := range r.outcome.Warnings {
 		context.Log(level, logType, warning)
 	}
-	return r.outcome.Query
 }

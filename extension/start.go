@@ -1,6 +1,9 @@
 package extension
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -8,67 +11,80 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/pattern"
 )
 
-// start is the scalar function behind every public function. Its arguments are planAnew, the default
-// database, the parse tree of the user's query, and a request.
-func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
-	if len(arguments) < 3 {
-		refuse()
-	}
-	r := readRequest(&context.Scope, arguments[3:])
-	if !r.function.takesPattern {
-		query, err := ast.ParseQuery(textOf(context, arguments[2]))
-		if fault.ClassOf(err) == fault.NotImplemented && r.call.Mode != binder.Force && r.function.finish == nil {
-			return ast.Statement(verbatim(r.source))
-		}
-		fault.Check(err)
-		if r.call.Mode == binder.Native && r.function.finish == nil && !pattern.OccursIn(query) && expandCalls(query) == query {
-			return ast.Statement(verbatim(r.source))
-		}
-		r.call.Query = query
-	}
-	return db.begin(context, &planning{request: r, token: newToken(), database: textOf(context, arguments[1]), settings: map[string]string{}})
+// macroBody returns the body of a public function. DuckDB binds it twice for most statements, and each call
+// in it then costs some 25 microseconds.
+//
+// It begins with two callbacks: open reads the request, and returns the text that is still to be parsed, and
+// start takes the parse tree and returns the first stage, or NULL to run the text as it is.
+func macroBody(index int, source string, options []string) string {
+	open := fmt.Sprintf("%s(%d, %s, %s, %s)", openFunction, index, identifyStatement, source, strings.Join(options, ", "))
+	start := fmt.Sprintf("%s(system.main.json_serialize_sql(%s, skip_default := true))", startFunction, open)
+	return fmt.Sprintf("FROM system.main.query(coalesce(system.main.json_deserialize_sql(%s), %s::VARCHAR))", start, source)
 }
 
-// resume is start for a request whose plan is in the cache. For any other it returns NULL.
-func (db *database) resume(context *cabi.Context, arguments []cabi.Vector) string {
+// open leaves a planning for start, which is the next callback on its thread. That has its outcome already
+// if it comes from the plan cache.
+func (db *database) open(context *cabi.Context, arguments []cabi.Vector) string {
 	r := readRequest(&context.Scope, arguments)
 	db.sweep(func(earlier statement) bool {
 		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
 	})
 	p := db.plans.take(r)
-	switch {
-	case p == nil:
-		return ""
-	case !p.keepsSettings(context):
+	if p != nil && !p.keepsSettings(context) {
 		p.scope.Close()
+		p = nil
+	}
+	first := db.plans.note(r)
+	if p == nil {
+		p = &planning{request: r, first: first, token: newToken(), settings: map[string]string{}}
+	}
+	db.opened.Store(cabi.CurrentThread(), p)
+	if p.outcome != nil || r.function.takesPattern {
 		return ""
-	case len(p.probes) > 0:
-		return db.begin(context, p)
 	}
-	j := db.newJob(p)
-	defer j.Release()
-	if len(j.operations) > 0 {
-		j.awaitClaim()
-	}
-	return ast.Statement((&round{outcome: *p.outcome}).conclude(context))
+	return r.source + " " // which is not NULL, even if it is empty
 }
 
-// begin makes a job, and returns its first stage.
-func (db *database) begin(context *cabi.Context, p *planning) string {
+func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string {
+	opened, _ := db.opened.LoadAndDelete(cabi.CurrentThread())
+	p, found := opened.(*planning)
+	if !found {
+		refuse()
+	}
+	if p.outcome == nil && !p.function.takesPattern {
+		query, err := ast.ParseQuery(textOf(context, arguments[0]))
+		runsText := p.call.Mode != binder.Force && p.function.finish == nil
+		if fault.ClassOf(err) == fault.NotImplemented && runsText {
+			return ""
+		}
+		fault.Check(err)
+		if p.call.Mode == binder.Native && runsText && !pattern.OccursIn(query) && expandCalls(query) == query {
+			return ""
+		}
+		p.call.Query = query
+	}
 	j := db.newJob(p)
 	defer j.Release()
+	first := j.firstRound(context)
+	switch {
+	case !first.done:
+		j.awaitClaim(roundTimeouts * claimTimeout)
+		return ast.Statement(j.stage(first))
+	case first.err == nil && first.outcome.Query == nil:
+		first.report(context)
+		return ""
+	}
+	return ast.Statement(j.lastStage(context, first))
+}
+
+// firstRound starts the planner, unless the job has a plan that needs no question to be trusted.
+func (j *job) firstRound(context *cabi.Context) *round {
+	if j.outcome != nil && len(j.probes) == 0 {
+		return &round{done: true, outcome: *j.outcome}
+	}
 	j.context = context
 	go j.runPlanner()
-	first := <-j.rounds
-	if first.done && len(j.operations) == 0 {
-		return ast.Statement(first.conclude(context))
-	}
-	j.setRound(first)
-	j.awaitClaim()
-	// A CTE stays bound for as long as anything inside its scope is being bound, and is then dropped
-	// from the plan, since nothing that remains refers to it.
-	hold := ast.NewCTE(holdFunction, from(ast.Call(holdFunction, j.tokenNode())), ast.MaterializeDefault)
-	return ast.Statement(j.stage(first, ast.Exists(ast.Select(ast.Table(holdFunction), ast.Star()))).WithCTEs(hold))
+	return <-j.rounds
 }
 
 // verbatim returns a query that expands into the user's own text.

@@ -14,7 +14,7 @@ func TestAJobThatIsNeverClaimedTimesOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := newDatabase()
 		j := db.newJob(&planning{token: newToken()})
-		j.awaitClaim()
+		j.awaitClaim(claimTimeout)
 		j.Release()
 		require.Len(t, db.jobs, 1)
 		time.Sleep(claimTimeout)

@@ -70,6 +70,7 @@ func (r *rewriter) run() {
 		fault.Check(s.CheckCorrelation())
 	}
 	fault.Check(s.CheckSearchPath())
+	fault.Check(s.CheckOverloads())
 	r.outcome.Query = s.RestoreNames(r.outcome.Query)
 	fault.Check(binder.CheckDepth(r.outcome.Query))
 	r.outcome.Notes, r.outcome.Settled = notes, s.InCatalog()

@@ -8,14 +8,14 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
 
-// parserSettings must have these values, or be unknown to the host. quiver prints the user's query and
-// has DuckDB parse it again, and under any other value that need not give the same query.
-var parserSettings = []struct{ name, value string }{
+// syntaxSettings must have these values, or be unknown to the host.
+var syntaxSettings = []struct{ name, value string }{
+	// DuckDB prints "Abc" without its quotes, and would then read it as abc.
 	{"preserve_identifier_case", "preserve_case"},
-	{"regex_match_operator_semantics", "partial"},
+	// The index of a lambda starts at 0 in Spark's mode, and HAVING resolves names otherwise.
 	{"dialect_compatibility_mode", "none"},
+	// DuckDB prints its own dialect, whichever it reads.
 	{"current_dialect", ""},
-	{"active_grammar_extensions", "[]"},
 }
 
 // leastExpressionDepth is DuckDB's default. Each round of questions, and the rewritten query, use some of it.
@@ -24,7 +24,7 @@ const leastExpressionDepth = 1000
 // checkSettings refuses the settings under which no query can be rewritten. Those that change only
 // some functions or operators are checked where these are planned.
 func checkSettings(host binder.Host) error {
-	for _, setting := range parserSettings {
+	for _, setting := range syntaxSettings {
 		if value := host.Setting(setting.name); value != "" && !strings.EqualFold(value, setting.value) {
 			return fault.Unsupported("the setting %s = %s", setting.name, value)
 		}

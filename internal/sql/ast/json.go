@@ -42,10 +42,17 @@ func ParseQuery(serialized string) (*Node, error) {
 	return query, nil
 }
 
-// Statement returns what json_deserialize_sql turns into the SQL of a query node.
+// Statement returns what json_deserialize_sql turns into the SQL of a query node, or of each in a List.
 func Statement(query *Node) string {
-	out := append(make([]byte, 0, 4096), `{"statements":[{"node":`...)
-	return string(append(query.appendJSON(out), "}]}"...))
+	queries := []*Node{query}
+	if query.kind == kindList {
+		queries = query.items
+	}
+	statements := make([]*Node, len(queries))
+	for i, node := range queries {
+		statements[i] = Object(Member{"node", node})
+	}
+	return string(Object(Member{"statements", List(statements...)}).appendJSON(make([]byte, 0, 4096)))
 }
 
 // Decode reads any JSON that DuckDB writes. It leaves out positions in the SQL text, which mean

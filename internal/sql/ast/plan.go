@@ -38,3 +38,25 @@ func (n *Node) PlanSamplesWithoutSeed() bool {
 	options := n.Get("sample_options")
 	return options != nil && !options.Flag("repeatable")
 }
+
+// IsPlanColumn reports whether a bound expression is a plain column.
+func (n *Node) IsPlanColumn() bool { return n.Type() == "BOUND_REF" }
+
+// PlanTablePath returns the full name of the table that a scan reads.
+func (n *Node) PlanTablePath() []string { return n.Get("function_data").Path() }
+
+// PlanScanColumns returns the names and types of all the columns that a scan could read.
+func (n *Node) PlanScanColumns() (names []string, types []*Node) {
+	return n.Texts("names"), n.List("returned_types")
+}
+
+// PlanResultType returns the type of a bound expression.
+func (n *Node) PlanResultType() *Node {
+	if n.Type() == PlanConstant {
+		return n.Get("value").Get("type")
+	}
+	return n.Get("return_type")
+}
+
+// PlanCallHasState reports whether a bound call was printed with state of its own, as that of a client's function never is.
+func (n *Node) PlanCallHasState() bool { return n.Flag("has_serialize") }

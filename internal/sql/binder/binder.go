@@ -23,6 +23,9 @@ type Host interface {
 	// Statement returns the text of the user's statement, with Source wherever it has the call's first
 	// argument as a string. It is empty if the call is bound outside any statement.
 	Statement() string
+	// TopLevel reports whether the call surely stands where a statement of its own would: outside any view,
+	// macro, WITH clause or subquery that sees other columns. A name then means the same apart as in place.
+	TopLevel() bool
 	// Capacity returns the bytes that quiver may use in memory and on disk together, and whether there
 	// is ample room to spill.
 	Capacity() (bytes int64, spills bool)
@@ -55,7 +58,7 @@ const (
 	// An error is not returned: it fails the user's statement, as DuckDB's own.
 	RowTypeInPlace Kind = iota
 	// PlanApart binds the query as a statement of its own, in the caller's transaction, and returns
-	// the plan before optimization.
+	// the plan before optimization. Given an ast.List of queries, it stops at the first that fails.
 	PlanApart
 	// RowTypeApart is PlanApart, and also returns the row type. It may do so even where it has no plan.
 	RowTypeApart
@@ -72,6 +75,8 @@ type Answer struct {
 	// left out. It is nil, and there is a Failure, if DuckDB cannot bind or print the query.
 	Plan    *ast.Node
 	Failure *Failure
+	// Plans has the Plan of each query in a list.
+	Plans []*ast.Node
 }
 
 // Failure is DuckDB's error for a question that was bound apart.

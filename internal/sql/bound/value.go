@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
 // typeOf gives a type that quiver cannot hold no Layout.
@@ -37,6 +38,9 @@ func typeOf(n *node) *column.Type {
 	t.ID, t.Alias = id, info.Text("alias")
 	return t
 }
+
+// TypeOf decodes a type of a bound plan.
+func TypeOf(n *ast.Node) *column.Type { return typeOf(n) }
 
 func constantOf(n *node) *expr.Expr {
 	t := typeOf(n.Get("type"))

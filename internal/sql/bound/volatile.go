@@ -46,6 +46,19 @@ func IsForeignCall(n *ast.Node) bool {
 	return !isOperator && !isInternal && !slices.Contains(volatile, name) && !slices.Contains(stable(), name)
 }
 
+// MayBeOverloaded reports whether a node of a plan calls a function or operator that counts as stable by its name,
+// and that DuckDB has looked up under that name, where a client may have added to it.
+func MayBeOverloaded(n *ast.Node) bool {
+	if !n.IsPlanScalarCall() || n.PlanCallHasState() {
+		return false
+	}
+	name := FunctionName(n)
+	return slices.Contains(stable(), name) || slices.Contains(overloadableOperators, name)
+}
+
+// overloadableOperators leaves out comparisons, which DuckDB binds without its catalog.
+var overloadableOperators = strings.Fields("+ - * / // % ** ^ & | ~ << >> || @ ^@ && @> <@ <-> <=> ->> ~~ !~~ ~~* !~~* ~~~")
+
 // MarkVolatile returns a plan whose foreign calls have names that Volatile knows.
 func MarkVolatile(plan *ast.Node) *ast.Node {
 	return plan.Rewrite(func(n *ast.Node) *ast.Node {

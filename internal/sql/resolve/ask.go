@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -40,6 +41,13 @@ func (s *Resolver) enqueue(kind binder.Kind, query *ast.Node) *request {
 	}
 	s.requests = append(s.requests, r)
 	return r
+}
+
+// remember records the plan of a query that has come with the answer to another question.
+func (s *Resolver) remember(query *ast.Node, answer binder.Answer) {
+	r := &request{question: binder.Question{Kind: binder.PlanApart, Query: query}, answer: &answer}
+	s.requests = slices.Insert(s.requests, s.answered, r)
+	s.answered++
 }
 
 func isParameter(n *ast.Node) bool { return n.Class() == ast.ClassParameter }

@@ -12,14 +12,9 @@ import (
 )
 
 // A question that is bound apart has the connection's search path, and none of the caller's CTEs or
-// columns. This file finds the cases in which that makes a difference. DuckDB does not say where a call
-// stands, so the text of the statement rules out the usual ones for free, and the catalog decides the rest.
-// Each pattern errs towards doubt.
+// columns. This file finds the cases in which that makes a difference. There is none at the top level, and
+// elsewhere the catalog and the text of the statement decide. Each pattern errs towards doubt.
 var (
-	readsTable = regexp.MustCompile(`(?i)\b(from|join)\b`)
-	readsCall  = regexp.MustCompile(`(?i)\b(from|join)\s*(\(\s*(select|from|with)\b|\w+\s*\(\s*(\$\w*)?` + binder.Source + `)`)
-	// mayReadMore finds the other ways to name a view, and a comma after an item of FROM.
-	mayReadMore = regexp.MustCompile(`(?is)\b(view|using|(un)?pivot)\b|\bfrom\b.*\)\s*(as\s+)?("[^"]*"|\w*)\s*,`)
 	createsView = regexp.MustCompile(`(?is)\bcreate\b.*\bview\b`)
 	hasWith     = regexp.MustCompile(`(?i)\bwith\b`)
 	// hasInnerWith finds a WITH clause that can see the columns of a query around it.
@@ -29,21 +24,14 @@ var (
 // isWritten reports whether the statement has the text of the call in it.
 func (s *Resolver) isWritten() bool { return strings.Contains(s.Host.Statement(), binder.Source) }
 
-// mayReadView is false if the call is written in a statement that reads nothing else.
-func (s *Resolver) mayReadView() bool {
-	text := s.Host.Statement()
-	return !s.isWritten() || mayReadMore.MatchString(text) ||
-		len(readsTable.FindAllStringIndex(text, -1)) != len(readsCall.FindAllStringIndex(text, -1))
-}
-
 // CheckSearchPath returns an Unsupported error if the call may stand in a view whose schema gives a
 // macro or a type of the query another meaning than it has for the connection.
 func (s *Resolver) CheckSearchPath() error {
-	if !s.mayBeInView() {
+	if s.topLevel() {
 		return nil
 	}
-	if !s.readAllDatabases() && !s.isWritten() {
-		return fault.Unsupported("a call in a view or macro, with more schemas than catalog_error_max_schemas lets quiver search")
+	if !s.readAllDatabases() {
+		return fault.Unsupported("a call that may stand in a view, with more schemas than catalog_error_max_schemas lets quiver search")
 	}
 	// The probes have found the tables that the query itself names.
 	names := slices.DeleteFunc(catalog.NamesIn(s.Query), func(name catalog.Name) bool { return name.Kind == catalog.Relation })
@@ -84,6 +72,9 @@ func (s *Resolver) schemasWithCalls() []catalog.Schema {
 // CheckCorrelation returns an Unsupported error if the query may read a CTE of the caller that depends
 // on the row of an enclosing query. DuckDB would have to run the operator once for each such row.
 func (s *Resolver) CheckCorrelation() error {
+	if s.topLevel() {
+		return nil
+	}
 	for _, l := range s.distinct {
 		kind := s.origin(l).kind
 		if kind != fromCaller && kind != fromMacro {
@@ -99,9 +90,6 @@ func (s *Resolver) CheckCorrelation() error {
 // isOutermostCTE reports whether a name that the caller defines is, wherever that is done, defined by
 // the first WITH clause of the statement or of a view. One in a macro can read the macro's arguments.
 func (s *Resolver) isOutermostCTE(name string) bool {
-	if !s.mayBeInView() {
-		return true
-	}
 	s.readAllDatabases()
 	text := s.Host.Statement()
 	asWord := regexp.MustCompile(`(?i)\W` + regexp.QuoteMeta(name) + `\W`)
@@ -116,11 +104,6 @@ func (s *Resolver) isOutermostCTE(name string) bool {
 	return found && !slices.ContainsFunc(s.catalog.TableMacros(), func(macro *catalog.Entry) bool { return definesCTE(macro.Definition, name) })
 }
 
-// callerMayHaveCTEs is false if the statement shows that the call sees no CTE.
-func (s *Resolver) callerMayHaveCTEs() bool {
-	return s.mayBeInView() || hasWith.MatchString(s.Host.Statement())
-}
-
 // hiddenCTE returns the name of a CTE that a macro of a query reads, where the plan that was bound
 // apart has read a table or view of that name instead. It returns "" if there is none.
 func (s *Resolver) hiddenCTE(query, plan *ast.Node) string {
@@ -132,7 +115,7 @@ func (s *Resolver) hiddenCTE(query, plan *ast.Node) string {
 		table := ast.Table(name)
 		probes = append(probes, &leaf{source: table, probe: AsQuery(table)})
 	}
-	if !s.callerMayHaveCTEs() {
+	if s.topLevel() {
 		return ""
 	}
 	// A probe of a name that does not exist would fail the statement.
@@ -144,7 +127,7 @@ func (s *Resolver) hiddenCTE(query, plan *ast.Node) string {
 		return failure != nil && !readsFile(failure)
 	})
 	for _, l := range probes {
-		l.probed = s.enqueue(binder.RowTypeInPlace, l.probeWithOrigin())
+		s.askProbe(l)
 	}
 	for _, l := range probes {
 		if s.origin(l).kind == fromCaller {

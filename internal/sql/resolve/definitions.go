@@ -20,22 +20,26 @@ func (s *Resolver) connectionPath() catalog.SearchPath {
 // readDatabases adds the databases on the search path, and those named, to the catalog. It takes one
 // round, and reports whether there was any to add.
 func (s *Resolver) readDatabases(names ...string) bool {
+	requests := s.askDatabases(names...)
+	for _, r := range requests {
+		s.catalog.Add(r.question.Query.Name(), s.await(r).Plan)
+	}
+	return len(requests) > 0
+}
+
+// askDatabases queues the questions of readDatabases.
+func (s *Resolver) askDatabases(names ...string) []*request {
 	for _, schema := range s.connectionPath() {
 		names = append(names, schema.Database)
 	}
-	names = slices.DeleteFunc(foldAll(names), func(name string) bool {
-		return s.catalog.HasDatabase(name) || name == "temp" || name == "system"
-	})
-	slices.Sort(names)
-	names = slices.Compact(names)
-	requests := make([]*request, len(names))
-	for i, name := range names {
-		requests[i] = s.enqueue(binder.Definitions, ast.Table(name))
+	slices.Sort(foldAll(names))
+	var requests []*request
+	for _, name := range slices.Compact(names) {
+		if !s.catalog.HasDatabase(name) && name != "temp" && name != "system" {
+			requests = append(requests, s.enqueue(binder.Definitions, ast.Table(name)))
+		}
 	}
-	for i, r := range requests {
-		s.catalog.Add(names[i], s.await(r).Plan)
-	}
-	return len(names) > 0
+	return requests
 }
 
 // withDefinitions returns a list of a tree and the definitions of all the views and macros that it

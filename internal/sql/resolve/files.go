@@ -15,7 +15,7 @@ import (
 func (s *Resolver) HasNoPlan(table *ast.Node) bool {
 	l := s.leaves[table]
 	return l != nil && slices.ContainsFunc(s.requests[:s.answered], func(r *request) bool {
-		return r.question.Query == l.probe && r.answer.Failure != nil && readsFile(r.answer.Failure)
+		return r.answer.Failure != nil && readsFile(r.answer.Failure) && r.question.Query.Equal(l.probe)
 	})
 }
 
@@ -33,14 +33,19 @@ func (s *Resolver) fileReaderRepeats(name string, query *ast.Node, found origin)
 	if definitions.Contains((*ast.Node).SamplesWithoutSeed) {
 		return mayChange(name, unseededSample)
 	}
-	if slices.ContainsFunc(catalog.NamesIn(definitions), func(used catalog.Name) bool { return s.isUndefined(used, definitions) }) {
+	used := catalog.NamesIn(definitions)
+	if slices.ContainsFunc(used, func(one catalog.Name) bool { return s.isUndefined(one, definitions) }) {
+		return s.undefinedRepeats(name, query)
+	}
+	// The first name is the view's own, whose origin is known.
+	if s.hasTemporaryNamesake(used[1:]) {
 		return s.undefinedRepeats(name, query)
 	}
 	if s.hasVolatileArgument(definitions) {
 		return mayChange(name, volatileArgument)
 	}
 	// Asking DuckDB opens the files again, which for CSV is slow.
-	if len(computingCalls(definitions)) > 0 && s.mayBeVolatile(query) {
+	if hasCalls(definitions) && s.mayBeVolatile(query) {
 		return mayChange(name, volatileCall)
 	}
 	return nil

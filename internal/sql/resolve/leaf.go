@@ -63,20 +63,10 @@ func (l *leaf) foundSameTable(other *leaf) bool {
 		!l.source.ReadsEarlierVersion() && !other.source.ReadsEarlierVersion()
 }
 
-// probe queues the questions for all the leaves, the first time that any is needed.
-func (s *Resolver) probe() {
-	if !s.probed {
-		s.probed = true
-		for _, l := range s.distinct {
-			l.probed = s.enqueue(binder.RowTypeInPlace, l.probeWithOrigin())
-		}
-	}
-}
-
 // knownPlan returns the plan of a leaf if an earlier round has given it, or nil.
 func (s *Resolver) knownPlan(l *leaf) *ast.Node {
 	for _, r := range s.requests {
-		if r.question.Query == l.probe && r.answer != nil && r.answer.Plan != nil {
+		if r.answer != nil && r.answer.Plan != nil && r.question.Query.Equal(l.probe) {
 			return r.answer.Plan
 		}
 	}
@@ -90,7 +80,7 @@ func (s *Resolver) InCatalog() bool {
 		if name := ast.Fold(l.source.Function().Name()); name == "range" || name == "generate_series" {
 			return s.origin(l).kind != fromArguments
 		}
-		return s.knownPlan(l) == nil || s.origin(l).kind == fromCaller || s.probeApart(l) != l.probe
+		return s.origin(l).kind == fromCaller || s.knownPlan(l) == nil || s.probeApart(l) != l.probe
 	})
 }
 

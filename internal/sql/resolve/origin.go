@@ -83,8 +83,11 @@ func (s *Resolver) origin(l *leaf) origin {
 }
 
 func (s *Resolver) awaitProbe(l *leaf) {
+	s.probe()
+	if l.isLookedUp() {
+		s.readLookup()
+	}
 	if l.rowType == nil {
-		s.probe()
 		l.rowType, l.origin = l.readProbe(s.await(l.probed).RowType)
 	}
 }
@@ -93,7 +96,7 @@ func (s *Resolver) awaitProbe(l *leaf) {
 // path. Inside a view the name that was written may have been found by another path.
 func (s *Resolver) probeApart(l *leaf) *ast.Node {
 	found := s.origin(l)
-	if found.kind != fromCatalog || found.schema.IsTemporary() || !s.mayBeInView() {
+	if found.kind != fromCatalog || found.schema.IsTemporary() || s.topLevel() {
 		return l.probe
 	}
 	if path := s.connectionPath(); len(path) == 1 && path[0] == found.schema && len(l.source.Path()) == 1 {

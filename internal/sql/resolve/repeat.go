@@ -77,7 +77,7 @@ func (s *Resolver) subqueryRepeats(stubbed *ast.Node, stored []string) error {
 func (s *Resolver) leafRepeats(l *leaf) func() error {
 	if l.repeats == nil {
 		s.probe()
-		if !IsFile(l.source) && !readsOnlyArguments(l.source.Function()) {
+		if !l.isLookedUp() && !IsFile(l.source) && !readsOnlyArguments(l.source.Function()) {
 			s.enqueue(binder.PlanApart, l.probe)
 		}
 		l.repeats = sync.OnceValue(func() error { return s.checkLeaf(l) })
@@ -116,7 +116,7 @@ func (s *Resolver) checkLeaf(l *leaf) error {
 	default:
 		return s.opaque(name)
 	}
-	if found.kind == fromMacro && s.callerMayHaveCTEs() {
+	if found.kind == fromMacro && !s.topLevel() {
 		if cte := s.hiddenCTE(query, answer.Plan); cte != "" {
 			return s.opaque(cte)
 		}

@@ -1,13 +1,13 @@
 // Package resolve finds out what the names in a query stand for. Both planners start from it.
 //
 // The leaves of a query are the tables, views, files, table functions and caller's CTEs that it
-// reads. Their columns are probed where the call stands, in one round. After that any part of the
-// query has a stubbed query, in which empty tables of the same row type stand for the leaves, and which
-// DuckDB can bind apart without risk to the user's statement.
+// reads. Their columns are probed where the call stands, or read from the plan of a plain table.
+// After that any part of the query has a stubbed query, in which empty tables of the same row type stand
+// for the leaves, and which DuckDB can bind apart without risk to the user's statement.
 //
-//	leaf.go, origin.go       the leaves, and what each turns out to be
+//	leaf.go, origin.go       the leaves, and what each turns out to be; lookup.go finds plain tables faster
 //	ask.go, stub.go          questions, and the stubbed queries that they ask about
-//	repeat.go, files.go      whether an input gives the same rows each time (volatile.go)
+//	repeat.go, files.go      whether an input gives the same rows each time (volatile.go, overload.go)
 //	caller.go, virtual.go    what a stubbed query cannot see: a view's search path, the caller's CTEs, rowid
 //	views.go                 a view's query in the place of its name (definitions.go)
 package resolve
@@ -24,6 +24,7 @@ import (
 // Resolver describes one query. Its methods take nodes of that query, and know them by address; they
 // also take new trees that are built around such nodes.
 type Resolver struct {
+	*knowledge
 	Host  binder.Host
 	Query *ast.Node
 	// CTEs are those that DuckDB binds, each after the ones it reads. It ignores the unreferenced.
@@ -40,18 +41,26 @@ type Resolver struct {
 	probed     bool
 	rowTypes   map[*ast.Node]Future[*binder.RowType]
 
-	// requests are all the questions so far, of which the first are answered.
-	requests    []*request
-	answered    int
-	beforeRound []func()
+	// lookup is the question for the plans of the leaves that may be plain tables, until it has been read.
+	lookup *request
 
+	beforeRound   []func()
 	hasParameters bool
-	// mayBeInView is false if the call surely has the connection's search path.
-	mayBeInView func() bool
-	// catalog has the databases whose definitions were needed.
-	catalog *catalog.Catalog
 	// expanding are the views that expandView is inside of.
-	expanding   []*catalog.Entry
+	expanding []*catalog.Entry
+}
+
+// knowledge is what the Resolvers of one call share.
+type knowledge struct {
+	// requests are all the questions so far, of which the first are answered.
+	requests []*request
+	answered int
+	// tablePlans are those that lookups have given, by the dotted name in folded case.
+	tablePlans map[string]*ast.Node
+	// topLevel is Host.TopLevel.
+	topLevel func() bool
+	// catalog has the databases whose definitions were needed.
+	catalog     *catalog.Catalog
 	opaqueNames map[string]error
 }
 
@@ -132,16 +141,21 @@ func (sc scope) depth() int {
 
 // New starts to resolve the names of a query. It asks DuckDB nothing until an answer is needed.
 func New(host binder.Host, query *ast.Node) *Resolver {
+	return newResolver(host, query, &knowledge{
+		tablePlans: map[string]*ast.Node{}, topLevel: sync.OnceValue(host.TopLevel), catalog: &catalog.Catalog{}, opaqueNames: map[string]error{},
+	})
+}
+
+func newResolver(host binder.Host, query *ast.Node, known *knowledge) *Resolver {
 	stable := withStableNames(query)
 	s := &Resolver{
-		Host: host, Query: withoutSchemas(stable),
+		knowledge: known, Host: host, Query: withoutSchemas(stable),
 		references: map[*ast.Node]Reference{},
 		leaves:     map[*ast.Node]*leaf{},
 		rowTypes:   map[*ast.Node]Future[*binder.RowType]{},
 
-		hasParameters: query.Contains(isParameter), catalog: &catalog.Catalog{}, opaqueNames: map[string]error{},
+		hasParameters: query.Contains(isParameter),
 	}
-	s.mayBeInView = sync.OnceValue(s.mayReadView)
 	if stable != query {
 		s.written = query
 	}
@@ -149,13 +163,9 @@ func New(host binder.Host, query *ast.Node) *Resolver {
 	return s
 }
 
-// For returns a Resolver of a query that has been rewritten from this one's. It does not ask again
-// what has been answered.
+// For returns a Resolver of a query that has been rewritten from this one's. Neither asks again what the other has.
 func (s *Resolver) For(rewritten *ast.Node) *Resolver {
-	next := New(s.Host, rewritten.Clone())
-	next.requests, next.answered = slices.Clone(s.requests[:s.answered]), s.answered
-	next.catalog, next.opaqueNames = s.catalog, s.opaqueNames
-	return next
+	return newResolver(s.Host, rewritten.Clone(), s.knowledge)
 }
 
 // Reference returns the CTE of the query that a table reference reads, if it reads one.

@@ -22,7 +22,8 @@ func (w Sought) In(tree *ast.Node) bool {
 
 func (w Sought) inPlan(plan *ast.Node) bool {
 	return plan.Contains(func(n *ast.Node) bool {
-		return w.Joins && strings.HasSuffix(n.Type(), "_JOIN") || w.Recursions && strings.HasSuffix(n.Type(), "_RECURSIVE_CTE")
+		isJoin := strings.HasSuffix(n.Type(), "_JOIN") || n.Type() == ast.PlanCrossProduct
+		return w.Joins && isJoin || w.Recursions && strings.HasSuffix(n.Type(), "_RECURSIVE_CTE")
 	})
 }
 
@@ -52,8 +53,7 @@ func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string
 	if len(replacements) == 0 {
 		return nil, kept
 	}
-	expanded = New(s.Host, s.Query.Replace(replacements))
-	expanded.catalog = s.catalog
+	expanded = newResolver(s.Host, s.Query.Replace(replacements), s.knowledge)
 	if s.written != nil {
 		expanded.written = s.written
 	}
@@ -63,20 +63,28 @@ func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string
 // leavesThatMayHold returns the leaves that may be views with something sought, and nothing if none is.
 func (s *Resolver) leavesThatMayHold(sought Sought) []*leaf {
 	var leaves []*leaf
-	var counts []*ast.Node
+	var rows, counts []*ast.Node
 	for _, l := range s.distinct {
 		known := s.knownPlan(l)
 		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil || sought.inPlan(known)) {
 			leaves = append(leaves, l)
+			rows = append(rows, l.probe.WithSelectList(ast.Integer(1)))
 			counts = append(counts, l.probe.WithSelectList(ast.Builtin("count_star")))
 		}
 	}
 	if len(leaves) == 0 {
 		return nil
 	}
+	answer := s.await(s.enqueue(binder.PlanApart, ast.List(rows...)))
+	if answer.Failure == nil && !sought.inPlan(ast.List(answer.Plans...)) {
+		return nil
+	}
+	if answer.Failure == nil {
+		return leaves
+	}
 	// The optimizer reduces a view that only reads a Parquet file to a constant, which it can print.
 	all := ast.UnionAll(counts...)
-	answer := s.await(s.enqueue(binder.OptimizedApart, all))
+	answer = s.await(s.enqueue(binder.OptimizedApart, all))
 	if sought.inPlan(answer.Plan) || answer.Failure != nil && sought.In(s.withDefinitions(all)) {
 		return leaves
 	}
@@ -126,7 +134,7 @@ func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sough
 	}
 	inside := &Resolver{references: map[*ast.Node]Reference{}, leaves: map[*ast.Node]*leaf{}}
 	inside.visitQuery(query, scope{}, nil)
-	if s.hasTemporaryNamesake(inside.distinct) {
+	if s.hasTemporaryNamesake(catalog.NamesIn(query)) {
 		return nil
 	}
 	replacements := map[*ast.Node]*ast.Node{}
@@ -173,17 +181,23 @@ func (s *Resolver) keepsFunctions(query *ast.Node, path catalog.SearchPath) bool
 	})
 }
 
-// hasTemporaryNamesake reports whether a temporary table or view hides one of the leaves, as it does
-// even inside a view.
-func (s *Resolver) hasTemporaryNamesake(leaves []*leaf) bool {
+// hasTemporaryNamesake reports whether something temporary hides one of the user's tables, views or table macros
+// that a view names, as it does even there.
+func (s *Resolver) hasTemporaryNamesake(names []catalog.Name) bool {
 	var requests []*request
-	for _, l := range leaves {
-		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) {
-			requests = append(requests, s.enqueue(binder.PlanApart, AsQuery(ast.Table("temp", catalog.MainSchema, l.source.Name()))))
+	for _, name := range names {
+		path := []string{"temp", catalog.MainSchema, name.Last()}
+		switch {
+		case len(s.catalog.Namesakes(name)) == 0:
+		case name.Kind == catalog.Relation:
+			requests = append(requests, s.enqueue(binder.PlanApart, AsQuery(ast.Table(path...))))
+		case name.Kind == catalog.TableFunction:
+			requests = append(requests, s.enqueue(binder.PlanApart, AsQuery(ast.TableFunction(ast.Call("").WithPath(path...)))))
 		}
 	}
 	return slices.ContainsFunc(requests, func(r *request) bool {
+		// DuckDB may take a table that the schema lacks for a file, as in temp.main.csv.
 		failure := s.await(r).Failure
-		return failure == nil || failure.Type != "catalog"
+		return failure == nil || !slices.Contains([]string{"catalog", "io", "permission"}, failure.Type)
 	})
 }

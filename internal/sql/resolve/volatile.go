@@ -46,6 +46,11 @@ func (s *Resolver) hasVolatileArgument(tree *ast.Node) bool {
 	return len(calls) > 0 && s.mayBeVolatile(ast.Select(nil, calls...))
 }
 
+// hasCalls reports whether a tree computes anything, by a function or an operator.
+func hasCalls(tree *ast.Node) bool {
+	return len(computingCalls(tree)) > 0 || tree.Contains((*ast.Node).IsOperator)
+}
+
 // constructors are the functions that the parser writes for [...], {...} and (..., ...).
 var constructors = []string{"list_value", "struct_pack", "row"}
 
