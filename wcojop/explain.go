@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 )
 
@@ -17,6 +18,9 @@ func (q *Query) Explain() operator.Note {
 	relations, variables := operator.Note{Text: "relations"}, operator.Note{Text: "variables"}
 	for _, atom := range q.Atoms {
 		role := [...]string{Semi: ", semi join", Anti: ", anti join", Optional: ", left join"}[atom.Role]
+		if len(atom.On) > 0 {
+			role += " with " + english.Plural(len(atom.On), "further condition", "")
+		}
 		relations.Below = append(relations.Below, operator.Note{Text: fmt.Sprintf("%s: input %d%s", atom.Name, atom.Input+1, role)})
 	}
 	for v := range q.Variables {
@@ -29,8 +33,8 @@ func (q *Query) Explain() operator.Note {
 	for _, c := range q.Comparisons {
 		add("condition: %s %s %s", q.Variables[c.Left], c.Operator, q.Variables[c.Right])
 	}
-	if q.Residual != nil {
-		add("condition: a residual, tested on the listed rows")
+	for _, condition := range q.Conditions {
+		add("condition on %s: tested as soon as they are joined, or sought as a band", q.describeAtomsOf(condition))
 	}
 	var order []string
 	for _, v := range q.Order {
@@ -47,6 +51,16 @@ func (q *Query) Explain() operator.Note {
 	}
 	add("returns %s", q.describeResult())
 	return note
+}
+
+func (q *Query) describeAtomsOf(condition *expr.Expr) string {
+	var names []string
+	for _, operand := range condition.Columns() {
+		if name := q.Atoms[q.Operands[operand].Atom].Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return english.WordSeries(names, "and")
 }
 
 func (q *Query) describeVariable(v int) string {

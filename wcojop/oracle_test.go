@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -26,7 +27,9 @@ func nestedLoops(q *wcojop.Query, inputs [][][]int64) (result [][][]int64) {
 		}
 		atom, matches := q.Atoms[order[0]], 0
 		for _, row := range inputs[atom.Input] {
-			if extended := match(atom, row, values); extended != nil {
+			rows[order[0]] = row
+			if extended := match(atom, row, values); extended != nil && allHold(q, atom.On, rows) {
+				rows[order[0]] = nil
 				if matches++; atom.Role == wcojop.Inner || atom.Role == wcojop.Optional {
 					rows[order[0]] = row
 					visit(order[1:], extended, rows)
@@ -58,6 +61,38 @@ func match(atom wcojop.Atom, row []int64, values map[int]int64) map[int]int64 {
 	return extended
 }
 
+// allHold evaluates the conditions that the tests draw, given the row of each atom.
+func allHold(q *wcojop.Query, conditions []*expr.Expr, rows [][]int64) bool {
+	return !slices.ContainsFunc(conditions, func(e *expr.Expr) bool { return evaluate(q, e, rows) != 1 })
+}
+
+func evaluate(q *wcojop.Query, e *expr.Expr, rows [][]int64) int64 {
+	switch e.Kind {
+	case expr.Constant:
+		return e.Value.Word
+	case expr.Column:
+		return read(q.Operands[e.Index], rows)
+	}
+	x, y := evaluate(q, e.Args[0], rows), evaluate(q, e.Args[len(e.Args)-1], rows)
+	switch {
+	case e.Is(expr.IsNull):
+		return column.BoolWord(x == null)
+	case x == null || y == null:
+		return null
+	}
+	return map[string]int64{
+		"+": x + y, "-": x - y, "*": x * y, "abs": max(x, -x), expr.Less: column.BoolWord(x < y), expr.LessOrEqual: column.BoolWord(x <= y),
+		expr.Greater: column.BoolWord(x > y), expr.Equal: column.BoolWord(x == y), expr.NotEqual: column.BoolWord(x != y),
+	}[e.Name]
+}
+
+func read(o wcojop.Output, rows [][]int64) int64 {
+	if rows[o.Atom] == nil {
+		return null
+	}
+	return rows[o.Atom][o.Column]
+}
+
 func holds(c wcojop.Comparison, values map[int]int64) bool {
 	left, right := values[c.Left], values[c.Right]
 	return left != null && right != null &&
@@ -68,25 +103,18 @@ func holds(c wcojop.Comparison, values map[int]int64) bool {
 func expected(q *wcojop.Query, inputs [][][]int64) [][]int64 {
 	var result [][]int64
 	for _, rows := range nestedLoops(q, inputs) {
-		read := func(o wcojop.Output) int64 {
-			if rows[o.Atom] == nil {
-				return null
-			}
-			return rows[o.Atom][o.Column]
-		}
-		// The tests' one residual is IS NULL, and their computed aggregates just repeat Argument.
-		if q.Residual != nil && read(q.Operands[q.Residual.Columns()[0]]) != null {
+		if !allHold(q, q.Conditions, rows) {
 			continue
 		}
 		row := []int64{}
 		for _, o := range q.Outputs {
-			row = append(row, read(o))
+			row = append(row, read(o, rows))
 		}
 		for _, a := range q.Aggregates {
 			if a.Function == nil {
 				row = append(row, 1)
 			} else {
-				row = append(row, read(a.Argument))
+				row = append(row, read(a.Argument, rows)) // a computed aggregate of the tests just repeats Argument
 			}
 		}
 		result = append(result, row)

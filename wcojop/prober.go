@@ -18,7 +18,8 @@ type Prepared struct {
 }
 
 // Prepare builds a query of the form Rows for probing by the given variables, of which there is at
-// least one. It leaves the inputs as they are, and they must stay so.
+// least one. It leaves the inputs as they are, and they must stay so. A row on which one of the query's
+// Conditions fails is returned: the caller may have others that reject it, and must test it again.
 func (q *Query) Prepare(run *work.Run, inputs []*column.Table, dictionary *keys.Dictionary, given []int) (*Prepared, error) {
 	p := &Prepared{dictionary: dictionary}
 	err := fault.Catch(func() { p.plan = q.compile(run, encode.Inputs{Tables: inputs, Dictionary: dictionary}, given) })

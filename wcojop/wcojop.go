@@ -5,9 +5,11 @@
 //
 //	encode     the values of each variable become dense ids, and each atom a relation
 //	reduce     the acyclic part is summed by key, keys are followed, and rows that cannot join are dropped
-//	order      the remaining variables are ordered, from the degrees of the data
-//	pipeline   indexes are built, and threads stream tuples from the multiway join (package walk)
+//	order      the remaining variables, relations and conditions are ordered, from the data
+//	pipeline   indexes are built, and threads stream tuples through a multiway join (package walk) and binary steps
 //	output     tuples are grouped, and their values are read
+//
+// Package band turns inequalities into ranges of sorted rows, for reduce and for the binary steps.
 //
 // A query with several DISTINCT columns goes through the phases once for each (passes.go).
 package wcojop
@@ -16,6 +18,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/band"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/encode"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/order"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/output"
@@ -53,8 +56,9 @@ func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Re
 // compile does all that comes before the first variable is bound.
 func (q *Query) compile(run *work.Run, inputs encode.Inputs, given []int) *pipeline.Plan {
 	encoded := encode.Encode(run, (*query.Query)(q), inputs, given)
-	reduced := reduce.Reduce(encoded)
-	ordered := order.Choose(reduced)
+	analyzer := band.NewAnalyzer(encoded)
+	reduced := reduce.Reduce(encoded, analyzer)
+	ordered := order.Choose(reduced, analyzer)
 	return pipeline.Compile(ordered)
 }
 

@@ -174,7 +174,7 @@ func randomQuery(t *testing.T, random *rand.Rand, mostInner int) *wcojop.Query {
 		q.Aggregates = append(q.Aggregates, a)
 	}
 	if random.IntN(5) == 0 {
-		q.Residual = expr.NewPredicate(expr.IsNull, operand(anyColumn()))
+		q.Conditions = []*expr.Expr{expr.NewPredicate(expr.IsNull, operand(anyColumn()))}
 	}
 	return q
 }
@@ -304,6 +304,9 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 		inputs, q := randomInputs(random, 12), randomQuery(t, random, 3)
 		if q.Form, q.Aggregates = wcojop.Rows, nil; len(q.Variables) == 0 {
 			continue
+		}
+		if seed%2 == 0 {
+			addBands(q, random, inputs)
 		}
 		given := random.Perm(len(q.Variables))[:1+random.IntN(min(2, len(q.Variables)))]
 		probes := slices.Concat(inputs[1], randomInputs(random, 12)[0])

@@ -37,7 +37,7 @@ func TestJoins(t *testing.T) {
 func drawJoinCall(t *rapid.T, sql string, order []string) string {
 	options := fmt.Sprintf("mode := '%s', algorithm := '%s'",
 		rapid.SampledFrom([]string{"force", "force", "force", "auto"}).Draw(t, "mode"),
-		rapid.SampledFrom([]string{"auto", "hash_trie", "leapfrog"}).Draw(t, "algorithm"))
+		rapid.SampledFrom([]string{"auto", "auto", "hash_trie", "leapfrog"}).Draw(t, "algorithm"))
 	if order != nil {
 		options += ", variable_order := [" + strings.Join(order, ", ") + "]"
 	}

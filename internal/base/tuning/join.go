@@ -9,6 +9,17 @@ type Join struct {
 	// Caching remembers the counts below a variable, and Scattering computes them for all its ids at once.
 	Caching, Scattering Choice
 
+	// ComparingRows tests a comparison on rows, instead of binding its sides as variables.
+	ComparingRows Choice
+	// BinarySteps joins some relations one at a time, instead of all in one multiway join.
+	BinarySteps Choice
+	// Seeking searches sorted rows for a band, and LooseLimits also for limits on other columns.
+	Seeking, LooseLimits Choice
+	// SummingRanges sums a relation over the band of each row of another.
+	SummingRanges Choice
+	// SortedScan orders the first relation of a binary plan by a column that is grouped by.
+	SortedScan Choice
+
 	// WorkBudget is about how many ids a thread reads before it pauses: a millisecond of work.
 	WorkBudget int `tuning:"2097152,1,2097152"`
 	// TaskNanos is the least work that is worth handing to a thread.
@@ -36,6 +47,9 @@ type Join struct {
 	ScannedIDs int `tuning:"16,1,16"`
 	// CachedIDs is the size of a level of a sorted trie beyond which its nodes are prefetched.
 	CachedIDs int `tuning:"2097152,1,2097152"`
+
+	// SpareBits is how many more bits of a band's rows are sorted by radix than it takes to number them.
+	SpareBits int `tuning:"13,0,13"`
 
 	// PartialGroups is how many groups a thread gathers, if they need not be complete.
 	PartialGroups int `tuning:"131072,1,131072"`

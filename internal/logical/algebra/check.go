@@ -31,6 +31,8 @@ func (p *Plan) Check(settings expr.Settings) error {
 		switch n := n.(type) {
 		case *Filter:
 			all = append(all, n.Conditions...)
+		case *Multiway:
+			all = append(all, n.Conditions...)
 		case *Project:
 			define(n.Definitions)
 		case *Join:

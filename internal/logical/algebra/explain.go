@@ -71,6 +71,9 @@ func (p *Plan) stages(n Node) []operator.Note {
 		note = p.explainJoin(n)
 	case *Multiway:
 		note.Text = "multiway join on " + p.names(n.Variables) + ", indexed once"
+		if len(n.Conditions) > 0 {
+			note.Text += ", keeping " + p.format(expr.AllOf(n.Conditions...))
+		}
 		for _, atom := range n.Atoms {
 			note.Below = append(note.Below, operator.Note{Text: "relation", Below: p.stages(atom.Node)})
 		}

@@ -112,6 +112,8 @@ type Multiway struct {
 	Given []Term
 	// Variables has, for each variable, a column that holds it.
 	Variables []int
+	// Conditions read the atoms only. A row on which one fails passes, to be tested again above.
+	Conditions []*expr.Expr
 }
 
 // Atom is one of the relations of a Multiway.
@@ -138,7 +140,7 @@ func (m *Multiway) Reads() Set {
 	for _, atom := range m.Atoms {
 		terms = append(terms, atom.Terms...)
 	}
-	var cols Set
+	cols := ColumnsOf(m.Conditions...)
 	for _, term := range terms {
 		cols = cols.With(term.Column)
 	}

@@ -87,5 +87,11 @@ func (r *region) multiway() *algebra.Multiway {
 	r.takeConditions(func(condition *expr.Expr) bool {
 		return equated(condition) != nil && enforced.Covers(equated(condition))
 	})
+	var ofAtoms algebra.Set
+	for _, m := range core {
+		ofAtoms = ofAtoms.With(m.columns...)
+	}
+	join.Conditions, _ = partition(r.conditions, covered(ofAtoms))
+	r.takeConditions(safeOver(ofAtoms))
 	return join
 }

@@ -85,7 +85,7 @@ func (j *join) explain(why string) operator.Note {
 		note.Below = append(note.Below, operator.Note{Text: fmt.Sprintf(format, args...)})
 	}
 	for _, r := range j.DeferredRelations {
-		add("DuckDB joins %s afterwards: its conditions are not just equalities with the inner tables", r.Name)
+		add("DuckDB joins %s afterwards: quiver cannot test its conditions", r.Name)
 	}
 	if count := len(j.DeferredConditions) + len(j.Unresolved); count > 0 {
 		add("DuckDB checks the remaining conditions (%d) on the result", count)

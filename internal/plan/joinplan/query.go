@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-	"github.com/quiver-duckdb/quiver/internal/logical/condition"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
-	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/wcojop"
@@ -20,12 +18,12 @@ func (j *join) describeQuery(algorithm wcojop.Algorithm, ordered []block.Field) 
 		Algorithm: algorithm, Order: j.variablesOf(ordered),
 	}
 	j.query.Atoms = seq.Map(j.Atoms(), j.atom)
-	j.describeResiduals()
+	j.query.Conditions = j.conditions(j.Residuals)
 	j.describeResult()
 }
 
 func (j *join) atom(r *block.Relation) wcojop.Atom {
-	atom := wcojop.Atom{Name: r.Name, Input: j.feeds.Index(r), Role: r.Role}
+	atom := wcojop.Atom{Name: r.Name, Input: j.feeds.Index(r), Role: r.Role, On: j.conditions(j.On[r])}
 	for _, t := range j.TermsOf(r) {
 		atom.Terms = append(atom.Terms, wcojop.Term{Column: j.feeds.Add(t.Value), Variable: t.Variable, KeepNulls: t.KeepNulls})
 	}
@@ -66,18 +64,8 @@ func (j *join) variablesOf(fields []block.Field) []int {
 	return variables
 }
 
-func (j *join) describeResiduals() {
-	var checks []*expr.Expr
-	for _, check := range graph.InSafeOrder(j.Residuals) {
-		e := j.overOperands(check.Condition.Bound)
-		if check.Lenient {
-			e = condition.Lenient(e)
-		}
-		checks = append(checks, e)
-	}
-	if checks != nil {
-		j.query.Residual = expr.AllOf(checks...)
-	}
+func (j *join) conditions(typed []*typing.Condition) []*expr.Expr {
+	return seq.Map(typed, func(c *typing.Condition) *expr.Expr { return j.overOperands(c.Bound) })
 }
 
 func (j *join) describeResult() {

@@ -33,7 +33,20 @@ func NewMultiway(exec *pipeline.Executor, n *algebra.Multiway, wanted algebra.Se
 	for i, atom := range n.Atoms {
 		m.addAtom(atom, atoms[i], wanted)
 	}
+	for _, condition := range n.Conditions {
+		m.query.Conditions = append(m.query.Conditions, condition.Remap(func(col int) int { return m.operand(col, atoms) }))
+	}
 	return pipeline.Operator{Prepare: m.prepare, Open: m.open}
+}
+
+// operand returns the operand of the query for a column of an atom, and adds it if it is new.
+func (m *multiway) operand(col int, atoms []index.Side) int {
+	atom := slices.IndexFunc(atoms, func(side index.Side) bool { return slices.Contains(side.Columns, col) })
+	operand := wcojop.Output{Atom: atom, Column: slices.Index(atoms[atom].Columns, col)}
+	if !slices.Contains(m.query.Operands, operand) {
+		m.query.Operands = append(m.query.Operands, operand)
+	}
+	return slices.Index(m.query.Operands, operand)
 }
 
 // addAtom gives the atoms that scan one relation the same input, so that they share their tries.

@@ -47,7 +47,7 @@ type encoder struct {
 func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation.Join {
 	e := &encoder{Inputs: inputs, run: run, query: *q, given: given, ids: map[inputColumn][]int32{}, hasNulls: map[inputColumn]bool{}}
 	e.query.Atoms, e.query.Operands, e.query.Aggregates = slices.Clone(q.Atoms), slices.Clone(q.Operands), slices.Clone(q.Aggregates)
-	postponed := e.postponeComparisons()
+	e.comparisonsToConditions()
 	e.postponeWideSums()
 	e.promoteOutputs()
 	e.declareVariables()
@@ -56,16 +56,10 @@ func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation
 	j := &relation.Join{
 		Run: run, Form: q.Form, Algorithm: q.Algorithm, Given: given, Order: q.Order, Variables: e.variables,
 		Outputs: e.columns(q.Outputs), Operands: e.columns(e.query.Operands), Aggregates: e.query.Aggregates,
-		Relations: e.filteredRelations(),
-	}
-	if e.query.Residual != nil {
-		j.Conditions = []*expr.Expr{e.query.Residual}
+		Relations: e.filteredRelations(), Conditions: slices.Clone(e.query.Conditions),
 	}
 	j.Comparisons = unsettled(e.query.Comparisons, j.Relations)
 	j.ForgetUnread()
-	if postponed {
-		j.Note("comparisons between the ring's relations are tested on its rows")
-	}
 	return j
 }
 
@@ -83,6 +77,15 @@ func (e *encoder) addOperand(o query.Output, t *column.Type) *expr.Expr {
 		e.query.Operands = append(e.query.Operands, o)
 	}
 	return expr.NewColumn(slices.Index(e.query.Operands, o), t)
+}
+
+// postponeWideSums makes a sum wait for the joined rows if it might overflow among the others.
+func (e *encoder) postponeWideSums() {
+	for i, a := range e.query.Aggregates {
+		if a.OfColumn() && !relation.MaySumEarly(e.run, a.Function, e.valuesOf(e.locate(a.Argument))) {
+			e.query.Aggregates[i].Computed = e.addOperand(a.Argument, e.typeOf(e.locate(a.Argument)))
+		}
+	}
 }
 
 // assignIDs encodes the columns of each class, and frees those that nothing else reads.

@@ -13,24 +13,14 @@ import (
 
 // A filter is a test of two columns of one input, or of one against NULL.
 type filter struct {
-	test        test
+	test        tuple.Test
 	left, right int
 }
 
-// A test has a bit for each outcome of comparing two ids that passes it.
-type test uint8
+// againstNull stands for the id of NULL, in place of a second column.
+const againstNull = -1
 
-const (
-	isLess test = 1 << iota
-	isEqual
-	isGreater
-	// againstNull compares with the id of NULL, instead of a second column.
-	againstNull
-
-	isAtMost  = isLess | isEqual
-	isUnequal = isLess | isGreater
-	isNotNull = isUnequal | againstNull
-)
+const isAtMost, isUnequal = tuple.Less | tuple.Equal, tuple.Less | tuple.Greater
 
 // filteredRelations makes a relation of each atom, applying all that can be tested within its rows.
 func (e *encoder) filteredRelations() []*relation.Relation {
@@ -53,7 +43,8 @@ func (e *encoder) filteredRelations() []*relation.Relation {
 
 func (e *encoder) newRelation(index int) *relation.Relation {
 	atom := e.query.Atoms[index]
-	r := &relation.Relation{Name: atom.Name, Role: atom.Role, Rows: e.Tables[atom.Input].Rows, Origins: []relation.Origin{{Atom: index}}}
+	r := &relation.Relation{Name: atom.Name, Role: atom.Role, On: atom.On, Rows: e.Tables[atom.Input].Rows}
+	r.Origins = []relation.Origin{{Atom: index}}
 	for _, term := range atom.Terms {
 		if !r.Holds(term.Variable) {
 			r.Variables = append(r.Variables, term.Variable)
@@ -103,18 +94,18 @@ func (e *encoder) filtersOf(atom query.Atom, implied map[query.Comparison]bool) 
 	var filters []filter
 	for _, a := range atom.Terms {
 		if e.hasNulls[inputColumn{atom.Input, a.Column}] && (!a.KeepNulls || !e.variables[a.Variable].Nullable) {
-			filters = append(filters, filter{isNotNull, a.Column, a.Column})
+			filters = append(filters, filter{isUnequal, a.Column, againstNull})
 		}
 		for _, b := range atom.Terms {
 			switch {
 			case holds(a, query.Less, b):
-				filters = append(filters, filter{isLess, a.Column, b.Column})
+				filters = append(filters, filter{tuple.Less, a.Column, b.Column})
 			case holds(a, query.NotEqual, b) && !holds(b, query.Less, a):
 				filters = append(filters, filter{isUnequal, min(a.Column, b.Column), max(a.Column, b.Column)})
 			}
 			switch {
 			case a.Variable == b.Variable && a.Column < b.Column:
-				filters = append(filters, filter{isEqual, a.Column, b.Column})
+				filters = append(filters, filter{tuple.Equal, a.Column, b.Column})
 			case a.Variable != b.Variable && holds(a, query.LessOrEqual, b):
 				filters = append(filters, filter{isAtMost, a.Column, b.Column})
 			}
@@ -135,7 +126,7 @@ func (e *encoder) selectRows(input int, filters []filter) *relation.Selection {
 		tuple.CountFrom(rows, from)
 		for _, f := range filters {
 			left := inputColumn{input, f.left}
-			rows = f.test.keep(rows, e.ids[left], e.ids[inputColumn{input, f.right}], e.domainOf(left).Null())
+			rows = f.keep(rows, e.ids[left], e.ids[inputColumn{input, f.right}], e.domainOf(left).Null())
 		}
 		return len(rows)
 	})
@@ -147,17 +138,15 @@ func (e *encoder) selectRows(input int, filters []filter) *relation.Selection {
 }
 
 // keep returns the rows that pass, in place and without a branch on the data.
-func (t test) keep(rows, left, right []int32, null int32) []int32 {
+func (f filter) keep(rows, left, right []int32, null int32) []int32 {
 	kept := 0
 	for _, row := range rows {
-		other := right[row]
-		if t&againstNull != 0 {
-			other = null
+		other := null
+		if f.right != againstNull {
+			other = right[row]
 		}
-		difference := left[row] - other
-		sign := difference>>31 - (-difference)>>31
 		rows[kept] = row
-		kept += int(uint(t) >> uint(1+sign) & 1)
+		kept += f.test.Passes(left[row], other)
 	}
 	return rows[:kept]
 }

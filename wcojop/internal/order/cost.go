@@ -1,6 +1,12 @@
 package order
 
 import (
+	"math"
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/band"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 )
@@ -16,6 +22,62 @@ const (
 	groupCost    = 3   // adding a row to its group
 	newGroupCost = 30  // keeping a group until all threads are done
 )
+
+// The costs of binary steps and of tests.
+const (
+	rowCost     = 2  // scanning one row
+	expandCost  = 3  // copying a tuple
+	lookupCost  = 6  // finding the rows of a key
+	keyCost     = 12 // more for each further variable of the key
+	probeCost   = 4  // one step of a binary search, without its test
+	pairCost    = 4  // pairing a tuple with a row
+	compareCost = 2  // comparing two ids
+	clusterCost = 10 // grouping a row by its key
+	sortCost    = 12 // sorting it within its group
+	laterCost   = 30 // what the steps to come are taken to spend on a tuple
+)
+
+func indexingCost(l band.Lookup) float64 {
+	const boxedFactor = 4
+	perRow := clusterCost + 2*keyCost*float64(max(len(l.Keys)-1, 0))
+	switch {
+	case l.Band != nil && l.Band.Key.Type.Boxed():
+		perRow += boxedFactor * sortCost
+	case l.Band != nil:
+		perRow += sortCost
+	}
+	return perRow * float64(l.Relation.Rows)
+}
+
+// seekingCost returns what it takes to find a range of so many rows in a group.
+func seekingCost(b *band.Band, group, inRange float64) (cost float64) {
+	steps := math.Log2(1 + group)
+	for _, l := range slices.Concat(b.Limits, b.Loose) {
+		cost += steps * (probeCost + evaluationCost(l.Test)/2) // some of it is computed once for a tuple
+		steps = min(steps, 1+2*math.Log2(1+inRange))
+	}
+	return cost
+}
+
+// evaluationCost guesses what it takes to read the operands of an expression and to compute it.
+func evaluationCost(e *expr.Expr) (cost float64) {
+	const readCost, callCost, boxCost, textCost = 2, 1, 8, 50
+	e.Walk(func(node *expr.Expr) {
+		_, compares := expr.Mirror(node.Name)
+		switch {
+		case node.Kind == expr.Column:
+			cost += readCost
+		case node.Kind != expr.Call:
+		case !compares && slices.ContainsFunc(node.Args, func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Layout >= column.LayoutBytes }):
+			cost += textCost
+		case node.Type.Boxed() || slices.ContainsFunc(node.Args, func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Boxed() }):
+			cost += boxCost
+		default:
+			cost += callCost
+		}
+	})
+	return cost
+}
 
 // A plan may be searched for with one trial for each costOfTrial nanoseconds that it takes.
 const costOfTrial, mostTrials = 1e5, 2000

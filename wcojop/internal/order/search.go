@@ -112,7 +112,8 @@ func (s *search) solve(part []int, parent int, visits float64, trials int) *Bran
 		// The groups are the same for each order, so their estimate is too.
 		mostRows := slices.MaxFunc(tried, func(a, b *Branch) int { return cmp.Compare(a.rows, b.rows) }).rows
 		for _, b := range tried {
-			b.Cost += groupingCost(s.Join, b.rows, mostRows, b.Variable)
+			b.grouping = groupingCost(s.Join, b.rows, mostRows, b.Variable)
+			b.Cost += b.grouping
 		}
 	}
 	best := slices.MinFunc(tried, ByCost)

@@ -1,10 +1,6 @@
 package pipeline
 
-import (
-	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
-	"github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
-)
+import "github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
 
 // A stage changes batches of tuples.
 type stage interface {
@@ -19,6 +15,8 @@ type chain struct {
 	stages []stage
 	// pending is the batch that the first stage is yet to take.
 	pending *tuple.Batch
+	// matchers are those of its binary steps.
+	matchers []*matcher
 }
 
 // next returns the next tuples made of the pending ones, which may be none, or nil at their end.
@@ -45,16 +43,3 @@ func (c *chain) pull(stages int) *tuple.Batch {
 	}
 	return last.next()
 }
-
-// A filter is the stage that drops the tuples that fail a condition.
-type filter struct {
-	operands  *relation.OperandReader
-	evaluator *expr.Evaluator
-}
-
-func (f filter) take(in *tuple.Batch) bool {
-	in.Keep(f.evaluator.Select(f.operands.Read(in.Lanes, in.N)))
-	return true
-}
-
-func (filter) next() *tuple.Batch { return nil }

@@ -16,7 +16,7 @@ type expander struct {
 	*rowSource
 
 	in  *tuple.Batch
-	out tuple.Batch
+	out *tuple.Batch
 	// at is the tuple in hand, of whose copies some are done.
 	at   int
 	done int64
@@ -32,9 +32,9 @@ type rowSource struct {
 	lane  int
 }
 
-func newExpander(arena *mem.Arena, lanes int, source *rowSource) *expander {
+func newExpander(arena *mem.Arena, out *tuple.Batch, source *rowSource) *expander {
 	return &expander{
-		rowSource: source, out: tuple.NewBatch(arena, lanes), counts: tuple.Scratch[int64](arena),
+		rowSource: source, out: out, counts: tuple.Scratch[int64](arena),
 		starts: tuple.Scratch[int32](arena), lengths: tuple.Scratch[int32](arena),
 	}
 }
@@ -106,7 +106,7 @@ func applyWeights(b *tuple.Batch, rows []int32, r *relation.Relation) {
 }
 
 func (e *expander) next() *tuple.Batch {
-	in, out := e.in, &e.out
+	in, out := e.in, e.out
 	if in == nil {
 		return nil
 	}
@@ -131,12 +131,14 @@ func (e *expander) next() *tuple.Batch {
 
 // copyOut writes the next n copies of the tuple in hand.
 func (e *expander) copyOut(n int) {
-	in, out := e.in, &e.out
+	in, out := e.in, e.out
 	for i, from := range in.Lanes {
-		if to := out.Lanes[i][out.N:]; e.rowSource != nil && i == e.lane {
-			tuple.Ascend(to, e.starts[e.at]+int32(e.done), n)
-		} else {
-			tuple.Repeat(to, from[e.at], n)
+		switch {
+		case from == nil:
+		case e.rowSource != nil && i == e.lane:
+			tuple.Ascend(out.Lanes[i][out.N:], e.starts[e.at]+int32(e.done), n)
+		default:
+			tuple.Repeat(out.Lanes[i][out.N:], from[e.at], n)
 		}
 	}
 	if in.Weighted {

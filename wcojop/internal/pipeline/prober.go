@@ -14,8 +14,8 @@ type Prober struct {
 	plan   *Plan
 	walker *walk.Walker
 	// walked has a lane for the probing row, after those of the plan.
-	walked tuple.Batch
-	chain  chain
+	walked *tuple.Batch
+	chain  *chain
 
 	encoders []*keys.Encoder
 	ids      [][]int32 // by given variable and row
@@ -28,11 +28,9 @@ type Prober struct {
 
 // NewProber returns a prober with no rows to probe.
 func (p *Plan) NewProber(dictionary *keys.Dictionary) *Prober {
-	arena, lanes := p.Run.Arena, len(p.Layout)+1
-	x := &Prober{
-		plan: p, walker: p.multiway.NewWalker(), walked: tuple.NewBatch(arena, lanes), chain: p.newChain(lanes),
-		words: tuple.Scratch[int64](arena),
-	}
+	arena := p.Run.Arena
+	x := &Prober{plan: p, walker: p.multiway.NewWalker(), words: tuple.Scratch[int64](arena)}
+	x.chain, x.walked = p.newChain(true)
 	for _, v := range p.Given {
 		x.encoders = append(x.encoders, keys.NewEncoder(p.Variables[v].Domain.Type, dictionary))
 		x.ids = append(x.ids, tuple.Scratch[int32](arena))
@@ -68,7 +66,7 @@ func (x *Prober) Next() (matches *tuple.Batch, rows []int32) {
 
 // walk fills the first batch of the chain.
 func (x *Prober) walk() {
-	out := &x.walked
+	out := x.walked
 	out.Reset()
 	x.chain.pending = out
 	for x.row < x.rows && !out.Full() {

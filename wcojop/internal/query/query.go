@@ -13,10 +13,11 @@ type Query struct {
 	Variables   []string
 	Comparisons []Comparison
 	// Operands are the columns that expressions read: column i of an expression is Operands[i].
-	// Expressions are evaluated on rows of the join only, so they fail only where DuckDB's would.
+	// Expressions raise errors on rows of the join only, so they fail only where DuckDB's would.
 	Operands []Output
-	// Residual, if set, is a further condition on the rows.
-	Residual *expr.Expr
+	// Conditions must all hold for a row. They are tested in any order, but one that fails raises its
+	// error only on a row that no other rejects.
+	Conditions []*expr.Expr
 
 	// The result has a column for each output, then one for each aggregate.
 	Form       Form
@@ -39,6 +40,9 @@ type Atom struct {
 	Role  Role
 	// Terms may name a variable twice, which makes the two columns equal.
 	Terms []Term
+	// On has further conditions for a match, unless the atom is Inner. They read its own columns and
+	// those of Inner atoms.
+	On []*expr.Expr
 }
 
 // Role is the way in which an atom joins. Every variable is held by at least one Inner atom.
@@ -117,7 +121,7 @@ const (
 	Groups
 )
 
-// Output is a column of an Inner or Optional atom.
+// Output is a column of an Inner or Optional atom, or of the atom whose On reads it.
 type Output struct {
 	Atom, Column int
 }

@@ -62,15 +62,12 @@ func (x *reducer) fasterInTries(parent *relation.Relation) bool {
 }
 
 func canAbsorb(parent, child *relation.Relation) bool {
-	return len(child.Origins) == 0 && parent.Covers(child)
+	return len(child.Origins) == 0 && len(child.On) == 0 && parent.Covers(child)
 }
 
 // absorb replaces child by its sums for each key, which the rows of parent look up.
 func (x *reducer) absorb(parent, child *relation.Relation) {
-	probes := make([][]int32, len(child.Variables))
-	for i, v := range child.Variables {
-		probes[i] = parent.ColumnOf(v)
-	}
+	probes := parent.ColumnsOf(child.Variables)
 	var childSlots, parentSlots []int32
 	var count int
 	if len(probes) == 1 {
@@ -89,6 +86,7 @@ func (x *reducer) absorb(parent, child *relation.Relation) {
 }
 
 // multiply gives each row of parent the sums of its slot, and removes the child that they stand for.
+// Without slots, each row has its own.
 func (x *reducer) multiply(parent, child *relation.Relation, slots []int32, matches sums) {
 	run, before := x.Run, parent.Weights
 	parent.Reweigh()
@@ -98,7 +96,12 @@ func (x *reducer) multiply(parent, child *relation.Relation, slots []int32, matc
 	}
 	parent.Weights = mem.Raw[int64](run.Arena, parent.Rows, relation.Purpose)
 	run.Ranges(parent.Rows, func(_, from, to int) {
-		part := column.Pick(parent.Weights[from:to], matches.weights, slots[from:to])
+		part := parent.Weights[from:to]
+		if slots == nil {
+			copy(part, matches.weights[from:to])
+		} else {
+			column.Pick(part, matches.weights, slots[from:to])
+		}
 		if child.Role != query.Inner {
 			for i, count := range part {
 				part[i] = child.Role.Factor(count)

@@ -46,7 +46,7 @@ type factor struct {
 // factorAggregates factors all the aggregates of expressions, or none: one that is listed makes
 // listing the others cheap. It must come first, while there is a relation for each atom.
 func (x *reducer) factorAggregates() {
-	if len(x.Conditions) > 0 || len(x.Computed()) == 0 {
+	if len(x.Computed()) == 0 {
 		return
 	}
 	factored := x.planFactorings()

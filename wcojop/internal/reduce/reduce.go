@@ -1,10 +1,12 @@
 // Package reduce is the second phase of a join. It does all that takes time linear in the inputs:
-// it sums the acyclic part of the join away, follows keys, and drops rows that cannot join.
+// it sums the acyclic part of the join away, also over bands, follows keys, and drops rows that cannot join.
 package reduce
 
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/band"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
@@ -12,7 +14,10 @@ import (
 
 type reducer struct {
 	*relation.Join
+	analyzer   *band.Analyzer
 	statistics relation.Statistics
+	// failing has the conditions that raise an error on some row of the one relation that they read.
+	failing map[*expr.Expr]bool
 	// unique remembers whether a column repeats no id.
 	unique map[relation.ColumnID]bool
 	// factored are the aggregates that are on their way into one relation.
@@ -21,13 +26,20 @@ type reducer struct {
 
 // Reduce takes over an encoded join. What is left of it is the cycles, and the many-to-many paths
 // between the columns that are read.
-func Reduce(encoded *relation.Join) relation.Reduced {
-	x := &reducer{Join: encoded, unique: map[relation.ColumnID]bool{}}
-	x.factorAggregates()
+func Reduce(encoded *relation.Join, analyzer *band.Analyzer) relation.Reduced {
+	x := &reducer{Join: encoded, analyzer: analyzer, unique: map[relation.ColumnID]bool{}, failing: map[*expr.Expr]bool{}}
+	if x.HasConditions() {
+		x.simplifyConditions()
+		x.precomputeArguments()
+	} else {
+		x.factorAggregates()
+	}
 	x.mergeCompositeKeys()
 	x.absorbEars()
 	x.finishFactored()
-	for x.followKey() {
+	for changed := true; changed; {
+		// The cheapest of these that applies may turn further relations into ears.
+		changed = x.applyLocalCondition() || x.followKey() || x.absorbBand()
 		x.absorbEars()
 	}
 	x.settleRelations()

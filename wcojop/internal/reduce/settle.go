@@ -28,7 +28,7 @@ func (x *reducer) settleRelations() {
 		case !r.Listed() && r.Weights != nil && len(r.Variables) > 1:
 			x.condense(r)
 		}
-		if r.Listed() || len(r.Variables) > 1 {
+		if r.Listed() || len(r.Variables) > 1 || x.HasConditions() { // otherwise it is summed by id, to roots
 			x.dropWeightless(r)
 		}
 	}
@@ -37,12 +37,15 @@ func (x *reducer) settleRelations() {
 
 // connectLooseRelations joins the relations without a variable on a new one, which has one id.
 func (x *reducer) connectLooseRelations() {
-	if !slices.ContainsFunc(x.Relations, func(r *relation.Relation) bool { return len(r.Variables) == 0 }) {
+	loose := slices.DeleteFunc(slices.Clone(x.Relations), func(r *relation.Relation) bool { return len(r.Variables) > 0 })
+	if len(loose) == 0 {
 		return
+	}
+	if !slices.ContainsFunc(loose, func(r *relation.Relation) bool { return r.Role == query.Inner }) {
+		x.Relations = append(x.Relations, &relation.Relation{Name: "()", Rows: 1}) // a variable needs an inner relation
 	}
 	constant := len(x.Variables)
 	x.Variables = append(x.Variables, &relation.Variable{Name: "()", Domain: &relation.Domain{Size: 1}})
-	x.Relations = append(x.Relations, &relation.Relation{Name: "()", Rows: 1})
 	for _, r := range x.Relations {
 		if len(r.Variables) == 0 {
 			r.Variables, r.Columns = []int{constant}, [][]int32{mem.Make[int32](x.Run.Arena, r.Rows, relation.Purpose)}

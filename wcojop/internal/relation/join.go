@@ -99,6 +99,18 @@ func (j *Join) Existential() bool {
 	return j.Form != query.Rows && !slices.ContainsFunc(j.Aggregates, counts)
 }
 
+// HasConditions reports whether more than variables and their comparisons decide what joins.
+func (j *Join) HasConditions() bool { return len(j.AllConditions()) > 0 }
+
+// AllConditions returns Conditions, and those of the relations' own.
+func (j *Join) AllConditions() []*expr.Expr {
+	all := slices.Clip(j.Conditions)
+	for _, r := range j.Relations {
+		all = append(all, r.On...)
+	}
+	return all
+}
+
 // Remove takes a relation out of the join.
 func (j *Join) Remove(r *Relation) {
 	j.Relations = slices.DeleteFunc(j.Relations, func(other *Relation) bool { return other == r })
@@ -133,7 +145,7 @@ func (j *Join) Computed() []*expr.Expr {
 
 // reads returns the columns that are read from the rows of the join, some perhaps twice.
 func (j *Join) reads() []Column {
-	return slices.Concat(j.Outputs, j.ReadBy(j.Computed()...), j.ReadBy(j.Conditions...))
+	return slices.Concat(j.Outputs, j.ReadBy(j.Computed()...), j.ReadBy(j.AllConditions()...))
 }
 
 // Payload returns the columns that are read from the rows of a relation.

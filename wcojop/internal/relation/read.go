@@ -60,8 +60,13 @@ type Reader struct {
 
 // NewReader returns a reader of a column that the layout has.
 func (j *Join) NewReader(c Column, layout Layout) *Reader {
+	return j.NewLaneReader(c, layout, layout.Find(c))
+}
+
+// NewLaneReader is NewReader for a given lane, since several may have a variable.
+func (j *Join) NewLaneReader(c Column, layout Layout, lane int) *Reader {
 	arena := j.Run.Arena
-	r := &Reader{Column: c, Lane: layout.Find(c), scratch: tuple.Scratch[int32](arena), buffer: column.NewBuffer(arena, column.BatchRows)}
+	r := &Reader{Column: c, Lane: lane, scratch: tuple.Scratch[int32](arena), buffer: column.NewBuffer(arena, column.BatchRows)}
 	source := layout[r.Lane].Relation
 	if c.Variable == NoVariable {
 		r.through, r.nullable = source.Origin(c.Atom).Rows, source.Role == query.Optional
@@ -137,24 +142,4 @@ func (o *OperandReader) Read(lanes [][]int32, n int) *column.Batch {
 	}
 	o.batch.Rows = n
 	return &o.batch
-}
-
-// Evaluate computes an expression over one relation on all its rows, in parallel. It calls visit with
-// the values of each batch of rows, and the number of the thread, which is below Run.Threads.
-func (j *Join) Evaluate(e *expr.Expr, r *Relation, visit func(thread, firstRow int, values column.Vector)) {
-	operands, evaluators := make([]*OperandReader, j.Run.Threads), make([]*expr.Evaluator, j.Run.Threads)
-	j.Run.Ranges(r.Rows, func(thread, from, to int) {
-		if operands[thread] == nil {
-			operands[thread] = j.NewOperandReader(Layout{RowsOf(r)}, e)
-			evaluators[thread] = expr.NewEvaluator(e, j.Run, operands[thread].Heap)
-		}
-		tuple.InBatches(j.Run, from, to, func(rows []int32) {
-			visit(thread, int(rows[0]), evaluators[thread].Eval(operands[thread].Read([][]int32{rows}, len(rows))))
-		})
-	})
-	for _, o := range operands {
-		if o != nil {
-			o.Heap.Free()
-		}
-	}
 }

@@ -5,14 +5,17 @@ import (
 	"unsafe"
 
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 )
 
 // Relation is the rows of an atom that are still in play, as ids. Its columns may be shared with
 // other relations, and never change.
 type Relation struct {
-	Name      string
-	Role      query.Role
+	Name string
+	Role query.Role
+	// On has the conditions for a match besides the variables, unless the relation is inner.
+	On        []*expr.Expr
 	Variables []int
 	Columns   [][]int32
 	Rows      int
@@ -52,6 +55,15 @@ func (r *Relation) Covers(other *Relation) bool {
 // ColumnOf returns the ids of a variable that the relation holds.
 func (r *Relation) ColumnOf(variable int) []int32 {
 	return r.Columns[slices.Index(r.Variables, variable)]
+}
+
+// ColumnsOf is ColumnOf for several variables.
+func (r *Relation) ColumnsOf(variables []int) [][]int32 {
+	columns := make([][]int32, len(variables))
+	for i, v := range variables {
+		columns[i] = r.ColumnOf(v)
+	}
+	return columns
 }
 
 // Drop removes the column of a variable.

@@ -11,25 +11,23 @@ const purpose = "a batch of joined rows"
 // Batch is up to column.BatchRows rows of the join, before their values are read.
 type Batch struct {
 	N int
-	// Lanes are its columns. Each holds the ids of a variable or the rows of a relation.
+	// Lanes are its columns. Each holds the ids of a variable or the rows of a relation, or is nil
+	// if it is not in use.
 	Lanes [][]int32
 	// Weights count only if Weighted; otherwise all are 1.
 	Weights  []int64
 	Weighted bool
 }
 
-// NewBatch returns an empty batch, in whose lanes Repeat and Ascend may write.
-func NewBatch(arena *mem.Arena, lanes int) Batch {
-	b := Batch{Lanes: make([][]int32, lanes), Weights: Scratch[int64](arena)}
-	for i := range b.Lanes {
-		b.Lanes[i] = NewLane(arena)
+// NewBatch returns an empty batch with memory for the lanes that are in use. Repeat and Ascend may write there.
+func NewBatch(arena *mem.Arena, inUse []bool) *Batch {
+	b := &Batch{Lanes: make([][]int32, len(inUse)), Weights: Scratch[int64](arena)}
+	for lane, used := range inUse {
+		if used {
+			b.Lanes[lane] = mem.Make[int32](arena, column.BatchRows+repeatBlock, purpose)
+		}
 	}
 	return b
-}
-
-// NewLane returns the memory of one lane.
-func NewLane(arena *mem.Arena) []int32 {
-	return mem.Make[int32](arena, column.BatchRows+repeatBlock, purpose)
 }
 
 // Full reports whether no tuple can be added.
@@ -57,14 +55,20 @@ func (b *Batch) WeightsOrNil() []int64 {
 
 // Keep narrows the tuples to ascending indexes.
 func (b *Batch) Keep(indexes []int32) {
-	if len(indexes) == b.N {
-		return
+	if len(indexes) < b.N {
+		b.Gather(b, indexes)
 	}
-	b.N = len(indexes)
-	for _, lane := range b.Lanes {
-		column.Pick(lane, lane, indexes)
+}
+
+// Gather sets the batch to some tuples of source, in the lanes that source has in use.
+func (b *Batch) Gather(source *Batch, indexes []int32) {
+	b.N, b.Weighted = len(indexes), source.Weighted
+	for lane, values := range source.Lanes {
+		if values != nil {
+			column.Pick(b.Lanes[lane], values, indexes)
+		}
 	}
 	if b.Weighted {
-		column.Pick(b.Weights, b.Weights, indexes)
+		column.Pick(b.Weights, source.Weights, indexes)
 	}
 }

@@ -41,6 +41,23 @@ func KeepIf(rows []int32, passes func(row int32) bool) []int32 {
 	return rows[:kept]
 }
 
+// Test is a comparison of two ids, as the set of the outcomes that pass it.
+type Test uint8
+
+// The outcomes.
+const (
+	Less Test = 1 << iota
+	Equal
+	Greater
+)
+
+// Passes returns 1 or 0, without a branch.
+func (t Test) Passes(left, right int32) int {
+	difference := left - right
+	sign := difference>>31 - (-difference)>>31
+	return int(uint(t) >> uint(1+sign) & 1)
+}
+
 // repeatBlock is how far Repeat may write past what it is asked to.
 const repeatBlock = 16
 

@@ -43,10 +43,11 @@ func (p *Plan) splittable() *loop {
 	return nil
 }
 
-// Tasks cuts the first variable into tasks of about equal work.
-func (p *Plan) Tasks(splitting Splitting) []Task {
+// Tasks cuts the first variable into tasks of about equal work, of which there are so many
+// nanoseconds in all.
+func (p *Plan) Tasks(splitting Splitting, cost float64) []Task {
 	root, run, limits := p.loops[0], p.tree.Run, p.tree.Limits()
-	count := min((root.Cost-root.Building)/float64(limits.TaskNanos), mostTasks)
+	count := min(cost/float64(limits.TaskNanos), mostTasks)
 	if !(count >= 2) { // also if the estimate overflowed
 		return []Task{{high: math.MaxInt32}}
 	}

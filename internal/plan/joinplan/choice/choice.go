@@ -1,7 +1,8 @@
 // Package choice decides which joins the mode auto gives to quiver.
 //
 // The operator wins where a binary plan builds more rows than it needs: in a cycle, and under an
-// aggregate over a many-to-many join. A join is judged three times, so that most are declined early:
+// aggregate over a many-to-many join, and among the pairs that a band rejects (band.go). A join is
+// judged three times, so that most are declined early:
 //
 //	Screen    from the text, before DuckDB is asked anything (screen.go)
 //	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, eager.go, listing.go)
@@ -52,15 +53,17 @@ type candidate struct {
 // Justify returns why quiver should run the join of a block.
 func (chooser *Chooser) Justify(b *block.Block) string {
 	c := candidate{graph.Sketch(b), chooser}
-	c.checkShape(c.mayList())
+	if pair := c.checkShapeOrBand(c.mayList()); pair != nil {
+		c.checkOuterColumns()
+		c.checkBandSavesPairs(pair)
+		return "it seeks a band among many pairs of rows"
+	}
 	return c.justifyByEstimates(b.Select)
 }
 
 // justifyByEstimates takes the SELECT that has the aggregates of the join, if there are any.
 func (c candidate) justifyByEstimates(aggregating *ast.Node) string {
-	if slices.ContainsFunc(c.Unresolved, c.readsOuterColumn) {
-		fault.Refuse("it refers to a column of an enclosing query")
-	}
+	c.checkOuterColumns()
 	for _, r := range c.Multipliers() {
 		c.askRows(r.Table) // in one round
 	}
@@ -88,7 +91,7 @@ type Plan struct {
 // Confirm declines a join that has turned out to gain nothing, to risk an error, or not to fit in memory.
 func (chooser *Chooser) Confirm(plan Plan) {
 	c := candidate{plan.Graph, chooser}
-	c.checkShape(c.lists(plan.Result, plan.Outputs))
+	c.checkShapeOrBand(c.lists(plan.Result, plan.Outputs))
 	residuals := seq.Map(c.Residuals, func(residual *typing.Condition) typing.Expression { return residual.Bound })
 	c.checkNeedlessErrors(append(residuals, plan.Result.Expressions()...), len(plan.Guards) > 0)
 	c.estimates.CheckMemory(seq.Map(plan.Feeds, c.describeFeed))
@@ -103,6 +106,18 @@ func (c candidate) describeFeed(f *graph.Feed) estimate.Feed {
 	return feed
 }
 
+// checkShapeOrBand is checkShape, but spares a join in which a band is sought, and then returns its two relations.
+func (c candidate) checkShapeOrBand(lists bool) (pair []*block.Relation) {
+	declined := fault.Catch(func() { c.checkShape(lists) })
+	if fault.ClassOf(declined) == fault.NotImplemented {
+		pair = c.soughtPair(lists)
+	}
+	if pair == nil {
+		fault.Check(declined)
+	}
+	return pair
+}
+
 // checkShape declines a join that gains nothing whatever its data. With lists, all its rows are wanted.
 func (c candidate) checkShape(lists bool) {
 	multipliers := c.Multipliers()
@@ -115,6 +130,12 @@ func (c candidate) checkShape(lists bool) {
 		fault.Refuse("equalities do not connect all its tables")
 	case lists && !c.Cyclic():
 		fault.Refuse(listsAcyclic)
+	}
+}
+
+func (c candidate) checkOuterColumns() {
+	if slices.ContainsFunc(c.Unresolved, c.readsOuterColumn) {
+		fault.Refuse("it refers to a column of an enclosing query")
 	}
 }
 

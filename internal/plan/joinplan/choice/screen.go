@@ -1,6 +1,8 @@
 package choice
 
 import (
+	"cmp"
+
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
@@ -14,11 +16,13 @@ func (chooser *Chooser) Screen(node *ast.Node) {
 	merges := aggregation.MayMergeRows(node)
 	mayBeCyclic := t.equalities >= t.tables && chooser.query.Size(node) >= 3
 	switch {
+	case t.limits >= 2 || t.limits == 1 && (t.semiJoins > 0 || merges):
 	case t.multipliers < 2:
 		fault.Refuse(noGrowth)
 	case !merges && !mayBeCyclic:
 		fault.Refuse(listsAcyclic)
-	case merges && node == chooser.query.Resolver.Query:
+	}
+	if merges && node == chooser.query.Resolver.Query {
 		chooser.askAhead(node, node)
 	}
 }
@@ -35,6 +39,8 @@ func (chooser *Chooser) askAhead(join, aggregating *ast.Node) {
 type tally struct {
 	query                           *block.Query
 	tables, multipliers, equalities int
+	// semiJoins counts anti joins too, and limits the ends of bands.
+	semiJoins, limits int
 }
 
 // unseenEqualities stands for those of NATURAL or of a subquery: enough to close a cycle.
@@ -61,6 +67,8 @@ func (t *tally) addTable(table *ast.Node) {
 	}
 	if table.JoinType() != ast.JoinSemi && table.JoinType() != ast.JoinAnti {
 		t.multipliers++
+	} else {
+		t.semiJoins++
 	}
 	t.addTable(table.Left())
 	t.addTable(table.Right())
@@ -68,8 +76,13 @@ func (t *tally) addTable(table *ast.Node) {
 
 func (t *tally) addConditions(condition *ast.Node) {
 	for _, conjunct := range condition.Conjuncts() {
+		t.limits += limitsInText(conjunct, false)
 		if block.IsMembership(conjunct) {
 			t.equalities += unseenEqualities
+			t.semiJoins++
+			for _, inner := range cmp.Or(conjunct.Negated(), conjunct).Subquery().Where().Conjuncts() {
+				t.limits += limitsInText(inner, true)
+			}
 		} else if block.IsEquality(conjunct.Type()) && conjunct.Left().Contains(block.IsColumn) && conjunct.Right().Contains(block.IsColumn) {
 			t.equalities++
 		}

@@ -8,10 +8,12 @@ import (
 )
 
 // attach makes an atom of a semi, anti or optional relation, or else defers it. Each condition of an
-// atom must be a filter of its own, an equality with an inner relation, or a test of one inner relation.
+// atom must be a filter of its own, an equality with an inner relation, a test of one inner relation, or
+// one that the operator can test on its pairs.
 func (g *Graph) attach(r *block.Relation) {
 	var filters []block.Value
 	var keys, tests []*typing.Comparison
+	var others []*typing.Condition
 	for _, c := range g.classify(r.On) {
 		compared := c.Comparison
 		switch {
@@ -25,15 +27,18 @@ func (g *Graph) attach(r *block.Relation) {
 			keys = append(keys, compared)
 		case compared.IsEquality() && compared.Right.Relation == r && compared.Left.Relation.IsInner():
 			keys = append(keys, &typing.Comparison{Operator: compared.Operator, Left: compared.Right, Right: compared.Left})
+		case g.canMatchBy(r, c):
+			others = append(others, c)
 		default:
 			g.DeferredRelations = append(g.DeferredRelations, r)
 			return
 		}
 	}
-	if len(keys) == 0 {
+	if len(keys)+len(others) == 0 {
 		g.DeferredRelations = append(g.DeferredRelations, r)
 		return
 	}
+	g.On[r] = others
 	for _, condition := range filters {
 		g.addFilter(r, condition)
 	}

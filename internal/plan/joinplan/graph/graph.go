@@ -31,10 +31,13 @@ type Graph struct {
 	// Residuals are the other conditions, if the operator tests them on its rows. Otherwise they are
 	// DeferredConditions, which DuckDB tests on the operator's result.
 	Residuals, DeferredConditions []*typing.Condition
+	// On has the conditions of each semi, anti or optional atom that are neither keys nor filters.
+	On map[*block.Relation][]*typing.Condition
 	// DeferredRelations are joined to the operator's result by DuckDB, as an atom cannot have their conditions.
 	DeferredRelations []*block.Relation
 
 	classified typing.Conditions
+	sketched   bool
 	// predicates are the conditions that Terms and Comparisons stand for.
 	predicates []*typing.Comparison
 }
@@ -54,9 +57,9 @@ var operators = map[string]wcojop.Operator{
 
 // New returns the graph of a block whose conditions DuckDB has bound.
 func New(b *block.Block, classified typing.Conditions) *Graph {
-	g := build(b, classified)
+	g := build(b, classified, false)
 	if len(g.Atoms()) < 2 {
-		fault.Refuse("a %s whose conditions are not all equalities", describeJoin(b.Relations))
+		fault.Refuse("a %s whose conditions quiver cannot test", describeJoin(b.Relations))
 	}
 	if g.Variables > wcojop.MaxVariables {
 		fault.Refuse("a join on more than %d variables", wcojop.MaxVariables)
@@ -67,10 +70,16 @@ func New(b *block.Block, classified typing.Conditions) *Graph {
 }
 
 // Sketch returns the graph that a block will probably have, without asking DuckDB to bind anything.
-func Sketch(b *block.Block) *Graph { return build(b, typing.Guess(b)) }
+func Sketch(b *block.Block) *Graph { return build(b, typing.Guess(b), true) }
 
-func build(b *block.Block, classified typing.Conditions) *Graph {
-	g := &Graph{Block: b, Filters: map[*block.Relation][]block.Value{}, classified: classified}
+// IsSketch reports whether the graph is from Sketch.
+func (g *Graph) IsSketch() bool { return g.sketched }
+
+func build(b *block.Block, classified typing.Conditions, sketched bool) *Graph {
+	g := &Graph{
+		Block: b, Filters: map[*block.Relation][]block.Value{}, On: map[*block.Relation][]*typing.Condition{},
+		classified: classified, sketched: sketched,
+	}
 	var equalities []*typing.Comparison
 	var others []*typing.Condition
 	for _, c := range g.classify(b.Conditions) {

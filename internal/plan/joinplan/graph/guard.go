@@ -89,6 +89,13 @@ func (g *Graph) lenientConditions(suspect *block.Relation) []*ast.Node {
 			conditions = append(conditions, orFails(ast.Compare(c.Operator, c.Left.OrNull(), c.Right.OrNull()), c.Left, c.Right))
 		}
 	}
+	for _, r := range g.Atoms() {
+		for _, c := range g.On[r] {
+			if r == suspect || r.Role.Required() {
+				conditions = append(conditions, lenient(block.Value{Node: c.Node, Fallible: c.Fallible}))
+			}
+		}
+	}
 	for _, c := range slices.Concat(g.DeferredConditions, g.Residuals) {
 		if !c.Volatile && g.readsOnlyInnerRelations(c) {
 			conditions = append(conditions, lenient(block.Value{Node: c.Node, Fallible: c.Fallible}))

@@ -1,5 +1,3 @@
-// Package order is the third phase of a join. It chooses, from the statistics of the data, the order
-// in which variables are bound.
 package order
 
 import (
@@ -40,10 +38,12 @@ type Branch struct {
 	Cost, Building float64
 	// bindings estimates those in all, and rows those that a listed branch makes of each row that reaches it.
 	bindings, rows float64
+	// grouping is the part of Cost that is for adding those rows up.
+	grouping float64
 }
 
-// Choose returns the cheapest order that it finds.
-func Choose(j relation.Reduced) *Tree {
+// chooseTree returns the cheapest variable order that it finds.
+func chooseTree(j relation.Reduced) *Tree {
 	s := newSearch(j)
 	var all []int
 	for v, holders := range s.holders {
