@@ -55,9 +55,9 @@ func (q *Query) Explain() operator.Note {
 
 func (q *Query) describeAtomsOf(condition *expr.Expr) string {
 	var names []string
-	for _, operand := range condition.Columns() {
-		if name := q.Atoms[q.Operands[operand].Atom].Name; !slices.Contains(names, name) {
-			names = append(names, name)
+	for index, atom := range q.Atoms {
+		if slices.ContainsFunc(condition.Columns(), func(operand int) bool { return q.Operands[operand].Atom == index }) {
+			names = append(names, atom.Name)
 		}
 	}
 	return english.WordSeries(names, "and")

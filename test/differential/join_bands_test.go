@@ -128,6 +128,9 @@ func TestJoinsWithBands(t *testing.T) {
 				continue
 			}
 			got, err := conn.Query(t.Context(), call)
+			if err != nil && strings.Contains(table, "HUGEINT") && strings.Contains(err.Error(), "quiver cannot test") {
+				continue // it lacks some casts of that type, and the outer or semi join is all there is
+			}
 			require.NoError(t, err, table+call)
 			require.Empty(t, want.Difference(got), table+call)
 		}

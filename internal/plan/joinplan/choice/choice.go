@@ -92,7 +92,11 @@ type Plan struct {
 func (chooser *Chooser) Confirm(plan Plan) {
 	c := candidate{plan.Graph, chooser}
 	c.checkShapeOrBand(c.lists(plan.Result, plan.Outputs))
-	residuals := seq.Map(c.Residuals, func(residual *typing.Condition) typing.Expression { return residual.Bound })
+	tested := slices.Clone(c.Residuals)
+	for _, r := range c.Atoms() {
+		tested = append(tested, c.On[r]...)
+	}
+	residuals := seq.Map(tested, func(residual *typing.Condition) typing.Expression { return residual.Bound })
 	c.checkNeedlessErrors(append(residuals, plan.Result.Expressions()...), len(plan.Guards) > 0)
 	c.estimates.CheckMemory(seq.Map(plan.Feeds, c.describeFeed))
 }

@@ -3,6 +3,7 @@
 //
 //	graph.go      variables, comparisons and filters; constants.go derives further filters
 //	residual.go   conditions on joined rows, in the operator or after it
+//	conditions.go further conditions that the operator takes: of semi, anti and outer joins, and of rings
 //	shape.go      cycles and connectivity
 //	feed.go       the operator's inputs, which relations share where they can
 //	guard.go      the errors of filters and keys
@@ -63,6 +64,9 @@ func New(b *block.Block, classified typing.Conditions) *Graph {
 	}
 	if g.Variables > wcojop.MaxVariables {
 		fault.Refuse("a join on more than %d variables", wcojop.MaxVariables)
+	}
+	for _, r := range b.InnerRelations() {
+		g.compareInOperator(r)
 	}
 	g.checkLateralErrors()
 	g.takeResiduals()

@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
 // canMatchBy reports whether the operator can test a condition on the pairs of a semi, anti or optional
@@ -16,6 +17,27 @@ func (g *Graph) canMatchBy(r *block.Relation, c *typing.Condition) bool {
 		return false
 	}
 	return g.sketched || g.CanEvaluate(c.Bound) && (!c.Fallible || g.testsEverything())
+}
+
+// compareInOperator takes a filter such as a.src <> a.dst out of the scan of one edge of a ring. The
+// table is then fed once for all its aliases, and the operator compares the two variables.
+func (g *Graph) compareInOperator(r *block.Relation) {
+	filters := g.Filters[r]
+	if len(filters) != 1 || filters[0].Node.Type() != ast.NotEqual || !g.ComparesAsStored(filters[0].Node) {
+		return
+	}
+	left, _ := g.PlainField(filters[0].Node.Left())
+	right, _ := g.PlainField(filters[0].Node.Right())
+	comparison := &typing.Comparison{Operator: ast.NotEqual, Left: left.Value(), Right: right.Value()}
+	_, leftJoins := g.variableOf(comparison.Left)
+	_, rightJoins := g.variableOf(comparison.Right)
+	isUnfilteredAlias := func(other *block.Relation) bool {
+		return len(g.Filters[other]) == 0 && g.Resolver.SameSource(r.Table, other.Table)
+	}
+	if leftJoins && rightJoins && g.canCompare(comparison) && slices.ContainsFunc(g.Atoms(), isUnfilteredAlias) && g.Cyclic() {
+		delete(g.Filters, r)
+		g.addComparison(comparison)
+	}
 }
 
 // testsEverything reports whether the operator has all conditions and relations so far. Any that DuckDB
