@@ -28,11 +28,11 @@ const (
 // Both are called in parallel, but a record is never loaded after its index was emitted.
 func Stream(run *work.Run, n, low, high int, load, emit func(at int, records []uint64)) {
 	if n <= cachedRecords {
-		room := mem.Raw[uint64](run.Arena, 2*n, purpose)
-		defer mem.Free(run.Arena, room)
+		buffer := mem.Raw[uint64](run.Arena, 2*n, purpose)
+		defer mem.Free(run.Arena, buffer)
 		if n > 0 {
-			load(0, room[:n])
-			emit(0, sortPart(room[:n], room[n:], low, high))
+			load(0, buffer[:n])
+			emit(0, sortPart(buffer[:n], buffer[n:], low, high))
 		}
 		return
 	}
@@ -54,13 +54,13 @@ func Stream(run *work.Run, n, low, high int, load, emit func(at int, records []u
 			emit(starts[part], sortPart(records, scratch[worker], low, p.shift))
 		}
 	})
-	for _, room := range scratch {
-		mem.Free(run.Arena, room)
+	for _, buffer := range scratch {
+		mem.Free(run.Arena, buffer)
 	}
 	for part := range 1 << width {
 		if first := starts[part]; isLarge(part) {
 			Stream(run, starts[part+1]-first, low, p.shift,
-				func(from int, room []uint64) { copy(room, parted[first+from:]) },
+				func(from int, buffer []uint64) { copy(buffer, parted[first+from:]) },
 				func(at int, sorted []uint64) { emit(first+at, sorted) })
 		}
 	}
@@ -72,7 +72,7 @@ type histogram [digitValues]uint32
 type partition struct {
 	run       *work.Run
 	n, pieces int
-	load      func(from int, room []uint64)
+	load      func(from int, buffer []uint64)
 	shift     int
 	mask      uint64
 	counts    []histogram // by piece
@@ -80,9 +80,9 @@ type partition struct {
 
 func (p *partition) eachBlock(f func(piece, from int, block []uint64)) {
 	p.run.Each(p.pieces, func(_, piece int) {
-		room := make([]uint64, blockRecords)
+		buffer := make([]uint64, blockRecords)
 		for from, end := p.n*piece/p.pieces, p.n*(piece+1)/p.pieces; from < end; from += blockRecords {
-			block := room[:min(blockRecords, end-from)]
+			block := buffer[:min(blockRecords, end-from)]
 			p.load(from, block)
 			f(piece, from, block)
 		}

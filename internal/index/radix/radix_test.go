@@ -28,7 +28,7 @@ func TestSortIsAStableSortOnItsBits(t *testing.T) {
 		want := slices.Clone(records)
 		slices.SortStableFunc(want, func(a, b uint64) int { return cmp.Compare(a>>c.low, b>>c.low) })
 		radix.Stream(run, c.n, c.low, c.high,
-			func(from int, room []uint64) { copy(room, records[from:]) },
+			func(from int, buffer []uint64) { copy(buffer, records[from:]) },
 			func(at int, sorted []uint64) { copy(records[at:], sorted) })
 		require.True(t, slices.Equal(want, records), "%+v", c)
 	}

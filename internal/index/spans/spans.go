@@ -2,7 +2,7 @@
 //
 // Span i is from[i] up to to[i], and the output of each follows that of the last. A branch on the
 // length of a span would mispredict, so the loops move several values at a time whatever it is: every
-// output, and the values that Widen reads, must have Slack of room past their end.
+// output, and the values that Widen reads, must have Slack spare elements past their end.
 package spans
 
 // Slack is how far the functions may overrun.
@@ -10,7 +10,8 @@ const Slack = 16
 
 // List writes the number of the span, counted from first, and the row of each member of the spans.
 func List(numbers, rows, from, to []int32, first int32) {
-	if to = to[:len(from)]; vectorised {
+	to = to[:len(from)]
+	if vectorised {
 		listAVX2(numbers, rows, from, to, first)
 		return
 	}
@@ -24,7 +25,8 @@ func List(numbers, rows, from, to []int32, first int32) {
 
 // Repeat writes value i once for each member of span i.
 func Repeat(words, values []int64, from, to []int32) {
-	if from, to = from[:len(values)], to[:len(values)]; vectorised {
+	from, to = from[:len(values)], to[:len(values)]
+	if vectorised {
 		repeatAVX2(words, values, from, to)
 		return
 	}
@@ -40,7 +42,8 @@ func Repeat(words, values []int64, from, to []int32) {
 
 // Widen writes the values in the spans.
 func Widen(words []int64, values, from, to []int32) {
-	if to = to[:len(from)]; vectorised {
+	to = to[:len(from)]
+	if vectorised {
 		widenAVX2(words, values, from, to)
 		return
 	}

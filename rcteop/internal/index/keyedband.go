@@ -138,9 +138,12 @@ func (s *sorted) orderKeys(run *work.Run, by Key, starts []int32) {
 	for i := range rows {
 		rows[i] = rankedRow{s.rank(by, first+i), int32(i)}
 	}
+	byRank := func(a, b rankedRow) int {
+		run.Check() // one key may have most of the rows
+		return cmp.Compare(a.rank, b.rank)
+	}
 	for group, end := range starts[1:] {
-		run.Check()
-		slices.SortFunc(rows[int(starts[group])-first:int(end)-first], func(a, b rankedRow) int { return cmp.Compare(a.rank, b.rank) })
+		slices.SortFunc(rows[int(starts[group])-first:int(end)-first], byRank)
 	}
 	for i, ranked := range rows {
 		s.ranks[first+i] = ranked.rank
