@@ -11,13 +11,13 @@ import (
 // rowBytes of strings or lists count as much as a row toward the size of a piece.
 const rowBytes = 24
 
-// runDivisible runs epoch by epoch while the frontier is small, and then depth first.
+// runDivisible runs epoch by epoch while the frontier is small or its rows merge, and then depth first.
 func (r *root) runDivisible(reader *pipeline.Pipeline) {
 	limits, growth := r.exec.Limits, 1.0
 	r.start(reader)
 	for number := int64(1); r.goesOn(number); number++ {
 		rows := r.frontier.Rows
-		if rows > 0 && limits.DepthFirst.Decide(float64(rows)*growth > float64(2*limits.PieceRows)) {
+		if rows > 0 && !r.reducer.Active() && limits.DepthFirst.Decide(float64(rows)*growth > float64(2*limits.PieceRows)) {
 			stack := schedule.NewStack(r.frontier, rows, number, growth, limits.PieceRows)
 			r.eachSubrecursion(reader, func(s *subrecursion) {
 				d := newDepthFirst(s)

@@ -4,6 +4,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/frontier"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/sink"
 )
@@ -22,8 +23,9 @@ type fixpoint struct {
 	// At the end of an epoch, the store that next has filled becomes the frontier.
 	frontier *sink.Store
 	next     *sink.Collector
-	// read is what the step reads as the frontier: all of it, or a piece.
-	read *column.Batch
+	// read is what the step reads as the frontier: what the reducer leaves of it, or a piece.
+	reducer frontier.Reducer
+	read    *column.Batch
 	// clock moves whenever that does, and restarts counts the times that the anchor has run.
 	clock, restarts int64
 	// passed counts the rows of all frontiers since then.
@@ -37,7 +39,7 @@ func (c *compiler) newFixpoint(r *algebra.Recursion, anchor []pipeline.Stream, l
 		passed = r.Candidate
 	}
 	f := &fixpoint{
-		Recursion: r, exec: exec, maxEpochs: c.maxEpochs, log: log, frontier: sink.NewStore(exec, passed, frontierPurpose),
+		Recursion: r, exec: exec, maxEpochs: c.maxEpochs, log: log, reducer: frontier.Whole{}, frontier: sink.NewStore(exec, passed, frontierPurpose),
 		next: &sink.Collector{Columns: passed, Into: sink.NewStore(exec, passed, frontierPurpose)},
 	}
 	f.form = newForm(exec, r, f.next, isRoot && c.maxEpochs < 0)
@@ -97,7 +99,7 @@ func (f *fixpoint) start(out pipeline.Receiver) {
 
 // goesOn reports whether the step must run. Without a key, DuckDB runs it once even after an empty anchor.
 func (f *fixpoint) goesOn(number int64) bool {
-	return f.frontier.Rows > 0 || number == 1 && f.Key == nil
+	return f.read.Rows > 0 || number == 1 && f.Key == nil
 }
 
 // advance runs the step.
@@ -126,4 +128,5 @@ func (f *fixpoint) epoch(number int64, query pipeline.Pipelines, out pipeline.Re
 	f.passed += f.frontier.Rows
 	f.log.record(number, f.frontier.Rows)
 	out.Emit(f.read)
+	f.read = f.reducer.Reduce(f.read)
 }

@@ -46,8 +46,8 @@ func newForm(exec *pipeline.Executor, r *algebra.Recursion, next *sink.Collector
 		return newKeyedUnionAll(exec, r, next, readByStep)
 	}
 	f := &keyedUnion{keyed: keyed{sink.NewKeyedState(exec, r, readByStep, next)}, prepare: r.Key.Prepare}
-	if mayReorder && exec.Plan.Schedule.BestFirst != nil && len(r.Key.Payloads) == 1 {
-		f.state.AllowBestFirst(0)
+	if mayReorder && exec.Plan.Schedule.BestFirst != nil {
+		f.state.AllowBestFirst(exec.Plan.Schedule.BestFirst.Payload)
 	}
 	if readByStep {
 		return &probedKeyedUnion{keyedUnion: f, deferred: sink.NewDeferred(f.state)}

@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/frontier"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
@@ -47,7 +48,7 @@ func (inv *invocation) compile() (result *pipeline.Relation) {
 	root := inv.newRoot()
 	switch {
 	case plan.Summary != nil:
-		result = c.relationOf(plan.Summary)
+		result = c.summary()
 	case root.seeds != nil: // its parts need a pipeline to hand their rows to
 		result = c.collect(&algebra.Scan{Source: plan.Root, Columns: plan.Root.Result}, plan.Root.Result)
 	default:
@@ -93,7 +94,11 @@ func (inv *invocation) newRoot() *root {
 		anchor = []pipeline.Stream{{Source: r.seeds, Columns: recursion.Candidate}}
 	}
 	r.fixpoint = c.newFixpoint(recursion, anchor, inv.log)
-	c.relations[recursion] = &pipeline.Relation{Refill: r.complete, Produce: r.produce}
+	r.reducer = frontier.New(c.exec)
+	c.relations[recursion] = &pipeline.Relation{Refill: r.complete}
+	if summary := c.exec.Plan.Summary; summary == nil || !algebra.ReadsShared(summary.Query.Node, recursion) {
+		c.relations[recursion].Produce = r.produce // otherwise its reader may run more than once
+	}
 	return r
 }
 

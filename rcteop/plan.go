@@ -15,6 +15,9 @@
 //	join      the operators that probe them
 //	sink      stored rows, sets, groups and the keyed state
 //	schedule  the orders of work other than epoch by epoch
+//	frontier  the rows that need not go on
+//
+// Before any of that, the optimizer revises the plan from what package statistics finds in the inputs.
 package rcteop
 
 import (
@@ -23,6 +26,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/logical/optimizer"
+	"github.com/quiver-duckdb/quiver/rcteop/internal/statistics"
 )
 
 // Plan is a recursion, ready to run.
@@ -53,7 +57,10 @@ func (p *Plan) Start(run *work.Run, inputs operator.Inputs) (operator.Result, er
 }
 
 func (p *Plan) run(run *work.Run, inputs operator.Inputs, to *result) {
-	plan := optimizer.Refit(p.Algebra, newStatistics(run, p.Algebra, inputs))
+	plan := optimizer.Refit(p.Algebra, statistics.Of(run, p.Algebra, inputs), run.Thresholds.Rewrite)
+	for _, rewrite := range plan.Rewrites {
+		run.Profile.Add(work.Measurement{Kind: "rewrite", Name: rewrite})
+	}
 	out := newOutlet(to, plan, p.Returned)
 	inv := newInvocation(run, plan, p.MaxEpochs, inputs, out)
 	defer inv.log.report()
@@ -65,7 +72,7 @@ func (p *Plan) run(run *work.Run, inputs operator.Inputs, to *result) {
 }
 
 // Ordered implements operator.Plan: rows come epoch by epoch, unless the query cannot tell.
-func (p *Plan) Ordered() bool { return !p.Algebra.Unordered || p.Algebra.Summary != nil }
+func (p *Plan) Ordered() bool { return !p.Algebra.Unordered }
 
 // Explain implements operator.Plan.
 func (p *Plan) Explain() operator.Note { return p.Algebra.Explain() }

@@ -42,6 +42,7 @@ type recursionGraph struct {
 	script string
 	// large says that an epoch spans several batches, so that no step may be quadratic.
 	large bool
+	nodes int
 }
 
 // node returns the constant for a node.
@@ -55,7 +56,7 @@ func drawRecursionGraph(t *rapid.T) recursionGraph {
 		g.key = rapid.SampledFrom(recursionKeys).Draw(t, "key type")
 	}
 	nodes := rapid.SampledFrom([]int{3, 5, 5, 12, 12, 40, 4000}).Draw(t, "nodes")
-	g.large = nodes > 100
+	g.nodes, g.large = nodes, nodes > 100
 	edges, seed := nodes*rapid.IntRange(0, 5).Draw(t, "density")/2, rapid.IntRange(0, 999).Draw(t, "seed")
 	nullEvery := rapid.SampledFrom([]int{1 << 30, 7}).Draw(t, "NULLs")
 	random := func(salt, limit int) string {

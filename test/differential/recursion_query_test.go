@@ -28,13 +28,22 @@ func (d *recursionDraw) upTo(label string, choices []string, costly ...string) s
 	return d.one(label, choices...)
 }
 
+// mostly draws what a rule needs, and now and then something else. A query then seldom breaks more than one
+// precondition, so that a missing check shows.
+func (d *recursionDraw) mostly(label, usual string, others ...string) string {
+	if !d.sometimes("unusual " + label) {
+		return usual
+	}
+	return d.one(label, others...)
+}
+
 func (d *recursionDraw) sometimes(label string) bool {
 	return rapid.IntRange(0, 2).Draw(d.T, label) == 2
 }
 
 func drawRecursion(t *rapid.T, graph recursionGraph) string {
 	d := &recursionDraw{T: t, recursionGraph: graph}
-	families := []func() string{d.general, d.general, d.general, d.fromManySources, d.ranked}
+	families := []func() string{d.general, d.general, d.general, d.fromManySources, d.ranked, d.underOuterQuery, d.underOuterQuery, d.overRecurring, d.lateral}
 	return rapid.SampledFrom(families).Draw(t, "family")()
 }
 

@@ -22,6 +22,7 @@ type Thresholds struct {
 	Index     Index
 	Join      Join
 	Recursion Recursion
+	Rewrite   Rewrite
 }
 
 // Default returns the thresholds that users get. All callers share the value.

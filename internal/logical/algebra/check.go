@@ -16,28 +16,17 @@ func (p *Plan) Check(settings expr.Settings) error {
 		}
 	}
 	var all []*expr.Expr
-	define := func(definitions []Definition) {
-		for _, d := range definitions {
-			all = append(all, d.Value)
-		}
-	}
 	for _, source := range p.Defined {
 		if r, ok := source.(*Recursion); ok && r.Key != nil {
-			define(r.Key.Prepare)
+			for _, d := range r.Key.Prepare {
+				all = append(all, d.Value)
+			}
 			all = append(all, r.Key.Differs...)
 		}
 	}
 	p.Walk(func(n Node) {
-		switch n := n.(type) {
-		case *Filter:
-			all = append(all, n.Conditions...)
-		case *Multiway:
-			all = append(all, n.Conditions...)
-		case *Project:
-			define(n.Definitions)
-		case *Join:
-			define(n.Early)
-			all = append(all, n.Conditions...)
+		for _, e := range Expressions(n) {
+			all = append(all, *e)
 		}
 	})
 	for _, e := range all {

@@ -77,3 +77,68 @@ func (c cloner) node(original Node) Node {
 	}
 	return twin
 }
+
+// Copy returns a second query like one that is not yet optimized. It reads the same sources, and has
+// new numbers for all its columns.
+func (p *Plan) Copy(b Branch) Branch {
+	numbers := map[int]int{None: None}
+	renumber := func(col int) int {
+		if _, known := numbers[col]; !known {
+			numbers[col] = p.NewColumn(p.Columns[col].Name, p.Columns[col].Type)
+		}
+		return numbers[col]
+	}
+	twin := cloner{}.node(b.Node)
+	Walk(twin, func(n Node) { renumbering(renumber).apply(n) })
+	return Branch{twin, renumbering(renumber).all(b.Columns)}
+}
+
+type renumbering func(col int) int
+
+func (to renumbering) all(cols []int) []int {
+	renumbered := make([]int, len(cols))
+	for i, col := range cols {
+		renumbered[i] = to(col)
+	}
+	return renumbered
+}
+
+func (to renumbering) apply(n Node) {
+	for _, e := range Expressions(n) {
+		*e = (*e).Remap(to)
+	}
+	switch n := n.(type) {
+	case *Scan:
+		n.Columns = to.all(n.Columns)
+	case *Project:
+		for i, d := range n.Definitions {
+			n.Definitions[i].Column = to(d.Column)
+		}
+	case *Join:
+		if n.Kind == Mark {
+			n.Mark = to(n.Mark)
+		}
+	case *Aggregate:
+		n.Keys, n.Carried = to.all(n.Keys), SetOf(to.all(n.Carried)...)
+		for i := range n.Calls {
+			call := &n.Calls[i]
+			call.Column, call.Arguments, call.Filter = to(call.Column), to.all(call.Arguments), to(call.Filter)
+		}
+	case *Window:
+		for i, call := range n.Calls {
+			n.Calls[i].Column, n.Calls[i].Inputs = to(call.Column), to.all(call.Inputs)
+		}
+	case *Union:
+		n.Columns = to.all(n.Columns)
+		for i, branch := range n.Branches {
+			n.Branches[i].Columns = to.all(branch.Columns)
+		}
+	case *Sort:
+		n.Orders = slices.Clone(n.Orders)
+		for i, order := range n.Orders {
+			n.Orders[i].Column = to(order.Column)
+		}
+	case *Unnest:
+		n.Lists, n.Items, n.Ordinal = to.all(n.Lists), to.all(n.Items), to(n.Ordinal)
+	}
+}

@@ -3,6 +3,7 @@ package algebra
 import (
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/condition"
 )
@@ -93,4 +94,49 @@ func Inlined(e *expr.Expr, definitions []Definition) *expr.Expr {
 		return nil
 	}
 	return inlined
+}
+
+// IsOver reports whether e reads some of the columns, and no other.
+func IsOver(e *expr.Expr, cols Set) bool {
+	if e.Kind == expr.Column {
+		return cols.Has(e.Index)
+	}
+	read := e.Columns()
+	return len(read) > 0 && cols.Covers(read)
+}
+
+// Membership returns the operands of a condition that holds just where a list contains a value, or nil.
+// Unless one of them is NULL or the list holds a NULL, it is false elsewhere.
+func Membership(e *expr.Expr) (list, value *expr.Expr) {
+	switch {
+	case slices.ContainsFunc([]string{"list_contains", "array_contains", "list_has", "array_has", "contains"}, e.Is):
+		if e.Args[0].Type.ID == column.List && e.Args[0].Type.Item(0).Equal(e.Args[1].Type) {
+			return e.Args[0], e.Args[1]
+		}
+	case e.Is(expr.Case) && len(e.Args) == 3 && e.Args[1].Same(expr.NewBool(true)):
+		if list, value = Membership(e.Args[0]); list != nil && isUnknownMembership(e.Args[2], value) {
+			return list, value
+		}
+	}
+	return nil, nil
+}
+
+// isUnknownMembership recognizes what the planner writes for value = ANY(list) where the list lacks the value:
+//
+//	CASE WHEN value IS NULL OR NOT list_position(list, NULL) IS NULL THEN (NULL or false) ELSE false END
+func isUnknownMembership(e, value *expr.Expr) bool {
+	if !e.Is(expr.Case) || len(e.Args) != 3 || !e.Args[0].Is(expr.Or) || len(e.Args[0].Args) != 2 || !neverTrue(e) || !e.Args[2].Same(expr.NewBool(false)) {
+		return false
+	}
+	isNull, holdsNull := e.Args[0].Args[0], e.Args[0].Args[1]
+	seeksNull := holdsNull.Is(expr.Not) && holdsNull.Args[0].Is(expr.IsNull) && holdsNull.Args[0].Args[0].Is("list_position") &&
+		holdsNull.Args[0].Args[0].Args[1].Value.Null
+	return isNull.Is(expr.IsNull) && (isNull.Args[0].Same(value) || value.Is(expr.Cast) && isNull.Args[0].Same(value.Args[0])) && seeksNull
+}
+
+func neverTrue(e *expr.Expr) bool {
+	if e.Is(expr.Case) && len(e.Args) == 3 {
+		return neverTrue(e.Args[1]) && neverTrue(e.Args[2])
+	}
+	return e.Kind == expr.Constant && e.Value.Word == 0
 }

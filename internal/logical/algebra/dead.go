@@ -32,11 +32,8 @@ func (p *Plan) BlankDeadColumns() bool {
 func (p *Plan) liveColumns() map[int]bool {
 	root, origins := p.Root, p.copies()
 	var needed []int
-	if p.Summary != nil {
-		needed = slices.Clone(p.Summary.Query.Columns)
-	}
-	for position, col := range root.Candidate {
-		if p.Summary == nil && !p.Unread.Has(position) {
+	for position, col := range p.Returned() {
+		if !p.Unread.Has(position) {
 			needed = append(needed, col)
 		}
 	}

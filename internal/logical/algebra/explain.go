@@ -13,6 +13,9 @@ import (
 // Explain describes the plan. Each query is a list of stages, in the order that a row meets them.
 func (p *Plan) Explain() operator.Note {
 	note := p.explainRecursion(p.Root)
+	for _, rewrite := range p.Rewrites {
+		note.Below = append(note.Below, operator.Note{Text: "rewritten: " + rewrite})
+	}
 	if p.Written != nil {
 		note.Below = append(note.Below, operator.Note{Text: "the plan is revised once the inputs are known"})
 	}

@@ -20,21 +20,32 @@ type Plan struct {
 	Root *Recursion
 	// Summary, unless nil, is a query over the result of Root whose rows the plan returns instead.
 	Summary *Shared
-	// Unread are positions in the result of Root whose values nothing outside the plan reads.
+	// Unread are positions in the plan's rows whose values nothing outside the plan reads.
 	Unread Set
 	// Unordered says that what is outside the plan reads all its rows, and takes them in any order.
 	Unordered bool
+	// Top is nil unless what is outside the plan reads only the first of its rows in some order.
+	Top *Top
+	// CountsEpochs says that the number of epochs is limited, and so must be what DuckDB's would be.
+	CountsEpochs bool
 	// Columns describes each column by its number.
 	Columns []column.Field
 	Inputs  []*Input
 	// Defined lists the sources that the plan computes, each after those that it reads.
 	Defined []Source
 
-	// Schedule is set by the optimizer.
+	// Schedule and Rewrites, which names the rules that were applied, are set by the optimizer.
 	Schedule Schedule
+	Rewrites []string
 	// Written is nil unless the statistics of the inputs may lead to a better plan. Then it is the plan
 	// before optimization.
 	Written *Plan
+}
+
+// Top is an ORDER BY with a LIMIT. Order is its first term.
+type Top struct {
+	Order Order
+	Rows  int
 }
 
 // Returned returns the columns of the plan's rows.
@@ -151,6 +162,19 @@ func Branches(source Source) []*Branch {
 		return []*Branch{&source.Query}
 	case *Recursion:
 		return []*Branch{&source.Anchor, &source.Step}
+	}
+	return nil
+}
+
+// RecursionOf returns the recursion whose rows a source has, finished or not, or nil.
+func RecursionOf(source Source) *Recursion {
+	switch source := source.(type) {
+	case *Recursion:
+		return source
+	case Frontier:
+		return source.Of
+	case Recurring:
+		return source.Of
 	}
 	return nil
 }

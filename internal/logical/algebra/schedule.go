@@ -14,6 +14,27 @@ type Schedule struct {
 	Entry []*expr.Expr
 	// Pivot is None, or the position of a column whose values cut the recursion into independent ones.
 	Pivot int
+	// Merge is nil unless equal rows of a frontier may go on as one.
+	Merge *Merge
+	// Cutoff is nil unless rows of a frontier may be dropped for being worse than those that are sought.
+	Cutoff *Cutoff
+}
+
+// Merge describes the merging of identical rows in a frontier.
+type Merge struct {
+	// Count is None, or the position of a BIGINT that says how many rows a row stands for.
+	Count int
+}
+
+// Cutoff says that the query seeks only the best few rows of the result, and that no row leads to a
+// better one. Once that many are found, a row that is worse than all of them need not go on.
+type Cutoff struct {
+	// Position is that of the value that ranks the rows. The least is the best, unless Greatest is set.
+	Position int
+	Greatest bool
+	// Rows are sought, among those that meet these conditions over the columns of the result.
+	Rows  int
+	Among []*expr.Expr
 }
 
 // BestFirst names the payload by which a monotone recursion ranks its keys.

@@ -1,6 +1,10 @@
 package algebra
 
-import "math"
+import (
+	"math"
+
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+)
 
 // Statistics describes the inputs of a plan, each by its number. Positions are those of a Scan.
 type Statistics interface {
@@ -10,10 +14,17 @@ type Statistics interface {
 	FanOut(input int, positions []int) float64
 	// Range returns bounds on a column.
 	Range(input, position int) Range
+	// Whole reports whether no value of a decimal column has a fraction.
+	Whole(input, position int) bool
+	// LongestPath returns the most rows in a chain in which each has at from what the one before has
+	// at to. It is infinite if there is a cycle. This costs about as much as an index of the input.
+	LongestPath(input, from, to int) float64
+	// Constant returns the range of an expression without columns, and whether it can be computed.
+	Constant(e *expr.Expr) (Range, bool)
 }
 
-// Range bounds a number, the word of a date or timestamp, or the length of a list. A value may be NaN
-// only if High is infinite.
+// Range bounds a number, the word of a date or timestamp, the microseconds of an interval, or the length
+// of a list. A value may be NaN only if High is infinite.
 type Range struct {
 	Low, High float64
 	Nullable  bool

@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+)
 
 // Walk visits n and all nodes below it, but not the definitions of the sources that they scan.
 func Walk(n Node, visit func(Node)) {
@@ -103,4 +107,44 @@ func ReadsShared(n Node, source Source) bool {
 		}
 	})
 	return direct < len(ScansOf(n, source))
+}
+
+// Replace puts a node in the place of another that lies at or below top.
+func Replace(top *Node, old, replacement Node) {
+	if *top == old {
+		*top = replacement
+		return
+	}
+	for _, child := range (*top).Children() {
+		Replace(child, old, replacement)
+	}
+}
+
+// Contains reports whether n or a node below it passes a test.
+func Contains(n Node, test func(Node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.Children(), func(child *Node) bool { return Contains(*child, test) })
+}
+
+// Expressions returns the places of the expressions that n itself evaluates.
+func Expressions(n Node) []**expr.Expr {
+	var conditions []*expr.Expr
+	var definitions []Definition
+	switch n := n.(type) {
+	case *Filter:
+		conditions = n.Conditions
+	case *Multiway:
+		conditions = n.Conditions
+	case *Project:
+		definitions = n.Definitions
+	case *Join:
+		conditions, definitions = n.Conditions, n.Early
+	}
+	var places []**expr.Expr
+	for i := range conditions {
+		places = append(places, &conditions[i])
+	}
+	for i := range definitions {
+		places = append(places, &definitions[i].Value)
+	}
+	return places
 }

@@ -19,21 +19,12 @@ func equalities(conditions []*expr.Expr, left, right algebra.Set) []equality {
 		}
 		for side, a := range condition.Args {
 			b := condition.Args[1-side]
-			if isOver(b, right) && isOver(a, left) {
+			if algebra.IsOver(b, right) && algebra.IsOver(a, left) {
 				found = append(found, equality{condition, unwidened(a), unwidened(b)})
 			}
 		}
 	}
 	return found
-}
-
-// isOver reports whether e reads some of the columns, and no other.
-func isOver(e *expr.Expr, cols algebra.Set) bool {
-	if e.Kind == expr.Column {
-		return cols.Has(e.Index)
-	}
-	read := e.Columns()
-	return len(read) > 0 && cols.Covers(read)
 }
 
 // unwidened strips a cast to a wider integer, which does not change the word of a key.

@@ -42,8 +42,8 @@ func (o *optimizer) orderJoins(top *algebra.Join, conditions []*expr.Expr) algeb
 	r.gather(top)
 	r.driveFromSemiJoin()
 	first := r.take(slices.MaxFunc(r.members, func(a, b *member) int {
-		if a.startRank() != b.startRank() {
-			return cmp.Compare(a.startRank(), b.startRank())
+		if r.startRank(a) != r.startRank(b) {
+			return cmp.Compare(r.startRank(a), r.startRank(b))
 		}
 		return cmp.Compare(r.crossProducts(b), r.crossProducts(a))
 	}))
@@ -65,11 +65,14 @@ func (r *region) joinNext() {
 		return
 	}
 	m := r.take(r.next())
-	if at := r.alternation(m); at >= 0 && len(equalities(r.conditions, r.known, m.columns)) == 0 {
-		r.joinAlternatives(m, at)
-	} else {
-		r.join(m)
+	if len(equalities(r.conditions, r.known, m.columns)) == 0 {
+		if at := r.alternation(m); at >= 0 {
+			r.joinAlternatives(m, at)
+			return
+		}
+		r.deriveKey(m)
 	}
+	r.join(m)
 }
 
 func (r *region) gather(n algebra.Node) {
@@ -166,98 +169,6 @@ func (r *region) driveFromSemiJoin() {
 		r.dependents = slices.Delete(r.dependents, i, i+1)
 		return
 	}
-}
-
-// startRank ranks a member as the start of the chain. The others are indexed, which costs least if
-// they do not change, or are small.
-func (m *member) startRank() int {
-	switch {
-	case len(m.changing) == 0 && single(m.node):
-		return 0
-	case len(m.changing) == 0:
-		return 1
-	case single(m.node):
-		return 2
-	case slices.ContainsFunc(m.changing, func(s algebra.Source) bool { _, is := s.(algebra.Frontier); return is }):
-		return 4
-	}
-	return 3
-}
-
-// crossProducts counts the members that change and would join without a key in a chain that starts at first.
-func (r *region) crossProducts(first *member) int {
-	trial := &region{plan: r.plan, members: slices.Clone(r.members), conditions: r.conditions, known: first.columns}
-	count := 0
-	trial.take(first)
-	for len(trial.members) > 0 {
-		m := trial.take(trial.next())
-		if len(m.changing) > 0 && len(equalities(trial.conditions, trial.known, m.columns)) == 0 {
-			count++
-		}
-		trial.known = trial.known.With(m.columns...)
-		trial.takeConditions(covered(trial.known))
-	}
-	return count
-}
-
-// single reports whether n is known to have at most one row.
-func single(n algebra.Node) bool {
-	switch n := n.(type) {
-	case *algebra.Scan:
-		input, isInput := n.Source.(*algebra.Input)
-		return n.Source == algebra.OneRow{} || isInput && input.Single
-	case *algebra.Aggregate:
-		return len(n.Keys) == 0
-	case *algebra.Limit:
-		return n.Count <= 1
-	case *algebra.Project:
-		return single(n.Input)
-	case *algebra.Filter:
-		return single(n.Input)
-	}
-	return false
-}
-
-// next picks the member to join: one row that lets a condition apply, else the one with the most
-// keys, else one that gives another its keys.
-func (r *region) next() *member {
-	const oneRowRank, keyRank = 1 << 20, 4
-	rank := func(m *member) int {
-		both := r.known.With(m.columns...)
-		applies := slices.ContainsFunc(r.conditions, covered(both))
-		if single(m.node) && applies {
-			return oneRowRank
-		}
-		rank := keyRank * len(equalities(r.conditions, r.known, m.columns))
-		if rank == 0 && r.alternation(m) >= 0 {
-			return keyRank
-		}
-		if rank == 0 && slices.ContainsFunc(r.members, func(other *member) bool {
-			return other != m && len(equalities(r.conditions, both, other.columns)) > 0
-		}) {
-			rank = 2
-		}
-		if applies {
-			rank++
-		}
-		if rank == 0 && len(m.changing) > 0 {
-			return -1 // a later member may still give it a key
-		}
-		return rank
-	}
-	best := slices.MaxFunc(r.members, func(a, b *member) int { return cmp.Compare(rank(a), rank(b)) })
-	if rank(best) == oneRowRank || len(best.changing) > 0 {
-		return best
-	}
-	// The data may show that another input, with a key or a key to give, has far fewer matches.
-	const farFewer = 2
-	for _, m := range r.members {
-		rivals := m != best && len(m.changing) == 0 && rank(m) > 1 && r.alternation(best) < 0
-		if rivals && farFewer*r.fanOutOf(m) < r.fanOutOf(best) {
-			best = m
-		}
-	}
-	return best
 }
 
 func (r *region) take(m *member) *member {

@@ -1,15 +1,20 @@
-// Package optimizer turns a plan as it was written into one to run. It moves conditions down, orders the
-// joins outward from the frontier, gives them keys, drops unused columns, and says in which orders the
-// root may run.
+// Package optimizer turns a plan as it was written into one to run. It applies the rules, moves conditions
+// down, orders the joins outward from the frontier, gives them keys, drops unused columns, and says in
+// which orders the root may run.
 //
 // It does so twice where the data matters: while the query is bound, assuming nothing of the inputs,
 // and again from their statistics once they are fed.
 package optimizer
 
 import (
+	"math"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
+	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/logical/proof"
+	"github.com/quiver-duckdb/quiver/internal/logical/rules"
 )
 
 // optimizer changes one plan in place.
@@ -21,7 +26,7 @@ type optimizer struct {
 // Optimize returns a plan that is right for any data.
 func Optimize(written *algebra.Plan) *algebra.Plan {
 	data := new(unknownData)
-	plan := optimize(written, data)
+	plan := optimize(written, data, tuning.Default().Rewrite)
 	if data.consulted {
 		plan.Written = written
 	}
@@ -29,11 +34,11 @@ func Optimize(written *algebra.Plan) *algebra.Plan {
 }
 
 // Refit returns the best form of an optimized plan for its data. It reads the same fed columns.
-func Refit(plan *algebra.Plan, data algebra.Statistics) *algebra.Plan {
+func Refit(plan *algebra.Plan, data algebra.Statistics, choices tuning.Rewrite) *algebra.Plan {
 	if plan.Written == nil {
 		return plan
 	}
-	fitted := optimize(plan.Written, data)
+	fitted := optimize(plan.Written, data, choices)
 	for i, input := range fitted.Inputs {
 		if !plan.Inputs[i].Fed.Covers(input.Fed) {
 			return plan
@@ -43,12 +48,13 @@ func Refit(plan *algebra.Plan, data algebra.Statistics) *algebra.Plan {
 	return fitted
 }
 
-func optimize(written *algebra.Plan, data algebra.Statistics) *algebra.Plan {
+func optimize(written *algebra.Plan, data algebra.Statistics, choices tuning.Rewrite) *algebra.Plan {
 	o := &optimizer{Plan: written.Clone(), data: data}
 	o.Prune()
 	if o.BlankDeadColumns() {
 		o.Prune()
 	}
+	rules.Apply(o.Plan, data, choices)
 	sources := o.Defined
 	o.Defined = nil
 	for _, source := range sources {
@@ -58,6 +64,9 @@ func optimize(written *algebra.Plan, data algebra.Statistics) *algebra.Plan {
 		o.Defined = append(o.Defined, source) // after those that placing it has defined
 	}
 	o.Prune()
+	if root := o.Root; !root.All && root.Key == nil {
+		o.dedupeEarly(root.Step.Node, algebra.SetOf(root.Step.Columns...))
+	}
 	o.schedule()
 	o.Walk(o.hoist)
 	o.Walk(o.shareSubexpressions)
@@ -68,6 +77,9 @@ func (o *optimizer) schedule() {
 	s := &o.Schedule
 	s.BestFirst = proof.New(o.Plan, o.data).Monotone(o.Root)
 	s.DepthFirst, s.Entry, s.Pivot = proof.DepthFirst(o.Plan), proof.Entry(o.Root), proof.Pivot(o.Plan)
+	if s.Cutoff != nil { // it compares the rows of all branches and parts
+		s.DepthFirst, s.Pivot = false, algebra.None
+	}
 }
 
 // unknownData gives answers that allow nothing, and notes that better ones would be of use.
@@ -86,4 +98,19 @@ func (u *unknownData) FanOut(int, []int) float64 {
 func (u *unknownData) Range(int, int) algebra.Range {
 	u.consulted = true
 	return algebra.Unbounded
+}
+
+func (u *unknownData) Whole(int, int) bool {
+	u.consulted = true
+	return false
+}
+
+func (u *unknownData) LongestPath(int, int, int) float64 {
+	u.consulted = true
+	return math.Inf(1)
+}
+
+func (u *unknownData) Constant(*expr.Expr) (algebra.Range, bool) {
+	u.consulted = true
+	return algebra.Unbounded, false
 }

@@ -132,16 +132,3 @@ func (f *Facts) InputOf(scan *algebra.Scan) int {
 	input, _ := scan.Source.(*algebra.Input)
 	return slices.Index(f.plan.Inputs, input)
 }
-
-// recursionOf returns the recursion whose rows a scan reads, finished or not, or nil.
-func recursionOf(scan *algebra.Scan) *algebra.Recursion {
-	switch source := scan.Source.(type) {
-	case *algebra.Recursion:
-		return source
-	case algebra.Frontier:
-		return source.Of
-	case algebra.Recurring:
-		return source.Of
-	}
-	return nil
-}

@@ -24,7 +24,7 @@ func (f *Facts) Increment(e *expr.Expr, r *algebra.Recursion, position int) (Inc
 	}
 	adds := e.Is("+") && Numeric(e.Type) || slices.ContainsFunc(listConcatenations, e.Is) || e.Is("||") && e.Type.ID == column.List
 	switch {
-	case isListLength(e), isListCast(e), e.Is(expr.Cast) && Numeric(e.Type) && Numeric(e.Args[0].Type) && keepsValue(e):
+	case IsListLength(e), isListCast(e), e.Is(expr.Cast) && Numeric(e.Type) && Numeric(e.Args[0].Type) && keepsValue(e):
 		return f.Increment(e.Args[0], r, position)
 	case len(e.Args) != 2:
 	case adds:
@@ -86,10 +86,10 @@ func passesCandidates(r *algebra.Recursion, position int) bool {
 	})
 }
 
-// Epochs returns an upper bound on the epochs of a recursion, which is infinite unless it has a
+// countedEpochs returns an upper bound on the epochs of a recursion, which is infinite unless it has a
 // counter: an exact number or a list that every step moves one way by at least some amount, and that is
 // held against a limit above each reading of the frontier. A NULL fails that test.
-func (f *Facts) Epochs(r *algebra.Recursion) float64 {
+func (f *Facts) countedEpochs(r *algebra.Recursion) float64 {
 	epochs := math.Inf(1)
 	for position, col := range r.Candidate {
 		t := f.plan.Columns[col].Type
@@ -209,6 +209,14 @@ func (f *Facts) boundColumn(at place, steps float64) {
 			total.High = steps * amount.High
 		}
 		bounds = sum(anchor, total)
+	} else if factors, ok := f.StepFactors(at.of, at.position); ok {
+		growth := 1.0
+		for _, factor := range factors {
+			growth *= max(magnitude(f.Range(factor)), 1)
+		}
+		// Each step may also round up, by less than 1.
+		bounds.High = (magnitude(anchor) + steps) * math.Pow(growth, steps)
+		bounds.Low = -bounds.High
 	}
 	prove(bounds)
 }

@@ -21,12 +21,15 @@ import (
 //	UNION ALL                           if all branches have the pivot in one place
 func Pivot(p *algebra.Plan) int {
 	r := p.Root
+	if !HidesOrder(p) {
+		return algebra.None
+	}
 	for position, col := range r.Candidate {
 		if r.Key != nil && !slices.Contains(r.Key.Columns, col) {
 			continue
 		}
 		step := pivot{r, position}.follow(r.Step.Node)
-		if step.driven && step.columns.Has(r.Step.Columns[position]) && HidesOrder(p) {
+		if step.driven && step.columns.Has(r.Step.Columns[position]) {
 			return position
 		}
 	}

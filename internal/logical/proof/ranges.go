@@ -33,7 +33,7 @@ func (f *Facts) ColumnRange(col int) algebra.Range {
 	case f.InputOf(from.scan) != algebra.None:
 		bounds = f.data.Range(f.InputOf(from.scan), from.position)
 	case from.scan != nil:
-		if proven, ok := f.proven[place{recursionOf(from.scan), from.position}]; ok {
+		if proven, ok := f.proven[place{algebra.RecursionOf(from.scan.Source), from.position}]; ok {
 			bounds = proven
 		}
 	}
@@ -52,6 +52,10 @@ func (f *Facts) Range(e *expr.Expr) algebra.Range {
 	default:
 	}
 	if bounds, ok := f.arithmetic(e); ok {
+		return clip(bounds, e.Type)
+	}
+	if len(e.Columns()) == 0 && e.Items() == nil {
+		bounds, _ := f.data.Constant(e)
 		return clip(bounds, e.Type)
 	}
 	return clip(f.callRange(e), e.Type)
@@ -97,7 +101,7 @@ func (f *Facts) arithmetic(e *expr.Expr) (bounds algebra.Range, ok bool) {
 		}
 		bounds = product(a, algebra.Range{Low: 1 / b.High, High: 1 / b.Low, Nullable: b.Nullable})
 	case "abs":
-		bounds = algebra.Range{High: max(b.High, -b.Low), Nullable: b.Nullable}
+		bounds = algebra.Range{High: magnitude(b), Nullable: b.Nullable}
 	default:
 		bounds = b
 		if !keepsValue(e) {
@@ -129,10 +133,12 @@ func (f *Facts) callRange(e *expr.Expr) algebra.Range {
 		return algebra.Range{High: bounds.High, Nullable: f.allNullable(args)}
 	case e.Is("||"), e.Is("concat"), e.Is(expr.Cast) && e.Type.ID == column.Varchar && args[0].Type.ID != column.Variant:
 		return nullableIf(f.combined(args, algebra.Range.Hull).Nullable, algebra.Unbounded)
-	case isListLength(e), isListCast(e):
+	case IsListLength(e), isListCast(e):
 		return f.Range(args[0])
 	case e.Is("round") && len(args) == 1, e.Is("floor"), e.Is("ceil"):
 		return rounded(f.Range(args[0]))
+	case isTemporal(e.Type) && (e.Is("+") || e.Is("-") || e.Is(expr.Cast)):
+		return f.temporalRange(e)
 	case e.Is("sqrt"):
 		return algebra.Range{High: max(f.Range(args[0]).High, 1), Nullable: true}
 	case e.Is("acos"), e.Is("exp"):
@@ -153,7 +159,8 @@ func (f *Facts) allNullable(args []*expr.Expr) bool {
 	return !slices.ContainsFunc(args, func(arg *expr.Expr) bool { return !f.Range(arg).Nullable })
 }
 
-func isListLength(e *expr.Expr) bool {
+// IsListLength reports whether e is the number of items in a list.
+func IsListLength(e *expr.Expr) bool {
 	return slices.ContainsFunc(lengths, e.Is) && len(e.Args) == 1 && e.Args[0].Type.ID == column.List
 }
 
@@ -195,7 +202,7 @@ func typeRange(t *column.Type) algebra.Range {
 
 // clip returns the part of a range that a type can hold. A FLOAT overflows to infinity.
 func clip(bounds algebra.Range, t *column.Type) algebra.Range {
-	if t.ID == column.Float && max(bounds.High, -bounds.Low) >= math.MaxFloat32 {
+	if t.ID == column.Float && magnitude(bounds) >= math.MaxFloat32 {
 		return algebra.Unbounded
 	}
 	limits := typeRange(t)
@@ -239,3 +246,5 @@ func product(a, b algebra.Range) algebra.Range {
 	corners := []float64{a.Low * b.Low, a.Low * b.High, a.High * b.Low, a.High * b.High}
 	return algebra.Range{Low: slices.Min(corners), High: slices.Max(corners), Nullable: a.Nullable || b.Nullable}.OrUnbounded()
 }
+
+func magnitude(r algebra.Range) float64 { return max(r.High, -r.Low) }

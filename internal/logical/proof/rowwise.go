@@ -11,21 +11,23 @@ import (
 // its own. That is so for the source itself, for filters, projections, unnest and UNION ALL, and for a
 // join that looks each row up in something that neither changes nor reads the source.
 func RowByRow(n algebra.Node, source algebra.Source) bool {
-	apart := func(side algebra.Node) bool {
-		return algebra.Invariant(side) && len(algebra.ScansOf(side, source)) == 0
-	}
 	switch n := n.(type) {
 	case *algebra.Scan:
 		shared, isShared := n.Source.(*algebra.Shared)
 		return n.Source == source || isShared && RowByRow(shared.Query.Node, source)
 	case *algebra.Join:
-		return apart(n.Right) && RowByRow(n.Left, source) || n.Kind == algebra.Inner && apart(n.Left) && RowByRow(n.Right, source)
+		return apart(n.Right, source) && RowByRow(n.Left, source) || n.Kind == algebra.Inner && apart(n.Left, source) && RowByRow(n.Right, source)
 	case *algebra.Multiway:
-		return RowByRow(n.Input, source) && !slices.ContainsFunc(n.Atoms, func(atom algebra.Atom) bool { return !apart(atom.Node) })
+		return RowByRow(n.Input, source) && !slices.ContainsFunc(n.Atoms, func(atom algebra.Atom) bool { return !apart(atom.Node, source) })
 	case *algebra.Filter, *algebra.Project, *algebra.Unnest, *algebra.Union:
 		return !slices.ContainsFunc(n.Children(), func(child *algebra.Node) bool { return !RowByRow(*child, source) })
 	}
 	return false
+}
+
+// apart reports whether n neither changes nor reads a source.
+func apart(n algebra.Node, source algebra.Source) bool {
+	return algebra.Invariant(n) && len(algebra.ScansOf(n, source)) == 0
 }
 
 // DepthFirst reports whether the root's frontier may be cut anywhere into pieces that go on apart.
@@ -38,19 +40,17 @@ func DepthFirst(p *algebra.Plan) bool {
 }
 
 // HidesOrder reports whether the rows of the root may be found out of the order of its epochs: their
-// one reader takes them all, row by row, into an aggregate that ignores their order.
+// one reader takes them all, row by row, into an aggregate that ignores their order. The rows of a
+// keyed state have no order.
 func HidesOrder(p *algebra.Plan) bool {
-	if p.Summary == nil {
-		// Such rows are stored until the end, which costs about as much as the keys or the set that it saves.
-		return p.Root.Key != nil || p.Unordered && !p.Root.All
-	}
-	if len(algebra.ScansOf(p.Summary.Query.Node, p.Root)) != 1 {
-		return false
-	}
 	if a := Reduction(p); a != nil {
 		return !algebra.DependsOnOrder(a)
 	}
-	return (p.Unordered || p.Root.Key != nil) && RowByRow(p.Summary.Query.Node, p.Root)
+	if p.Summary != nil && (algebra.ReadsShared(p.Summary.Query.Node, p.Root) || len(algebra.ScansOf(p.Summary.Query.Node, p.Root)) != 1 || !RowByRow(p.Summary.Query.Node, p.Root)) {
+		return false
+	}
+	// Such rows are stored until the end, which costs about as much as the keys or the set that it saves.
+	return p.Root.Key != nil || p.Unordered && !p.Root.All
 }
 
 // Reduction returns the aggregate of the summary that takes the root's rows row by row, if there is no

@@ -6,7 +6,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
-	"github.com/quiver-duckdb/quiver/internal/logical/optimizer"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
@@ -21,8 +20,8 @@ func (l *lowering) filterInputs() {
 	served := l.servedUnfiltered()
 	filters := map[*algebra.Scan][]*ast.Node{}
 	var scans []*algebra.Scan
-	optimizer.FilterInputs(l.plan, func(scan *algebra.Scan, condition *expr.Expr) bool {
-		if served[scan] {
+	l.plan.OfferConditions(func(scan *algebra.Scan, condition *expr.Expr) bool {
+		if _, isInput := scan.Source.(*algebra.Input); !isInput || served[scan] {
 			return false
 		}
 		filter := l.spellCondition(condition, scan.Columns)
@@ -51,7 +50,7 @@ func (l *lowering) filterInputs() {
 // servedUnfiltered returns the scans whose columns are fed anyway, for a scan that has no conditions.
 func (l *lowering) servedUnfiltered() map[*algebra.Scan]bool {
 	conditional := map[*algebra.Scan]bool{}
-	optimizer.FilterInputs(l.plan, func(scan *algebra.Scan, _ *expr.Expr) bool {
+	l.plan.OfferConditions(func(scan *algebra.Scan, _ *expr.Expr) bool {
 		conditional[scan] = true
 		return false
 	})

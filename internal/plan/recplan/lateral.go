@@ -130,3 +130,36 @@ func (l *lowering) existsJoin(c correlation, rows algebra.Branch, values []int) 
 	}
 	return algebra.Branch{Node: join, Columns: append(slices.Clip(rows.Columns), join.Mark)}
 }
+
+// runsRecursion reports whether the subquery has a recursive CTE, and is joined to each outer row on its own.
+func (c correlation) runsRecursion() (found bool) {
+	if c.join == nil || c.join.Kind != bound.Join || !isReading(c.join.Children[0], c.outer) || joinKinds[c.join.JoinType] == "" || readings(c.join, c.outer) != 1 {
+		return false
+	}
+	c.join.Walk(func(o *bound.Operator) { found = found || o.Kind == bound.RecursiveCTE })
+	return found
+}
+
+// defineOuterRows stores the outer rows of a subquery, so that filterOuterRows can narrow them for all their readers.
+func (l *lowering) defineOuterRows(c correlation) func(*bound.Operator) algebra.Branch {
+	rows := l.lower(c.outer.Children[0])
+	rows.Node = l.store("the outer rows of a subquery", rows)
+	read := l.share("", rows)
+	return func(ref *bound.Operator) algebra.Branch {
+		b := read()
+		if scan, ok := b.Node.(*algebra.Scan); ok && ref == c.join.Children[0] {
+			l.outerRows = append(l.outerRows, scan)
+		}
+		return b
+	}
+}
+
+// filterOuterRows applies the conditions on the outer rows of a subquery before it runs for them, as DuckDB does.
+func (l *lowering) filterOuterRows() {
+	for _, scan := range slices.Backward(l.outerRows) {
+		if rows, ok := scan.Source.(*algebra.Shared); ok {
+			conditions := algebra.Renamed(l.plan.ConditionsOn(scan), scan.Columns, rows.Query.Columns)
+			rows.Query.Node = algebra.Where(rows.Query.Node, conditions...)
+		}
+	}
+}

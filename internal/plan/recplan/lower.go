@@ -24,6 +24,8 @@ type lowering struct {
 	parts []*part
 	// inlined has the joins of correlated subqueries that were lowered ahead of their turn.
 	inlined map[*bound.Operator]algebra.Branch
+	// outerRows are the readings by which correlated subqueries are joined back to their outer rows.
+	outerRows []*algebra.Scan
 	// readers returns a new reading of each CTE in scope, by DuckDB's number for it.
 	readers map[int]func(ref *bound.Operator) algebra.Branch
 }
@@ -62,7 +64,7 @@ func (l *lowering) lowerWhole(o *bound.Operator) algebra.Branch {
 		}
 		return l.lower(o.Children[1])
 	case bound.RecursiveCTE:
-		return l.scan(l.lowerRecursion(o, l.lower(o.Children[0]), nil), nil, o.Types)
+		return l.finished(o)
 	case bound.Join:
 		return l.join(o)
 	case bound.Union:
@@ -180,6 +182,13 @@ func (l *lowering) scan(source algebra.Source, names []string, types []*column.T
 	return algebra.Branch{Node: &algebra.Scan{Source: source, Columns: slices.Clone(columns)}, Columns: columns}
 }
 
+// store returns a reading of a new source that has the rows of b, under the columns of b.
+func (l *lowering) store(name string, b algebra.Branch) *algebra.Scan {
+	shared := &algebra.Shared{Name: name, Query: algebra.Branch{Node: b.Node, Columns: slices.Clone(b.Columns)}}
+	l.plan.Defined = append(l.plan.Defined, shared)
+	return &algebra.Scan{Source: shared, Columns: b.Columns}
+}
+
 // share returns a function that gives a new reading of b each time, all from one computation.
 func (l *lowering) share(name string, b algebra.Branch) func() algebra.Branch {
 	node := b.Node
@@ -188,9 +197,7 @@ func (l *lowering) share(name string, b algebra.Branch) func() algebra.Branch {
 	}
 	stored, isStored := node.(*algebra.Scan)
 	if !isStored {
-		shared := &algebra.Shared{Name: name, Query: algebra.Branch{Node: b.Node, Columns: slices.Clone(b.Columns)}}
-		l.plan.Defined = append(l.plan.Defined, shared)
-		stored = &algebra.Scan{Source: shared, Columns: b.Columns}
+		stored = l.store(name, b)
 	}
 	return func() algebra.Branch {
 		scan := &algebra.Scan{Source: stored.Source, Columns: l.copies(stored.Columns)}
@@ -205,6 +212,9 @@ func (l *lowering) share(name string, b algebra.Branch) func() algebra.Branch {
 func (l *lowering) defineCTE(o *bound.Operator) func(*bound.Operator) algebra.Branch {
 	if readings(o.Children[1], o) <= 1 {
 		return func(*bound.Operator) algebra.Branch { return l.lower(o.Children[0]) }
+	}
+	if c, _ := correlationOf(o); c.runsRecursion() {
+		return l.defineOuterRows(c)
 	}
 	read := l.share(o.Name, l.lower(o.Children[0]))
 	return func(*bound.Operator) algebra.Branch { return read() }

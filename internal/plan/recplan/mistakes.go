@@ -23,7 +23,7 @@ func (l *lowering) mistakes() []string {
 		list := l.step().SelectList()
 		for i, e := range step.Expressions {
 			written := len(list) == len(step.Expressions) && list[i].Class() == ast.ClassCast
-			if e.Is(expr.Cast) && !written && narrower(e.Type, e.Args[0].Type) {
+			if e.Is(expr.Cast) && !written && i < len(l.names) && narrower(e.Type, e.Args[0].Type) {
 				warnings = append(warnings, narrowAnchor(l.cte.Name, l.names[i], e)...)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
@@ -28,29 +27,48 @@ type part struct {
 
 func (r *recursion) step() *ast.Node { return r.cte.Query().Right() }
 
-// askLeaves lets the questions about the step's tables share the first round.
+// askLeaves lets the questions about the tables of the step, and of the SELECTs that read the CTE, share the first round.
 func (r *recursion) askLeaves() {
-	r.inside = map[*ast.Node]bool{}
-	for _, side := range []*ast.Node{r.cte.Query().Left(), r.step()} {
-		side.Walk(func(n *ast.Node) bool { r.inside[n] = true; return true })
-	}
-	r.walk(r.step(), func(n *ast.Node) bool {
+	ask := func(n *ast.Node) bool {
 		if r.resolver.IsLeaf(n) && n.Sample() == nil {
 			r.resolver.Repeats(n)
-			if r.call.Mode == binder.Auto {
-				r.estimates.Rows(n)
-			}
+			r.estimates.Rows(n)
 		}
 		return true
-	})
+	}
+	r.walk(r.step(), ask)
+	if reader := r.readerOf(r.cte.Uses[0]); reduces(reader) {
+		r.walk(reader.WithCTEs(), ask)
+	}
+}
+
+// walkComputed walks the queries that the plan computes whatever tables they read.
+func (r *recursion) walkComputed(visit func(*ast.Node) bool) {
+	r.walk(r.step(), visit)
+	if r.anchor == anchorCorrelated {
+		r.walk(r.cte.Query().Left(), visit)
+	}
+	if r.summary == nil {
+		return
+	}
+	body := r.summary.WithCTEs()
+	r.walk(body, func(n *ast.Node) bool { return n != r.cte.Definition && visit(n) })
+	for _, cte := range r.absorbed {
+		if !holds(body, cte.Definition) {
+			r.walk(cte.Query(), visit)
+		}
+	}
 }
 
 // askParts asks about all that might be fed, parts within parts included.
 func (r *recursion) askParts() {
-	if r.cte.Query().Type() != ast.QueryRecursive {
-		fault.Refuse("a recursive CTE that is not a UNION")
+	r.inside, r.parts, r.fedAnchor = map[*ast.Node]bool{}, map[*ast.Node]*part{}, nil
+	markInside := func(n *ast.Node) bool {
+		r.inside[n] = true
+		return true
 	}
-	r.parts = map[*ast.Node]*part{}
+	r.walkComputed(markInside)
+	r.cte.Query().Left().Walk(markInside)
 	var tables []*part
 	offer := func(n *ast.Node, name string) {
 		if !r.invariant(n) {
@@ -62,7 +80,7 @@ func (r *recursion) askParts() {
 			tables = append(tables, r.parts[n])
 		}
 	}
-	r.walk(r.step(), func(n *ast.Node) bool {
+	r.walkComputed(func(n *ast.Node) bool {
 		switch {
 		case n.IsTable(ast.TableBase):
 			offer(n, n.Name())
@@ -78,11 +96,14 @@ func (r *recursion) askParts() {
 		}
 		return !r.resolver.IsLeaf(n)
 	})
+	if r.anchor == anchorCorrelated {
+		return
+	}
 	anchor := r.cte.Query().Left()
-	if shared, ok := r.anchorParts(anchor); ok && !r.stepOnly {
+	if shared, ok := r.anchorParts(anchor); ok && r.anchor == anchorShared {
 		maps.Copy(r.parts, shared)
 	} else {
-		r.anchor = &part{node: anchor, name: "anchor of " + r.cte.Name, rowType: r.resolver.RowType(anchor)}
+		r.fedAnchor = &part{node: anchor, name: "anchor of " + r.cte.Name, rowType: r.resolver.RowType(anchor)}
 	}
 }
 
@@ -107,14 +128,15 @@ func (r *recursion) walk(query *ast.Node, visit func(*ast.Node) bool) {
 	})
 }
 
-// invariant reports whether a node of the step can move out of it: it reads neither a recursion in
-// progress nor a CTE of the step that it does not define.
+// invariant reports whether a node can move out of the plan: it reads no recursion that the plan computes,
+// and no CTE inside the plan that it does not define.
 func (r *recursion) invariant(node *ast.Node) bool {
 	within := map[*ast.Node]bool{}
 	return !node.Contains(func(n *ast.Node) bool {
 		within[n] = true
 		reference, ok := r.resolver.Reference(n)
-		return ok && (reference.Kind != resolve.Finished || r.inside[reference.CTE.Owner] && !within[reference.CTE.Owner])
+		computed := reference.Kind != resolve.Finished || reference.CTE == r.cte || slices.Contains(r.absorbed, reference.CTE)
+		return ok && (computed || r.inside[reference.CTE.Owner] && !within[reference.CTE.Owner])
 	})
 }
 

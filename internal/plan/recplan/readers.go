@@ -8,11 +8,12 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
-// unordered reports whether each SELECT that reads the CTE aggregates all its rows, in whatever order.
+// unordered reports whether the order of the CTE's rows cannot show: a keyed state has none, and otherwise
+// each SELECT that reads it must aggregate or sort all its rows.
 func (r *recursion) unordered() bool {
-	return !slices.ContainsFunc(r.cte.Uses, func(use *ast.Node) bool {
+	return len(r.cte.Query().KeyTargets()) > 0 || !slices.ContainsFunc(r.cte.Uses, func(use *ast.Node) bool {
 		reader := r.readerOf(use)
-		return !aggregates(reader) || reader.WithCTEs().Contains(mayShowOrder)
+		return !reduces(reader) && reader.Modifier(ast.ModifierOrder) == nil || reader.WithCTEs().Contains(mayShowOrder)
 	})
 }
 
@@ -20,7 +21,8 @@ func (r *recursion) unordered() bool {
 // quiver does not know may be a macro of list().
 func mayShowOrder(n *ast.Node) bool {
 	if !n.IsNamedCall() {
-		return n.Sample() != nil || n.JoinMatch() == ast.MatchPositional
+		picksFirst := n.Type() == ast.ModifierDistinct && !n.IsPlainDistinct()
+		return picksFirst || n.Class() == ast.ClassWindow || n.Sample() != nil || n.JoinMatch() == ast.MatchPositional
 	}
 	if properties, isAggregate := agg.Lookup(ast.Fold(n.Name()), len(n.Arguments())); isAggregate {
 		return !properties.OrderInsensitive
@@ -31,11 +33,16 @@ func mayShowOrder(n *ast.Node) bool {
 // readerOf returns the innermost SELECT with a table reference in its FROM, or nil.
 func (p *planner) readerOf(table *ast.Node) *ast.Node {
 	for _, s := range slices.Backward(p.resolver.Selects) {
-		if s.Node.From().Contains(func(n *ast.Node) bool { return n == table }) {
+		if holds(s.Node.From(), table) {
 			return s.Node
 		}
 	}
 	return nil
+}
+
+// reduces reports whether the text of a SELECT shows that it aggregates, or is DISTINCT.
+func reduces(query *ast.Node) bool {
+	return aggregates(query) || query.Modifier(ast.ModifierDistinct).IsPlainDistinct()
 }
 
 // aggregates reports whether the text of a SELECT shows that it aggregates.

@@ -3,8 +3,9 @@
 // The anchor of a CTE, and each part of its step that stands alone and does not change, becomes an
 // input that DuckDB feeds once. What is left is the CTE's stubbed query. DuckDB binds it, which settles
 // all names, types and casts and turns subqueries into joins, and the bound plan is lowered to the
-// algebra. Two neighbours of the step come along when that saves moving rows: an anchor that reads only
-// what the step does, and a SELECT that aggregates the result.
+// algebra. More of the query comes along where that saves work: an anchor that reads only what the step
+// does, and the SELECT that aggregates the result or the filter that picks from it. If quiver lacks
+// something that these need, it tries again with less.
 package recplan
 
 import (
@@ -25,26 +26,25 @@ type planner struct {
 	resolver  *resolve.Resolver
 	call      binder.Call
 	estimates *estimate.Estimator
-	// replacements has the new definitions of CTEs, and summarized the name of the CTE that now
-	// returns the rows of a SELECT.
-	replacements map[*ast.Node]*ast.Node
-	summarized   map[*ast.Node]string
+	// replacements has the new definitions of CTEs, and summaries the new query of each SELECT that a plan computes.
+	replacements, summaries map[*ast.Node]*ast.Node
+	// covered are the recursive CTEs that the plan of another computes.
+	covered map[*resolve.CTE]bool
 }
 
 // recursion is one recursive CTE on its way through the rounds of planning.
 type recursion struct {
 	*planner
 	cte *resolve.CTE
-	// inside holds the nodes of the CTE's query.
+	// scope is that of the present attempt, and narrower has those that are left to try.
+	scope
+	narrower []scope
+	// inside holds the nodes that the plan computes, unless they are fed.
 	inside map[*ast.Node]bool
 
-	// stepOnly says that quiver takes no more than the step. Otherwise it may also compute the anchor,
-	// which is then nil, and a summary: the one SELECT that reads the CTE, if that aggregates.
-	stepOnly bool
-	anchor   *part
-	summary  *ast.Node
-
-	parts map[*ast.Node]*part
+	// fedAnchor is nil if quiver computes the anchor.
+	fedAnchor *part
+	parts     map[*ast.Node]*part
 	// used has the parts that are fed, by the ID of their row type in the stubbed query.
 	used []*part
 	// stubbed is the plan and the row type of the CTE, or of its summary.
@@ -59,27 +59,20 @@ type recursion struct {
 // Plan returns the query with its recursive CTEs replaced. Under force it fails unless it can
 // replace all of them, and otherwise unless it can replace one.
 func Plan(s *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
-	p := &planner{resolver: s, call: call, estimates: estimate.New(s), replacements: map[*ast.Node]*ast.Node{}, summarized: map[*ast.Node]string{}}
-	var all []*recursion
-	for _, cte := range s.CTEs {
-		// One in a step is part of the plan of that step.
-		if cte.Recursive() && !cte.InStep {
-			all = append(all, &recursion{planner: p, cte: cte})
-		}
+	p := &planner{
+		resolver: s, call: call, estimates: estimate.New(s),
+		replacements: map[*ast.Node]*ast.Node{}, summaries: map[*ast.Node]*ast.Node{}, covered: map[*resolve.CTE]bool{},
 	}
+	all := p.start()
 	if len(all) == 0 {
 		return binder.Outcome{}, fault.Unsupported("a query without a recursive CTE")
 	}
-	// All the CTEs take each phase together, so that their questions share a round.
-	for _, phase := range []func(*recursion){(*recursion).askLeaves, (*recursion).askParts, (*recursion).askPlan} {
-		for _, r := range all {
-			r.try(phase)
-		}
-	}
-
 	var outcome binder.Outcome
 	var refusal error
 	for _, r := range all {
+		if p.covered[r.cte] {
+			continue
+		}
 		r.finish()
 		outcome.Warnings = append(outcome.Warnings, r.warnings...)
 		if r.err != nil {
@@ -91,18 +84,43 @@ func Plan(s *resolve.Resolver, call binder.Call) (binder.Outcome, error) {
 		}
 		outcome.Notes = append(outcome.Notes, r.note)
 	}
-	if refusal != nil && (call.Mode == binder.Force || len(p.replacements) == 0) {
+	if refusal != nil && (call.Mode == binder.Force || len(p.replacements)+len(p.summaries) == 0) {
 		return binder.Outcome{Warnings: outcome.Warnings}, refusal
 	}
 	outcome.Query = p.rewrite(s.Query)
 	return outcome, nil
 }
 
+// start asks the questions of each CTE's first attempt. All take each phase together, so that they share its round.
+func (p *planner) start() []*recursion {
+	var all []*recursion
+	for _, cte := range p.resolver.CTEs {
+		// One in a step is part of the plan of that step.
+		if cte.Recursive() && !cte.InStep {
+			all = append(all, &recursion{planner: p, cte: cte})
+		}
+	}
+	for _, phase := range []func(*recursion){(*recursion).askLeaves, (*recursion).chooseScopes, (*recursion).askParts, (*recursion).askPlan} {
+		for _, r := range all {
+			r.try(phase)
+		}
+	}
+	return all
+}
+
+func (r *recursion) chooseScopes() {
+	if r.cte.Query().Type() != ast.QueryRecursive {
+		fault.Refuse("a recursive CTE that is not a UNION")
+	}
+	scopes := r.scopes()
+	r.scope, r.narrower = scopes[0], scopes[1:]
+}
+
 // rewrite returns a part of the query with the changes that are known so far.
 func (p *planner) rewrite(node *ast.Node) *ast.Node {
 	return node.Rewrite(func(n *ast.Node) *ast.Node {
-		if name, ok := p.summarized[n]; ok {
-			return ast.Select(ast.Table(name), ast.Star()).Under(p.rewrite(n.WithClause()))
+		if query := p.summaries[n]; query != nil {
+			return ast.Select(ast.Derived(query), ast.Star()).Under(p.rewrite(n.WithClause()))
 		}
 		return p.replacements[n]
 	})
@@ -114,11 +132,15 @@ func (r *recursion) try(phase func(*recursion)) {
 	}
 }
 
-// finish installs the recursion. If it took on too much, it starts again with the step alone.
+// finish installs the recursion. While it has taken on too much, it starts again with less.
 func (r *recursion) finish() {
 	r.try((*recursion).install)
-	if r.err != nil && fault.ClassOf(r.err) == fault.NotImplemented && r.parts != nil && (r.anchor == nil || r.summary != nil) {
-		r.err, r.stepOnly = nil, true
+	for _, narrower := range r.narrower {
+		stepAlone := r.summary == nil && r.prefilter == nil && r.fedAnchor != nil
+		if r.err == nil || fault.ClassOf(r.err) != fault.NotImplemented || stepAlone {
+			return
+		}
+		r.err, r.scope = nil, narrower
 		r.try((*recursion).askParts)
 		r.try((*recursion).askPlan)
 		r.try((*recursion).install)
@@ -143,6 +165,8 @@ func (r *recursion) install() {
 	if r.summary == nil {
 		l.plan.Unread, l.plan.Unordered = l.unread(), r.unordered()
 	}
+	l.plan.CountsEpochs = r.call.MaxEpochs >= 0
+	l.filterOuterRows()
 	l.filterInputs()
 	l.delegate()
 	l.plan = optimizer.Optimize(l.plan)
@@ -171,16 +195,20 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 // redefine makes the CTE, or its summary, read the result of an operation.
 func (r *recursion) redefine(operation binder.Operation) {
 	query := r.resolver.Host.Install(operation)
+	r.note = operation.Plan.Explain()
+	if r.summary != nil {
+		r.summaries[r.summary] = query
+		for _, cte := range r.absorbed {
+			r.covered[cte] = true
+		}
+		return
+	}
 	if own := r.rewrite(r.cte.Query()).CTEs(); len(own) > 0 {
 		query = ast.Select(ast.Derived(query), ast.Star()).WithCTEs(own...)
 	}
 	materialization := r.cte.Materialization()
-	switch {
-	case r.summary != nil:
-		r.summarized[r.summary], materialization = r.cte.Name, ast.MaterializeDefault
-	case len(r.cte.Uses) > 1:
+	if len(r.cte.Uses) > 1 {
 		materialization = ast.MaterializeAlways
 	}
 	r.replacements[r.cte.Definition] = ast.NewCTE(r.cte.Name, query, materialization).Definition
-	r.note = operation.Plan.Explain()
 }

@@ -1,49 +1,70 @@
 package recplan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 )
 
-// innermostCTE skips the CTEs that a stubbed query defines before the one that it selects from.
-func innermostCTE(top *bound.Operator) *bound.Operator {
-	for top.Kind == bound.CTE && top.Children[1].Kind == bound.CTE {
-		top = top.Children[1]
+// definitionOf returns the operator that defines the recursion in the plan of its stubbed query. Any CTE of
+// the same name comes before it, or lies inside it.
+func (r *recursion) definitionOf(o *bound.Operator) (found *bound.Operator) {
+	children := o.Children
+	if o.Kind == bound.CTE && ast.SameName(o.Name, r.cte.Name) {
+		found, children = o, children[1:]
 	}
-	return top
+	for _, child := range children {
+		found = cmp.Or(r.definitionOf(child), found)
+	}
+	return found
 }
 
 // lowerRoot lowers the plan of the stubbed query, which defines the CTE and selects from it.
 func (l *lowering) lowerRoot(top *bound.Operator) {
-	top = innermostCTE(top)
-	if top.Kind != bound.CTE || top.Children[0].Kind != bound.RecursiveCTE {
+	definition := l.definitionOf(top)
+	if definition == nil || belowProjections(definition.Children[0]).Kind != bound.RecursiveCTE {
 		fault.Refuse("a step that does not read its CTE")
 	}
-	l.root = top.Children[0]
-
-	top.Children[1].Walk(func(o *bound.Operator) {
-		if o.Kind == bound.CTERef {
+	l.root = belowProjections(definition.Children[0])
+	definition.Children[1].Walk(func(o *bound.Operator) {
+		if isReading(o, definition) {
 			l.names = o.ColumnNames
 		}
 	})
-	l.plan.Root = l.lowerRecursion(l.root, l.lowerAnchor(), l.names)
-	if l.summary != nil {
-		l.readers[top.Table] = func(ref *bound.Operator) algebra.Branch { return l.scan(l.plan.Root, l.names, ref.Types) }
-		l.lowerSummary(top.Children[1])
+	rows := l.lower(top)
+	if l.plan.Root == nil {
+		fault.Refuse("a CTE whose rows nothing reads")
+	}
+	if l.summary != nil || l.prefilter != nil {
+		l.plan.Summary = &algebra.Shared{Name: "summary", Query: rows}
+		l.plan.Defined = append(l.plan.Defined, l.plan.Summary)
+	}
+	if l.prefilter != nil {
+		l.loosen(l.prefilter)
 	}
 }
 
+// finished returns a reading of the result of a recursive CTE.
+func (l *lowering) finished(o *bound.Operator) algebra.Branch {
+	if o != l.root {
+		return l.scan(l.lowerRecursion(o, l.lower(o.Children[0]), nil), nil, o.Types)
+	}
+	l.plan.Root = l.lowerRecursion(o, l.lowerAnchor(), l.names)
+	return l.scan(l.plan.Root, l.names, o.Types)
+}
+
 func (l *lowering) lowerAnchor() algebra.Branch {
-	if l.anchor == nil {
+	if l.fedAnchor == nil {
 		return l.lower(l.root.Children[0])
 	}
-	anchor := l.input(l.anchor)
+	anchor := l.input(l.fedAnchor)
 	width := len(anchor.Columns) - 1
-	if l.anchor.sorted() {
+	if l.fedAnchor.sorted() {
 		anchor.Node = &algebra.Sort{Unary: algebra.Unary{Input: anchor.Node}, Orders: []algebra.Order{{Column: anchor.Columns[width]}}}
 	}
 	anchor.Columns = anchor.Columns[:width]

@@ -11,11 +11,22 @@ import (
 
 // askPlan asks for the bound plan of the stubbed query.
 func (r *recursion) askPlan() {
-	query := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	if r.summary = r.findSummary(); r.summary != nil {
-		query = r.summary
+	r.stubbed = r.resolver.Ask(binder.RowTypeApart, must(r.resolver.Stubbed(r.boundQuery(), r.standIns())))
+}
+
+// boundQuery returns the query whose rows the plan returns.
+func (r *recursion) boundQuery() *ast.Node {
+	switch {
+	case r.summary != nil:
+		return r.summary.WithCTEs()
+	case r.prefilter != nil:
+		return r.prefilter.query
 	}
-	r.stubbed = r.resolver.Ask(binder.RowTypeApart, must(r.resolver.Stubbed(query.WithCTEs(r.cte.CTE), r.standIns())))
+	return r.wholeCTE()
+}
+
+func (r *recursion) wholeCTE() *ast.Node {
+	return ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE)
 }
 
 // stubbing finds what takes the place of each node that a stubbed query lacks.
@@ -28,17 +39,17 @@ type stubbing struct {
 func (r *recursion) standIns() map[*ast.Node]*ast.Node {
 	r.used = nil
 	h := stubbing{r, map[*ast.Node]*ast.Node{}}
-	r.walk(r.step(), h.visitStep)
-	if r.anchor != nil {
-		r.checkNames(must(r.anchor.rowType()).Columns)
-		h.use(r.anchor.node, r.anchor)
-	} else {
+	r.walkComputed(h.visit)
+	if r.fedAnchor != nil {
+		r.checkNames(must(r.fedAnchor.rowType()).Columns)
+		h.use(r.fedAnchor.node, r.fedAnchor)
+	} else if r.anchor == anchorShared {
 		r.walk(r.cte.Query().Left(), func(n *ast.Node) bool { return !h.feeds(n) })
 	}
 	return h.standIns
 }
 
-func (h stubbing) visitStep(n *ast.Node) bool {
+func (h stubbing) visit(n *ast.Node) bool {
 	if h.feeds(n) {
 		return false
 	}
@@ -83,7 +94,7 @@ func (r *recursion) checkNames(columns []binder.Column) {
 		names = append(names, strings.TrimSuffix(c.Name, "_1"))
 	}
 	if !distinct(names) {
-		must(r.resolver.RowType(ast.Select(ast.Table(r.cte.Name), ast.Star()).WithCTEs(r.cte.CTE))())
+		must(r.resolver.RowType(r.wholeCTE())())
 	}
 }
 

@@ -23,7 +23,7 @@ func (l *lowering) unread() algebra.Set {
 	})
 	// A table macro or query() may read the CTE out of sight.
 	opaque := l.resolver.Query.Contains(func(n *ast.Node) bool {
-		return n.IsTable(ast.TableCall) && !l.inside[n] && n.Function().Name() != "range"
+		return n.IsTable(ast.TableCall) && !holds(l.cte.Query(), n) && n.Function().Name() != "range"
 	})
 	if opaque || !distinct(l.names) || slices.ContainsFunc(l.cte.Uses, func(use *ast.Node) bool {
 		return named["."+ast.Fold(resolve.Alias(use))] || !l.readByName(use)

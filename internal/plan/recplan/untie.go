@@ -36,8 +36,7 @@ func (r *recursion) boundPlan() (*bound.Plan, *binder.RowType) {
 
 func (r *recursion) untied() *ast.Node {
 	standIns := r.standIns()
-	whole := ast.Select(ast.Table(r.cte.Name), ast.Star())
-	finished := r.resolver.RowTypeOf(must(r.resolver.Stubbed(whole.WithCTEs(r.cte.CTE), standIns)))
+	finished := r.resolver.RowTypeOf(must(r.resolver.Stubbed(r.wholeCTE(), standIns)))
 	anchor := r.resolver.RowType(r.cte.Query().Left())
 	for _, use := range r.cte.SelfUses {
 		name := untiedFrontier
@@ -59,16 +58,16 @@ func (r *recursion) untied() *ast.Node {
 	define := func(name string, rowType *binder.RowType) ast.CTE {
 		return ast.NewCTE(name, ast.Select(r.resolver.Host.Table(rowType), ast.Star()), ast.MaterializeAlways, names...)
 	}
-	stubbed := must(r.resolver.Stubbed(cmp.Or(r.summary, whole).WithCTEs(r.cte.CTE), standIns))
+	stubbed := must(r.resolver.Stubbed(r.boundQuery(), standIns))
 	return stubbed.WithCTEs(append([]ast.CTE{define(untiedFrontier, frontier), define(untiedRecurring, result)}, stubbed.CTEs()...)...)
 }
 
 // tie turns the plan of the untied stubbed query into that of the recursion.
 func (r *recursion) tie(top *bound.Operator) {
-	cte := innermostCTE(top)
+	cte := r.definitionOf(top)
 	definition := cte
 	for _, kind := range []bound.Kind{bound.CTE, bound.Projection, bound.GroupBy} {
-		if definition.Kind != kind {
+		if definition == nil || definition.Kind != kind {
 			fault.Refuse("a USING KEY whose plan this version of DuckDB cannot print")
 		}
 		definition = definition.Children[0]

@@ -22,6 +22,8 @@ const (
 	BestFirstPhases
 	DepthFirstPieces
 	IndependentParts
+	MergedRows
+	CutOffRows
 	counterCount
 )
 
@@ -43,6 +45,8 @@ var counterNames = [counterCount]string{
 	BestFirstPhases:    "best-first phases",
 	DepthFirstPieces:   "depth-first pieces",
 	IndependentParts:   "independent parts",
+	MergedRows:         "merged rows",
+	CutOffRows:         "rows cut off",
 }
 
 func (c Counter) String() string { return counterNames[c] }

@@ -3,11 +3,8 @@ package recplan
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/base/fault"
-	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
-	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 )
 
 // An anchor with more tables is left to DuckDB's join order, and one with more rows to its VALUES.
@@ -51,30 +48,4 @@ func mayRead(query *ast.Node, name string) bool {
 	return query.Contains(func(n *ast.Node) bool {
 		return n.Class() == ast.ClassStar || slices.ContainsFunc(slices.Concat(n.ColumnPath(), n.Using()), isName)
 	})
-}
-
-// findSummary returns the SELECT that is the CTE's only reader, if it aggregates and reads nothing else.
-func (r *recursion) findSummary() *ast.Node {
-	if r.stepOnly || len(r.cte.Uses) != 1 || r.cte.Uses[0].Sample() != nil {
-		return nil
-	}
-	for _, s := range r.resolver.Selects {
-		if s.Node.From() != r.cte.Uses[0] || s.InStep || s.Node.Sample() != nil {
-			continue
-		}
-		if aggregates(s.Node) && !s.Node.WithCTEs().Contains(func(n *ast.Node) bool { return n.Class() == ast.ClassSubquery }) {
-			return s.Node
-		}
-	}
-	return nil
-}
-
-func (l *lowering) lowerSummary(o *bound.Operator) {
-	l.plan.Summary = &algebra.Shared{Name: "summary", Query: l.lower(o)}
-	l.plan.Defined = append(l.plan.Defined, l.plan.Summary)
-	grouped := false
-	o.Walk(func(below *bound.Operator) { grouped = grouped || below.Kind == bound.GroupBy })
-	if !grouped {
-		fault.Refuse("the summary does not aggregate")
-	}
 }
