@@ -29,8 +29,9 @@ type Aggregate struct {
 	joined *column.Table
 
 	preaggregating bool
-	// last describes the last pass.
-	last volume
+	// last describes the last pass, and earlierRows counts the rows of all that have ended.
+	last        volume
+	earlierRows int
 }
 
 // NewAggregate returns an aggregation without groups.
@@ -63,7 +64,7 @@ func (a *Aggregate) Open(w *pipeline.Worker) pipeline.Stage { return a.local(w) 
 func (a *Aggregate) Fork(length pipeline.RoundLength) {
 	a.fork(length, func() {
 		whole := a.partition()
-		a.local(a.exec.Worker(0)).merge(whole, 0, whole.rows.Rows, nil)
+		a.move(whole, 0, whole.rows.Rows, nil)
 		whole.free()
 	})
 }
@@ -106,6 +107,16 @@ func (a *Aggregate) partition() (whole *groups) {
 	return whole
 }
 
+// move has all workers merge a range of other groups into the partitions.
+func (a *Aggregate) move(other *groups, from, to int, moved movedFunc) {
+	const morsel = 8 * column.BatchRows
+	a.locks.Concurrent = true
+	defer func() { a.locks.Concurrent = false }()
+	a.exec.Each((to-from+morsel-1)/morsel, func(w *pipeline.Worker, task int) {
+		a.local(w).merge(other, from+task*morsel, min(from+(task+1)*morsel, to), moved)
+	})
+}
+
 // Finish ends a pass: the partitions then hold all the rows that were pushed.
 func (a *Aggregate) Finish() {
 	a.drain()
@@ -119,6 +130,7 @@ func (a *Aggregate) Finish() {
 		a.flushAll(len(a.partitions) > 1 && private >= a.exec.Limits.CommitKeys)
 	}
 	a.last = a.volume()
+	a.earlierRows += a.last.rows
 	for _, l := range a.locals {
 		if l != nil {
 			l.offered, l.inVain = 0, false

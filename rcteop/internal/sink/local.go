@@ -112,8 +112,11 @@ func (l *localAggregate) flush() {
 	l.combined = 0
 }
 
-// merge adds a range of other groups to the shared ones. Unless it is nil, moved learns where they went.
-func (l *localAggregate) merge(other *groups, from, to int, moved func(p int, sources, slots []int32)) {
+// movedFunc learns which slots of a partition some merged groups have taken, while it owns that partition.
+type movedFunc func(p int, sources, slots []int32, s *scratch)
+
+// merge adds a range of other groups to the shared ones. Moved may be nil.
+func (l *localAggregate) merge(other *groups, from, to int, moved movedFunc) {
 	for ; from < to; from += column.BatchRows {
 		l.w.Run.Check()
 		end := min(from+column.BatchRows, to)
@@ -124,7 +127,7 @@ func (l *localAggregate) merge(other *groups, from, to int, moved func(p int, so
 			sources := l.sourcesOf(rows, from, end)
 			slots := l.shared.partitions[p].merge(other, sources, l.pickKeys(l.view, rows), &l.scratch)
 			if moved != nil {
-				moved(p, sources, slots)
+				moved(p, sources, slots, &l.scratch)
 			}
 		})
 	}

@@ -5,6 +5,10 @@ import (
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
 )
 
+// Moving a group to its partition costs about as much as partitions save on this many rows. So groups move for
+// the sake of the cache only once they have taken that many, and are likely to take as many again.
+const rowsPerMovedGroup = 8
+
 // volume is how many rows have reached how many groups.
 type volume struct{ rows, groups int }
 
@@ -52,7 +56,8 @@ func (a *Aggregate) worthPartitioning(length pipeline.RoundLength) bool {
 		return false
 	}
 	rows, size := max(a.volume().rows, a.last.rows), max(a.size(), a.last.groups)
-	pays := size >= limits.PartitionedGroups || size >= limits.ContendedGroups && (threads > 2 || a.contended())
+	repaid := a.earlierRows+a.volume().rows >= rowsPerMovedGroup*a.size()
+	pays := size >= limits.PartitionedGroups && repaid || size >= limits.ContendedGroups && (threads > 2 || a.contended())
 	return limits.Partition.Decide(length == pipeline.LongRound || rows >= limits.PartitionedRows && pays)
 }
 

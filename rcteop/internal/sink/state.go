@@ -127,11 +127,10 @@ func (s *KeyedState) partitionCommitted() {
 	if s.bestFirst != nil {
 		s.addQueues()
 	}
-	l := s.local(s.exec.Worker(0))
-	l.merge(whole.groups, 0, whole.touched.settled, func(p int, sources, slots []int32) {
-		s.takeOver(s.committed[p], whole, sources, slots, &l.scratch)
+	s.move(whole.groups, 0, whole.touched.settled, func(p int, sources, slots []int32, scratch *scratch) {
+		s.takeOver(s.committed[p], whole, sources, slots, scratch)
 	})
-	l.merge(whole.groups, whole.touched.settled, whole.rows.Rows, nil)
+	s.move(whole.groups, whole.touched.settled, whole.rows.Rows, nil)
 	if s.bestFirst != nil {
 		s.bestFirst.Remove(whole.queue)
 	}
