@@ -11,20 +11,17 @@ CREATE TABLE road AS
     WHERE CASE step WHEN 1 THEN i % 200 ELSE i // 200 END < 199)
   FROM street UNION ALL SELECT dst, src, metres FROM street;
 
-SET VARIABLE origin = 0::BIGINT;
-SET VARIABLE goal = 1203::BIGINT;
-
 -- Structs compare field by field, so min keeps the cheapest way in.
 CREATE TABLE best AS FROM recursive_keyed($$
   WITH RECURSIVE best(node, way) USING KEY (node, min(way)) AS (
-    SELECT getvariable('origin'), {cost: 0::BIGINT, previous: NULL::BIGINT}
+    SELECT $origin::BIGINT, {cost: 0::BIGINT, previous: NULL::BIGINT}
     UNION
     SELECT dst, {cost: way.cost + metres, previous: src} FROM best JOIN road ON src = node)
-  SELECT node, way.cost, way.previous FROM best $$);
+  SELECT node, way.cost, way.previous FROM best $$, params := {origin: 0});
 
 FROM recursive_keyed($$
   WITH RECURSIVE back(previous, metres, route) AS (
-    SELECT previous, cost, [node] FROM best WHERE node = getvariable('goal')
+    SELECT previous, cost, [node] FROM best WHERE node = $goal
     UNION ALL
     SELECT best.previous, metres, list_prepend(node, route) FROM back JOIN best ON node = back.previous)
-  SELECT metres, route FROM back WHERE previous IS NULL $$);
+  SELECT metres, route FROM back WHERE previous IS NULL $$, params := {goal: 1203});

@@ -21,6 +21,10 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 	}
 	for i, number := range apart {
 		answer := &r.answers[number]
+		if r.questions[number].Kind == binder.Printed {
+			answer.Text = textOf(context, outputs[i])
+			continue
+		}
 		answer.Plans, answer.Failure = readPlans(textOf(context, outputs[i]))
 		if answer.Failure != nil {
 			continue

@@ -47,7 +47,7 @@ func TestFailedStatementsFreeTheirJobs(t *testing.T) {
 
 func TestJobThatIsNeverClaimedIsSwept(t *testing.T) {
 	db, requireIdle := open(t)
-	hosttest.Exec(t, db, "SELECT quiver_internal_start(json_serialize_sql(quiver_internal_open(0, 'memory', 0, 0, '', 'SELECT 1', 'auto', 'auto', ['fake: echo'])))")
+	hosttest.Exec(t, db, "SELECT quiver_internal_start(json_serialize_sql(quiver_internal_open(0, 'memory', 0, 0, '', 'SELECT 1', 'auto', 'auto', ['fake: echo'], NULL, NULL)))")
 	jobs, _ := lastPlanned.Load().usage()
 	require.Equal(t, 1, jobs)
 	requireIdle()

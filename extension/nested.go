@@ -14,20 +14,25 @@ func expandCalls(query *ast.Node) *ast.Node {
 		if list := n.SelectList(); len(list) > 0 {
 			return expandInSelect(n, list)
 		}
-		if !n.IsTable(ast.TableCall) {
-			return nil
-		}
-		call := n.Function()
-		index := slices.IndexFunc(functions, func(f *function) bool { return slices.EqualFunc(call.Path(), []string{f.name}, ast.SameName) })
+		index := calledFunction(n)
 		if index < 0 || !functions[index].nests {
 			return nil
 		}
-		arguments := functions[index].match(call)
+		arguments := functions[index].match(n.Function())
 		if arguments == nil {
 			return n // for DuckDB to say what is wrong
 		}
 		return n.WithFunction(nestedCall(index, arguments))
 	})
+}
+
+// calledFunction returns the number of the public function that a table reference calls, or -1.
+func calledFunction(table *ast.Node) int {
+	if !table.IsTable(ast.TableCall) {
+		return -1
+	}
+	path := table.Function().Path()
+	return slices.IndexFunc(functions, func(f *function) bool { return len(path) == 1 && ast.SameName(path[0], f.name) })
 }
 
 // nestedCall returns macroBody for a call that never uses the plan cache, and so gives only the text of its statement.

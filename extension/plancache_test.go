@@ -2,9 +2,11 @@ package extension_test
 
 import (
 	"database/sql"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -127,6 +129,34 @@ func TestConnectionsNeverTakeEachOthersPlans(t *testing.T) {
 func TestACallNeedsNoStatement(t *testing.T) {
 	db, requireIdle := open(t, "CREATE TABLE next (a INTEGER)")
 	hosttest.Exec(t, db, "PRAGMA table_info(coalesce(quiver_internal_start(json_serialize_sql(quiver_internal_open(1, "+
-		extension.IdentifyStatement+", 'FROM next', 'native', NULL)))::VARCHAR, 'next'))")
+		extension.IdentifyStatement+", 'FROM next', 'native', NULL, 'auto', NULL, NULL)))::VARCHAR, 'next'))")
+	requireIdle()
+}
+
+func TestThePreparedPlanServesOnlyTheSameParams(t *testing.T) {
+	db, _ := open(t)
+	var calls atomic.Int64
+	defineFunction(t, db, "next_top", true, func() int64 { return calls.Add(1) + 1 })
+	statement := "FROM recursive_keyed('WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n < $top) SELECT max(n) FROM t', mode := 'force', params := {top: %s})"
+	top, planned := prepare(t, db, fmt.Sprintf(statement, "5"))()
+	require.Equal(t, 5, top)
+	require.False(t, planned)
+	top, planned = prepare(t, db, fmt.Sprintf(statement, "next_top()"))()
+	require.EqualValues(t, calls.Load()+1, top)
+	require.True(t, planned)
+}
+
+func TestRequestsThatShareAConnectionKeepTheirOwnParams(t *testing.T) {
+	db, requireIdle := open(t)
+	var requests sync.WaitGroup
+	for top := 1; top <= 8; top++ {
+		requests.Go(func() {
+			var total int
+			assert.NoError(t, db.QueryRowContext(t.Context(), `FROM recursive_keyed($$WITH RECURSIVE t(n) AS (SELECT 1 UNION SELECT n + 1 FROM t WHERE n < $top)
+				SELECT sum(n)::INTEGER FROM t$$, mode := 'force', params := {top: ?})`, top).Scan(&total))
+			assert.Equal(t, top*(top+1)/2, total)
+		})
+	}
+	requests.Wait()
 	requireIdle()
 }

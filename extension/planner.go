@@ -36,20 +36,24 @@ func (j *job) send(r *round) {
 	}
 }
 
-// expand returns the call with its patterns and inner calls written out, and the query that leaves
+// expand returns the call with its patterns, parameters and inner calls written out, and the query that leaves
 // the rest to DuckDB. That is nil if it is the user's own text.
 func (j *job) expand() (call binder.Call, native *ast.Node) {
 	call = j.call
 	var err error
-	switch {
-	case j.function.takesPattern:
+	if j.function.takesPattern {
 		call, err = pattern.Expand(j, j.source, call)
-	case call.Joins:
+	} else {
 		call.Query, err = pattern.Inline(j, call.Query)
 	}
 	fault.Check(err)
+	written := call.Query
+	call.Query = j.withParams(written)
+	textWillDo := !j.function.takesPattern && call.Query == written
 	call.Query = expandCalls(call.Query)
-	if call.Query == j.call.Query || binder.CheckDepth(call.Query) != nil && !j.function.takesPattern {
+	if err := binder.CheckDepth(call.Query); err != nil && !textWillDo {
+		fault.Check(err)
+	} else if err != nil || call.Query == j.call.Query {
 		return call, nil
 	}
 	return call, call.Query

@@ -1,13 +1,16 @@
 package extension
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/cabi"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/params"
 )
 
 // request is what a user's call of a public function asks for, and in which statement.
@@ -20,6 +23,8 @@ type request struct {
 	source   string
 	// call lacks its query until that has been parsed.
 	call binder.Call
+	// params is nil unless the option is given.
+	params params.Values
 }
 
 // identifyStatement selects the default database and the fields of a statement. A client can also bind a call
@@ -32,7 +37,8 @@ const identifyStatement = "system.main.current_database(), system.main.current_c
 	"CASE WHEN system.main.current_query_id() < 9223372036854775807 THEN system.main.current_query() END"
 
 // readRequest takes the number of a function, the fields of the statement, and the user's arguments.
-func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
+func readRequest(context *cabi.Context, arguments []cabi.Vector) request {
+	scope := &context.Scope
 	const beforeOptions = 6
 	if len(arguments) < beforeOptions {
 		refuse()
@@ -47,7 +53,7 @@ func readRequest(scope *cabi.Scope, arguments []cabi.Vector) request {
 		fault.Raise(fault.InvalidInput, "%s: the first argument is NULL", f.name)
 	}
 	r := request{statement: noStatement, function: f, source: source.String(), call: f.call(scope, values[beforeOptions:])}
-	r.database = values[1].String()
+	r.database, r.params = values[1].String(), f.readParams(context, values[len(values)-1])
 	connection, number, text := values[2], values[3], values[4]
 	if text.IsNull() {
 		return r
@@ -68,12 +74,13 @@ func (r request) outsideSource() string {
 func (r request) equal(other request) bool {
 	a, b := r.call, other.call
 	return r.statement == other.statement && r.text == other.text && r.function == other.function && r.source == other.source &&
-		a.Mode == b.Mode && a.Algorithm == b.Algorithm && a.MaxEpochs == b.MaxEpochs && slices.Equal(a.VariableOrder, b.VariableOrder)
+		a.Mode == b.Mode && a.Algorithm == b.Algorithm && a.MaxEpochs == b.MaxEpochs && slices.Equal(a.VariableOrder, b.VariableOrder) &&
+		maps.EqualFunc(r.params, other.params, (*ast.Node).Equal)
 }
 
 // call returns the call that the options describe, as yet without its query.
 func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
-	call := binder.Call{Joins: f.joins, Recursions: f.recursions, Algorithm: "auto", MaxEpochs: -1}
+	call := binder.Call{Focus: f.focus, Algorithm: "auto", MaxEpochs: -1}
 	if len(options) != len(f.options) {
 		refuse()
 	}
@@ -85,18 +92,15 @@ func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
 		case name == optionAlgorithm:
 			algorithms := []string{"auto", "hash_trie", "leapfrog"}
 			call.Algorithm = algorithms[f.choice(name, value, algorithms)]
-		case value.IsNull():
+		case value.IsNull(), name == optionParams:
 		case name == optionVariableOrder:
 			call.VariableOrder = f.variableOrder(scope, value)
 		default:
 			call.MaxEpochs = f.maxEpochs(value)
 		}
 	}
-	if call.MaxEpochs >= 0 {
-		if call.Mode == binder.Native {
-			fault.Raise(fault.InvalidInput, "%s: %s cannot be enforced with mode := 'native'", f.name, optionMaxEpochs)
-		}
-		call.Mode = binder.Force
+	if call.MaxEpochs >= 0 && call.Mode == binder.Native {
+		fault.Raise(fault.InvalidInput, "%s: %s cannot be enforced with mode := 'native'", f.name, optionMaxEpochs)
 	}
 	return call
 }

@@ -90,6 +90,9 @@ func (j *job) stage(r *round) *ast.Node {
 
 // planOf returns the expression that binds a question apart.
 func (j *job) planOf(question binder.Question, number int) *ast.Node {
+	if question.Kind == binder.Printed {
+		return ast.Builtin("json_deserialize_sql", ast.Call(questionFunction, j.tokenNode(), ast.Integer(int64(number))))
+	}
 	if question.Kind != binder.Definitions {
 		return ast.Call(planFunction, j.tokenNode(), ast.Integer(int64(number)), ast.Boolean(question.Kind == binder.OptimizedApart))
 	}

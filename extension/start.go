@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/params"
 	"github.com/quiver-duckdb/quiver/internal/sql/pattern"
 )
 
@@ -25,7 +26,7 @@ func macroBody(index int, source string, options []string) string {
 // open leaves a planning for start, which is the next callback on its thread. That has its outcome already
 // if it comes from the plan cache.
 func (db *database) open(context *cabi.Context, arguments []cabi.Vector) string {
-	r := readRequest(&context.Scope, arguments)
+	r := readRequest(context, arguments)
 	db.sweep(func(earlier statement) bool {
 		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
 	})
@@ -53,12 +54,12 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	}
 	if p.outcome == nil && !p.function.takesPattern {
 		query, err := ast.ParseQuery(textOf(context, arguments[0]))
-		runsText := p.call.Mode != binder.Force && p.function.finish == nil
+		runsText := !p.call.Insists() && p.function.finish == nil && p.params == nil
 		if fault.ClassOf(err) == fault.NotImplemented && runsText {
 			return ""
 		}
 		fault.Check(err)
-		if p.call.Mode == binder.Native && runsText && !pattern.OccursIn(query) && expandCalls(query) == query {
+		if p.call.Mode == binder.Native && runsText && !pattern.OccursIn(query) && !params.OccurIn(query) && expandCalls(query) == query {
 			return ""
 		}
 		p.call.Query = query

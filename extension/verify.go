@@ -12,7 +12,7 @@ SELECT row(*COLUMNS(*)) AS compared FROM (
   FROM (%s) quiver_internal_row)`
 
 // verify returns the body of quiver_verify, which counts each distinct row on both sides.
-func verify(call string) string {
+func verify(call, native string) string {
 	return fmt.Sprintf(`
 SELECT missing_rows = 0 AND extra_rows = 0 AS equal, * FROM (
   SELECT coalesce(sum(native), 0)::BIGINT AS native_rows, coalesce(sum(quiver), 0)::BIGINT AS quiver_rows,
@@ -21,5 +21,5 @@ SELECT missing_rows = 0 AND extra_rows = 0 AS equal, * FROM (
   FROM (
     SELECT count(*) FILTER (is_native) AS native, count(*) FILTER (NOT is_native) AS quiver
     FROM (SELECT false AS is_native, compared FROM (%s) UNION ALL SELECT true, compared FROM (%s))
-    GROUP BY compared))`, fmt.Sprintf(comparedRows, call), fmt.Sprintf(comparedRows, "FROM system.main.query(sql)"))
+    GROUP BY compared))`, fmt.Sprintf(comparedRows, call), fmt.Sprintf(comparedRows, native))
 }

@@ -46,7 +46,9 @@ func (p watchedPlan) Start(run *work.Run, inputs operator.Inputs) (operator.Resu
 
 type watchedResult struct{ operator.Result }
 
-func (r watchedResult) NewReader() operator.Reader { return &watchedReader{Reader: r.Result.NewReader()} }
+func (r watchedResult) NewReader() operator.Reader {
+	return &watchedReader{Reader: r.Result.NewReader()}
+}
 
 type watchedReader struct {
 	operator.Reader

@@ -1,6 +1,8 @@
 package rcteop
 
 import (
+	"time"
+
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -97,6 +99,7 @@ func (o *outlet) reclaim() {
 	if o.lent == nil {
 		return
 	}
+	defer o.run.WaitedSince(time.Now())
 	select {
 	case <-o.returned:
 		o.lent = nil

@@ -32,7 +32,7 @@ type epochLog struct {
 }
 
 func newEpochLog(exec *pipeline.Executor) *epochLog {
-	return &epochLog{exec: exec, started: time.Now()}
+	return &epochLog{exec: exec, started: exec.Run.Clock()}
 }
 
 func (l *epochLog) record(epoch int64, rows int) {
@@ -56,7 +56,7 @@ func (l *epochLog) merge(all []*epochTotals) {
 			sum[epoch] = sum[epoch].plus(total)
 		}
 	}
-	l.started = time.Now()
+	l.started = l.exec.Run.Clock()
 	for _, epoch := range slices.Sorted(maps.Keys(sum)) {
 		l.shared = len(all) > 1
 		l.started = l.started.Add(-sum[epoch].time / time.Duration(len(all)))
@@ -68,7 +68,7 @@ func (l *epochLog) closeSpan() {
 	if l.end == l.first {
 		return
 	}
-	now, rounds := time.Now(), l.exec.Worker(0).Counters[pipeline.ParallelRounds]
+	now, rounds := l.exec.Run.Clock(), l.exec.Worker(0).Counters[pipeline.ParallelRounds]
 	used, _ := l.exec.Run.Arena.Usage()
 	m := work.Measurement{Kind: "epoch", Name: fmt.Sprint(l.first), Detail: "inline", Rows: l.rows, Time: now.Sub(l.started), Bytes: used}
 	if l.end > l.first+1 {
@@ -97,6 +97,7 @@ func (l *epochLog) report() {
 // epochTotals adds up the epochs of a subrecursion, which come in pieces and out of order.
 type epochTotals struct {
 	byEpoch map[int64]epochTotal
+	run     *work.Run
 	last    time.Time
 }
 
@@ -109,9 +110,11 @@ func (t epochTotal) plus(other epochTotal) epochTotal {
 	return epochTotal{t.rows + other.rows, t.time + other.time}
 }
 
-func (t *epochTotals) start() { t.byEpoch, t.last = map[int64]epochTotal{}, time.Now() }
+func (t *epochTotals) start(run *work.Run) {
+	t.byEpoch, t.run, t.last = map[int64]epochTotal{}, run, run.Clock()
+}
 
 func (t *epochTotals) record(epoch int64, rows int) {
-	now := time.Now()
-	t.byEpoch[epoch], t.last = t.byEpoch[epoch].plus(epochTotal{rows, now.Sub(t.last)}), now
+	now := t.run.Clock()
+	t.byEpoch[epoch], t.last = t.byEpoch[epoch].plus(epochTotal{rows, max(now.Sub(t.last), 0)}), now
 }

@@ -28,7 +28,7 @@ func (r *root) eachSubrecursion(reader *pipeline.Pipeline, work func(s *subrecur
 	reader.Sink.Fork(pipeline.LongRound)
 	defer reader.Sink.Join()
 	r.exec.Each(len(all), func(_ *pipeline.Worker, number int) {
-		all[number].totals.start()
+		all[number].totals.start(r.inv.log.exec.Run)
 		work(all[number])
 	})
 

@@ -105,15 +105,16 @@ func (s *session) bothWays(ctx context.Context, q query) (function, native strin
 	calls := func(name string) bool {
 		return tree.Contains(func(node *ast.Node) bool { return node.Class() == ast.ClassFunction && ast.SameName(node.Name(), name) })
 	}
-	native = "FROM query(" + textdb.Literal(q.sql) + ")"
-	switch {
-	case calls(joinFunction) || calls(recursionFunction):
+	if calls(joinFunction) || calls(recursionFunction) {
 		return "", "", errors.New("give the plain query, without wcoj_join or recursive_keyed around it")
-	case tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }):
-		return recursionFunction, native, nil
-	case pattern.OccursIn(tree):
-		// DuckDB alone cannot expand a pattern.
-		native = query{sql: q.sql, mode: "native"}.call(joinFunction)
 	}
-	return joinFunction, native, nil
+	function, native = joinFunction, "FROM query("+textdb.Literal(q.sql)+")"
+	if tree.Contains(func(node *ast.Node) bool { return node.Type() == ast.QueryRecursive }) {
+		function = recursionFunction
+	}
+	// DuckDB alone cannot expand a pattern, nor bind a parameter inside a string.
+	if pattern.OccursIn(tree) || len(q.params) > 0 {
+		native = query{sql: q.sql, mode: "native", params: q.params}.call(function)
+	}
+	return function, native, nil
 }

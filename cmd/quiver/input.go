@@ -15,6 +15,7 @@ import (
 // input is the flags that say which SQL to run, and how to open the database.
 type input struct {
 	files, commands []string
+	params          params
 	readOnly        bool
 }
 
@@ -23,6 +24,7 @@ func (in *input) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&in.files, "file", "f", nil, "run the SQL in `FILE` (- is standard input)")
 	flags.StringArrayVarP(&in.commands, "command", "c", nil, "run `SQL`, after any files")
+	flags.Var(&in.params, "param", "give the parameter $NAME a value, as `NAME=VALUE`")
 	flags.BoolVar(&in.readOnly, "read-only", false, "open the database for reading only")
 }
 
@@ -36,6 +38,9 @@ func (in *input) open(command *cobra.Command, arguments []string) (*session, []s
 		files = []string{"-"}
 	}
 	var scripts []string
+	if len(in.params) > 0 {
+		scripts = append(scripts, in.params.variables())
+	}
 	for _, file := range files {
 		script, err := readScript(command.Context(), file, command.InOrStdin())
 		if err != nil {

@@ -62,9 +62,19 @@ func TestSourcesOfSQL(t *testing.T) {
 	require.Equal(t, "n\n292\n", out)
 }
 
+func TestParams(t *testing.T) {
+	require.Equal(t, "a,b,c,d\nINTEGER,007,7,it's; --\n", succeed(t, "--format", "csv", "--param", "n=7", "--param", "code=007", "--param", "quoted='7'",
+		"--param", "text=it's; --", "-c", "FROM wcoj_join('SELECT typeof($n) a, $code b, concat($quoted) c, $text d', params := {n: $n, code: $code, quoted: $quoted, text: $text})"))
+	query := graph + "WITH RECURSIVE seen(node) AS (SELECT $start UNION SELECT dst FROM seen, edge WHERE src = node) SELECT count(*) AS n FROM seen"
+	require.Contains(t, succeed(t, "compare", "--mode", "force", "--param", "start=90", "-c", query), "equal (n = 10)")
+	require.Contains(t, succeed(t, "explain", "--mode", "force", "--param", "start=90", "-c", query), "seen")
+}
+
 func TestErrorsGoToStandardError(t *testing.T) {
 	for want, arguments := range map[string][]string{
 		"Catalog Error":                {"-c", "FROM missing; SELECT 1"},
+		"NAME=VALUE":                   {"--param", "start", "-c", "SELECT 1"},
+		"$start has no value":          {"explain", "-c", "SELECT $start"},
 		"Parser Error":                 {"-c", "SELEC 1"},
 		"not UTF-8":                    {"-c", "SELECT '\xe9'"},
 		"no such file":                 {"-f", filepath.Join(t.TempDir(), "missing.sql")},

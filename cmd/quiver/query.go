@@ -22,6 +22,7 @@ type query struct {
 	algorithm     string
 	variableOrder []string
 	maxEpochs     string
+	params        params
 }
 
 // call returns the statement that passes the query to one of quiver's functions.
@@ -39,6 +40,9 @@ func (q query) call(function string) string {
 	}
 	if q.maxEpochs != "" {
 		arguments = append(arguments, "max_epochs := "+textdb.Literal(q.maxEpochs)+"::BIGINT")
+	}
+	if len(q.params) > 0 {
+		arguments = append(arguments, "params := "+q.params.option())
 	}
 	return fmt.Sprintf("FROM %s(%s)", function, strings.Join(arguments, ", "))
 }
@@ -65,6 +69,7 @@ The query is the last statement, in plain SQL. Statements before it run once, to
 			return err
 		}
 		defer s.Close()
+		q.params = in.params
 		if q.sql, err = s.setUp(command.Context(), scripts); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ package work
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
@@ -27,6 +28,8 @@ type life struct {
 	stopped    atomic.Bool
 	stop       chan struct{}
 	background sync.WaitGroup
+	// waited is the nanoseconds that Clock leaves out.
+	waited atomic.Int64
 }
 
 // NewRun returns a run that draws on budget. The caller must Close it.
@@ -118,3 +121,9 @@ func (r *Run) EachIf(parallel bool, n int, f func(worker, task int)) {
 		f(0, task)
 	}
 }
+
+// Clock returns the time without that which the operator has spent waiting for the host to take its rows.
+func (r *Run) Clock() time.Time { return time.Now().Add(-time.Duration(r.waited.Load())) }
+
+// WaitedSince records such a wait, which ends now.
+func (r *Run) WaitedSince(start time.Time) { r.waited.Add(int64(time.Since(start))) }

@@ -99,6 +99,9 @@ func (p *planner) takeJoins() (notes []operator.Note, err error) {
 		err := fault.Catch(func() { note = p.take(s, rank, leading) })
 		if fault.ClassOf(err) == fault.NotImplemented {
 			refusal = err
+			if s.InStep {
+				continue // the note of its recursion tells
+			}
 			note = operator.Note{Text: block.Describe(s.Node) + " stays in DuckDB: " + err.Error()}
 		} else if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 )
 
@@ -23,7 +24,7 @@ func (l *lowering) unread() algebra.Set {
 	})
 	// A table macro or query() may read the CTE out of sight.
 	opaque := l.resolver.Query.Contains(func(n *ast.Node) bool {
-		return n.IsTable(ast.TableCall) && !holds(l.cte.Query(), n) && n.Function().Name() != "range"
+		return n.IsTable(ast.TableCall) && !holds(l.cte.Query(), n) && n.Function().Name() != "range" && !binder.IsPlaceholder(n)
 	})
 	if opaque || !distinct(l.names) || slices.ContainsFunc(l.cte.Uses, func(use *ast.Node) bool {
 		return named["."+ast.Fold(resolve.Alias(use))] || !l.readByName(use)

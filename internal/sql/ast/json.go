@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -57,12 +58,10 @@ func Statement(query *Node) string {
 
 // Decode reads any JSON that DuckDB writes. It leaves out positions in the SQL text, which mean
 // nothing once the tree is printed again.
-//
-// The tree of a three-table join takes 0.11 ms and its plan 0.24 ms. A decoder written for the purpose
-// saved a third of that, or about 3% of the fixed cost of a call.
 func Decode(text string) (root *Node, err error) {
 	err = fault.Catch(func() {
-		d := decoder{tokens: jsontext.NewDecoder(strings.NewReader(quoteNonFinite(text)), jsontext.AllowDuplicateNames(true))}
+		text = quoteNonFinite(text)
+		d := decoder{text: text, tokens: jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true))}
 		root = d.value()
 		if _, err := d.tokens.ReadToken(); !errors.Is(err, io.EOF) {
 			fault.Raise(fault.InvalidInput, "malformed parse tree: it goes on after its end")
@@ -86,45 +85,84 @@ func quoteNonFinite(text string) string {
 	})
 }
 
+// decoder is on the path of every call, so it hardly allocates: strings are parts of the text, and nodes come in blocks.
 type decoder struct {
+	text   string
 	tokens *jsontext.Decoder
 	// keys and items are stacks of the members of all objects and lists that are still open.
 	keys  []string
 	items []*Node
+
+	nodeBlock []Node
+	keyBlock  []string
+	itemBlock []*Node
 }
 
-func (d *decoder) next() jsontext.Token {
-	token, err := d.tokens.ReadToken()
+// store returns a copy of some values that lies in a block.
+func store[T any](block *[]T, values ...T) []T {
+	const blockLength = 128
+	if len(values) > cap(*block)-len(*block) {
+		*block = make([]T, 0, max(blockLength, len(values)))
+	}
+	start := len(*block)
+	*block = append(*block, values...)
+	return slices.Clip((*block)[start:])
+}
+
+func checkSyntax(err error) {
 	if err != nil {
 		fault.Raise(fault.InvalidInput, "malformed parse tree: %s", err)
 	}
-	return token
+}
+
+func (d *decoder) skipBracket() {
+	_, err := d.tokens.ReadToken()
+	checkSyntax(err)
+}
+
+// scalar returns the content of a string, or any other token as it was written, be it beyond 64 bits.
+func (d *decoder) scalar() string {
+	raw, err := d.tokens.ReadValue()
+	checkSyntax(err)
+	end := int(d.tokens.InputOffset())
+	written := d.text[end-len(raw) : end]
+	switch {
+	case written[0] != '"':
+		return written
+	case strings.IndexByte(written, '\\') < 0:
+		return written[1 : len(written)-1]
+	}
+	content, err := jsontext.AppendUnquote(nil, written)
+	checkSyntax(err)
+	return string(content)
 }
 
 func (d *decoder) value() *Node {
+	var n Node
+	switch d.tokens.PeekKind() {
+	case '{':
+		n = d.members(kindObject, '}')
+	case '[':
+		n = d.members(kindList, ']')
+	case '"':
+		n = Node{kind: kindString, text: d.scalar()}
+	default:
+		n = Node{kind: kindToken, text: d.scalar()}
+	}
+	return &store(&d.nodeBlock, n)[0]
+}
+
+func (d *decoder) members(kind kind, closer jsontext.Kind) Node {
 	if d.tokens.StackDepth() > maxDepth {
 		fault.Refuse("the query is nested too deeply")
 	}
-	token := d.next()
-	switch token.Kind() {
-	case '{':
-		return d.members(kindObject, '}')
-	case '[':
-		return d.members(kindList, ']')
-	case '"':
-		return Text(token.String())
-	default:
-		return &Node{kind: kindToken, text: token.String()} // as it was written, be it beyond 64 bits
-	}
-}
-
-func (d *decoder) members(kind kind, closer jsontext.Kind) *Node {
+	d.skipBracket()
 	firstKey, firstItem := len(d.keys), len(d.items)
 	for d.tokens.PeekKind() != closer {
 		if kind == kindObject {
-			key := d.next().String()
+			key := d.scalar()
 			if strings.HasPrefix(key, "query_location") {
-				d.value()
+				d.scalar()
 				continue
 			}
 			d.keys = append(d.keys, key)
@@ -132,8 +170,8 @@ func (d *decoder) members(kind kind, closer jsontext.Kind) *Node {
 		item := d.value()
 		d.items = append(d.items, item)
 	}
-	d.next()
-	n := &Node{kind: kind, keys: slices.Clone(d.keys[firstKey:]), items: slices.Clone(d.items[firstItem:])}
+	d.skipBracket()
+	n := Node{kind: kind, keys: store(&d.keyBlock, d.keys[firstKey:]...), items: store(&d.itemBlock, d.items[firstItem:]...)}
 	d.keys, d.items = d.keys[:firstKey], d.items[:firstItem]
 	return n
 }

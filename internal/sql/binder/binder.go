@@ -66,6 +66,8 @@ const (
 	OptimizedApart
 	// Definitions takes an ast.Table that names a database, and returns a plan with its CatalogEntries.
 	Definitions
+	// Printed returns the SQL text of the query, which is not bound.
+	Printed
 )
 
 // Answer is DuckDB's reply to a Question.
@@ -77,6 +79,8 @@ type Answer struct {
 	Failure *Failure
 	// Plans has the Plan of each query in a list.
 	Plans []*ast.Node
+	// Text is the answer to Printed.
+	Text string
 }
 
 // Failure is DuckDB's error for a question that was bound apart.
@@ -131,15 +135,28 @@ type Input struct {
 type Call struct {
 	// Query is the query node of the user's one SELECT statement.
 	Query *ast.Node
-	// Joins and Recursions say which operators the function offers.
-	Joins, Recursions bool
-	Mode              Mode
+	Mode  Mode
+	Focus Focus
 	// Algorithm is "auto", "hash_trie" or "leapfrog".
 	Algorithm     string
 	VariableOrder []string
 	// MaxEpochs is negative if there is no limit.
 	MaxEpochs int64
 }
+
+// Insists reports whether the call fails if the query has to stay in DuckDB, which knows no limit of epochs.
+func (c Call) Insists() bool { return c.Mode == Force || c.MaxEpochs >= 0 }
+
+// Focus is what a function insists on in the mode Force. It plans the rest as in Auto.
+type Focus uint8
+
+// The foci.
+const (
+	// OnEither is OnRecursions for a query that has any, and else OnJoin.
+	OnEither Focus = iota
+	OnJoin
+	OnRecursions
+)
 
 // Mode says when quiver's operators are used.
 type Mode uint8

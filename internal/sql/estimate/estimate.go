@@ -53,16 +53,20 @@ func New(s *resolve.Resolver) *Estimator {
 }
 
 // Rows asks for the size of a table reference. It is known for a table, a Parquet file, and a view
-// that only picks columns of those.
+// that only picks columns of those, and roughly for CSV.
 func (e *Estimator) Rows(table *ast.Node) Count {
 	if at := slices.IndexFunc(e.tables, func(other *ast.Node) bool { return e.resolver.SameSource(table, other) }); at >= 0 {
 		return e.counts[at]
 	}
+	ofText := sync.OnceValues(func() (int64, bool) { return e.resolver.TextRows(table) })
 	if !e.resolver.IsLeaf(table) || readsText(table) {
-		return func() (int64, bool) { return 0, false }
+		return ofText
 	}
 	plan := e.optimize(ast.Select(table.Bare(), ast.Builtin("count_star")), true)
 	count := func() (int64, bool) {
+		if plan() == nil {
+			return ofText()
+		}
 		folded, _ := resolve.FoldedCount(plan())
 		rows, err := strconv.ParseInt(folded, 10, 64)
 		return rows, err == nil

@@ -4,7 +4,7 @@
 //	item       = ["not"] (atom | comparison)
 //	atom       = (name {"." name} | string) "(" term {"," term} ")"
 //	comparison = term operator term {operator term}
-//	term       = variable | "_" | number | string | "true" | "false" | "getvariable" "(" string ")"
+//	term       = variable | "_" | number | string | "true" | "false" | "$" name | "getvariable" "(" string ")"
 package pattern
 
 import (
@@ -167,6 +167,8 @@ func (p *parser) term() term {
 		}
 		t.constant = ast.Builtin("getvariable", ast.String(p.take().text))
 		p.expect(")")
+	case first.kind == tokenParameter:
+		t.constant = ast.Parameter(first.text)
 	case first.kind == tokenString:
 		t.constant = ast.String(first.text)
 	case first.kind == tokenNumber && strings.ContainsAny(first.text, ".eE"):

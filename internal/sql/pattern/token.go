@@ -11,13 +11,14 @@ import (
 
 type tokenKind uint8
 
-// The first five are the groups of tokenForm.
+// The first six are the groups of tokenForm.
 const (
 	tokenWord tokenKind = iota + 1
 	tokenQuotedName
 	tokenString
 	tokenNumber
 	tokenSymbol
+	tokenParameter
 	tokenEnd
 )
 
@@ -31,7 +32,7 @@ type token struct {
 var (
 	blankForm = regexp.MustCompile(`^(?:[\s\p{Z}]+|--[^\n]*)*`)
 	tokenForm = regexp.MustCompile(`^(?:([\pL_][\pL\pM\pN_]*)|"((?:[^"]|"")+)"|'((?:[^']|'')*)'|` +
-		`(-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)|(<>|[<>=!]=|[<>=(),.]))`)
+		`(-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)|(<>|[<>=!]=|[<>=(),.])|\$([\pL\pN_]+))`)
 )
 
 // source is the text of a pattern.

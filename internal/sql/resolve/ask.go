@@ -23,6 +23,9 @@ type request struct {
 
 // enqueue asks no question twice, and lets one for a row type also serve as one for the plan.
 func (s *Resolver) enqueue(kind binder.Kind, query *ast.Node) *request {
+	if s.hasPlaceholders {
+		query = binder.StubPlaceholders(query)
+	}
 	for _, r := range s.requests {
 		has := r.question.Kind
 		widens := kind == binder.RowTypeApart && has == binder.PlanApart && r.answer == nil
@@ -34,7 +37,7 @@ func (s *Resolver) enqueue(kind binder.Kind, query *ast.Node) *request {
 		}
 	}
 	r := &request{question: binder.Question{Kind: kind, Query: query}}
-	if s.hasParameters && kind != binder.RowTypeInPlace && query.Contains(isParameter) {
+	if s.hasParameters && kind != binder.RowTypeInPlace && query.Contains((*ast.Node).IsParameter) {
 		// Apart from the statement, DuckDB would guess the parameter's type and lack its value.
 		r.answer = &binder.Answer{Failure: &binder.Failure{Type: "parameter", Message: "it has a parameter"}}
 		return r
@@ -49,8 +52,6 @@ func (s *Resolver) remember(query *ast.Node, answer binder.Answer) {
 	s.requests = slices.Insert(s.requests, s.answered, r)
 	s.answered++
 }
-
-func isParameter(n *ast.Node) bool { return n.Class() == ast.ClassParameter }
 
 func (s *Resolver) await(r *request) binder.Answer {
 	if r.answer == nil {
@@ -93,7 +94,7 @@ func (s *Resolver) Ask(kind binder.Kind, query *ast.Node) Future[binder.Answer] 
 func unbound(failure *binder.Failure) error {
 	message, _, _ := strings.Cut(failure.Message, "\n")
 	if failure.Type == "binder" {
-		return fault.Unsupported("a query that does not stand alone, as when it refers to a column of an enclosing query (%s)", message)
+		return fault.Unsupported("a query that does not stand alone, as when it refers to a column of an enclosing query")
 	}
 	return fault.Unsupported("a query that cannot be bound on its own (%s)", message)
 }

@@ -31,6 +31,13 @@ func (s *Resolver) Repeats(node *ast.Node) func() error {
 	var checks []func() error
 	computes := false
 	ast.List(parts...).Walk(func(n *ast.Node) bool {
+		if binder.IsPlaceholder(n) {
+			_, inputs := binder.ReadPlaceholder(n)
+			for _, input := range inputs {
+				checks = append(checks, s.Repeats(input))
+			}
+			return false
+		}
 		l := s.leaves[n]
 		if l != nil {
 			checks = append(checks, s.leafRepeats(l))

@@ -44,8 +44,8 @@ type Resolver struct {
 	// lookup is the question for the plans of the leaves that may be plain tables, until it has been read.
 	lookup *request
 
-	beforeRound   []func()
-	hasParameters bool
+	beforeRound                    []func()
+	hasParameters, hasPlaceholders bool
 	// expanding are the views that expandView is inside of.
 	expanding []*catalog.Entry
 }
@@ -154,7 +154,7 @@ func newResolver(host binder.Host, query *ast.Node, known *knowledge) *Resolver 
 		leaves:     map[*ast.Node]*leaf{},
 		rowTypes:   map[*ast.Node]Future[*binder.RowType]{},
 
-		hasParameters: query.Contains(isParameter),
+		hasParameters: query.Contains((*ast.Node).IsParameter),
 	}
 	if stable != query {
 		s.written = query
@@ -260,6 +260,10 @@ func (s *Resolver) reach(cte *CTE) {
 
 // visitCall reports whether a table function is a leaf, which one with lateral arguments is not.
 func (s *Resolver) visitCall(table *ast.Node, sc scope) bool {
+	if binder.IsPlaceholder(table) {
+		s.hasPlaceholders = true
+		return false
+	}
 	function := table.Function()
 	for _, argument := range function.Arguments() {
 		if argument.Type() == ast.Equal && len(argument.Left().Path()) == 1 {

@@ -10,28 +10,23 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/catalog"
 )
 
-// Sought says what makes a view worth planning through.
-type Sought struct{ Joins, Recursions bool }
-
-// In reports whether a parse tree has something that is sought.
-func (w Sought) In(tree *ast.Node) bool {
-	return tree.Contains(func(n *ast.Node) bool {
-		return w.Joins && n.IsTable(ast.TableJoin) || w.Recursions && n.Type() == ast.QueryRecursive
-	})
+// HasJoinOrRecursion reports whether a parse tree has something that quiver might run.
+func HasJoinOrRecursion(tree *ast.Node) bool {
+	return tree.Contains(func(n *ast.Node) bool { return n.IsTable(ast.TableJoin) || n.Type() == ast.QueryRecursive })
 }
 
-func (w Sought) inPlan(plan *ast.Node) bool {
+func planHasJoinOrRecursion(plan *ast.Node) bool {
 	return plan.Contains(func(n *ast.Node) bool {
-		isJoin := strings.HasSuffix(n.Type(), "_JOIN") || n.Type() == ast.PlanCrossProduct
-		return w.Joins && isJoin || w.Recursions && strings.HasSuffix(n.Type(), "_RECURSIVE_CTE")
+		kind := n.Type()
+		return strings.HasSuffix(kind, "_JOIN") || kind == ast.PlanCrossProduct || strings.HasSuffix(kind, "_RECURSIVE_CTE")
 	})
 }
 
 // ExpandViews returns a Resolver of the query with a subquery in the place of each view that holds a
 // join or a recursion, or nil if there is none to replace. It also returns the names of such views
 // that stay as they are. A query over tables costs one round at the most.
-func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string) {
-	leaves := s.leavesThatMayHold(sought)
+func (s *Resolver) ExpandViews() (expanded *Resolver, kept []string) {
+	leaves := s.leavesThatMayHold()
 	if len(leaves) == 0 {
 		return nil, nil
 	}
@@ -44,9 +39,9 @@ func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string
 		s.readDatabases(found.schema.Database)
 		name := catalog.Name{Kind: catalog.Relation, Path: []string{l.source.Name()}}
 		view := s.catalog.Find(name, catalog.SearchPath{found.schema})
-		if query := s.expandView(view, l.source, s.Query, sought); query != nil {
+		if query := s.expandView(view, l.source, s.Query); query != nil {
 			s.replaceLeaf(l, query, replacements)
-		} else if s.holds(view, sought) || found.schema.IsTemporary() && sought.inPlan(s.await(s.enqueue(binder.PlanApart, l.probe)).Plan) {
+		} else if s.holds(view) || found.schema.IsTemporary() && planHasJoinOrRecursion(s.await(s.enqueue(binder.PlanApart, l.probe)).Plan) {
 			kept = append(kept, l.name())
 		}
 	}
@@ -60,13 +55,13 @@ func (s *Resolver) ExpandViews(sought Sought) (expanded *Resolver, kept []string
 	return expanded, kept
 }
 
-// leavesThatMayHold returns the leaves that may be views with something sought, and nothing if none is.
-func (s *Resolver) leavesThatMayHold(sought Sought) []*leaf {
+// leavesThatMayHold returns the leaves that may be views with a join or a recursion, and nothing if none is.
+func (s *Resolver) leavesThatMayHold() []*leaf {
 	var leaves []*leaf
 	var rows, counts []*ast.Node
 	for _, l := range s.distinct {
 		known := s.knownPlan(l)
-		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil || sought.inPlan(known)) {
+		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil || planHasJoinOrRecursion(known)) {
 			leaves = append(leaves, l)
 			rows = append(rows, l.probe.WithSelectList(ast.Integer(1)))
 			counts = append(counts, l.probe.WithSelectList(ast.Builtin("count_star")))
@@ -76,7 +71,7 @@ func (s *Resolver) leavesThatMayHold(sought Sought) []*leaf {
 		return nil
 	}
 	answer := s.await(s.enqueue(binder.PlanApart, ast.List(rows...)))
-	if answer.Failure == nil && !sought.inPlan(ast.List(answer.Plans...)) {
+	if answer.Failure == nil && !planHasJoinOrRecursion(ast.List(answer.Plans...)) {
 		return nil
 	}
 	if answer.Failure == nil {
@@ -85,14 +80,14 @@ func (s *Resolver) leavesThatMayHold(sought Sought) []*leaf {
 	// The optimizer reduces a view that only reads a Parquet file to a constant, which it can print.
 	all := ast.UnionAll(counts...)
 	answer = s.await(s.enqueue(binder.OptimizedApart, all))
-	if sought.inPlan(answer.Plan) || answer.Failure != nil && sought.In(s.withDefinitions(all)) {
+	if planHasJoinOrRecursion(answer.Plan) || answer.Failure != nil && HasJoinOrRecursion(s.withDefinitions(all)) {
 		return leaves
 	}
 	return nil
 }
 
-func (s *Resolver) holds(view *catalog.Entry, sought Sought) bool {
-	return view != nil && view.IsView() && sought.In(s.withDefinitions(view.Definition))
+func (s *Resolver) holds(view *catalog.Entry) bool {
+	return view != nil && view.IsView() && HasJoinOrRecursion(s.withDefinitions(view.Definition))
 }
 
 // replaceLeaf puts a copy of a query in the place of each reference to a leaf. Every column gets
@@ -119,9 +114,9 @@ func inPlaceOf(table, query *ast.Node, names []string) *ast.Node {
 
 // expandView returns the query of a view, which a table reference in the query outer reads, such that it
 // means the same in any place: its tables have their full names, or give way to their own queries. It
-// returns nil if the view has nothing that is sought, and in any doubt.
-func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sought Sought) *ast.Node {
-	if !s.holds(view, sought) || view.Definition.IsSecureView() || table.ReadsEarlierVersion() || namesWithSchema(outer, view.Name) ||
+// returns nil if the view has no join or recursion, and in any doubt.
+func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node) *ast.Node {
+	if !s.holds(view) || view.Definition.IsSecureView() || table.ReadsEarlierVersion() || namesWithSchema(outer, view.Name) ||
 		view.Schema.IsNested() || slices.Contains(s.expanding, view) {
 		return nil
 	}
@@ -149,13 +144,13 @@ func (s *Resolver) expandView(view *catalog.Entry, table, outer *ast.Node, sough
 		if entry == nil {
 			return nil
 		}
-		if nested := s.expandView(entry, read, query, sought); nested != nil {
+		if nested := s.expandView(entry, read, query); nested != nil {
 			replacements[read] = inPlaceOf(read, nested, entry.Definition.ColumnAliasesOfView())
 		} else {
 			replacements[read] = read.WithPath(entry.Schema.Qualify(entry.Name)...)
 		}
 	}
-	if expanded := query.Replace(replacements); sought.In(expanded) {
+	if expanded := query.Replace(replacements); HasJoinOrRecursion(expanded) {
 		return expanded
 	}
 	return nil

@@ -80,7 +80,7 @@ func (q *Query) Joins() []resolve.Select {
 func (q *Query) CheckReplaceable(s resolve.Select) {
 	switch {
 	case s.InStep:
-		fault.Refuse("a join in the step of a recursive CTE, which is recursive_keyed's to run")
+		fault.Refuse("a join in the step of a recursive CTE, which runs where its recursion does")
 	case q.sorted[s.Node]:
 		fault.Refuse("a set operation whose ORDER BY repeats an expression, in place of its name or position")
 	}

@@ -2,6 +2,7 @@ package typing
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -149,10 +150,19 @@ func classifyByText(b *block.Block, written *block.Condition) *Condition {
 	switch {
 	case stored && sole == nil:
 		return &Condition{Node: node, Bound: comparisonOf(node.Type(), left, right), Comparison: &Comparison{node.Type(), left.Value(), right.Value()}}
-	case written.HasSubquery, (stored || againstInteger) && isScanFilter(b, written, sole):
+	case written.HasSubquery, (stored || againstInteger || leftPlain && againstTypedText(node, left.Column().Type)) && isScanFilter(b, written, sole):
 		return &Condition{Node: node, Filter: &block.Value{Relation: sole, Node: node, Type: Boolean}}
 	}
 	return nil
+}
+
+// againstTypedText reports whether a comparison has a string on its right that is cast to the plain type on its
+// left, as in day >= DATE '2025-01-01'. If that cast fails, it does so whatever the rows.
+func againstTypedText(comparison *ast.Node, t *column.Type) bool {
+	constant := comparison.Right()
+	return comparison.Class() == ast.ClassComparison && constant.Child().LiteralKind() == ast.LiteralString &&
+		(t.ID == column.Date || t.ID == column.Timestamp) && len(constant.CastType().Children()) == 0 &&
+		ast.SameName(strings.Join(constant.CastType().Path(), "."), string(t.ID))
 }
 
 // isScanFilter reports whether a condition on one relation is sure to run in its scan, so that the
