@@ -8,6 +8,9 @@ OUTPUT          ?= build/release
 EXTENSION       ?= $(OUTPUT)/extension/quiver/quiver.duckdb_extension
 LIBRARY         := $(OUTPUT)/library/$(DUCKDB_VERSION)/libquiver.so
 
+# Runs a helper on this machine, also when GOARCH and CC name another.
+RUN := GOOS= GOARCH= CGO_ENABLED=0 go run
+
 export CGO_ENABLED := 1
 
 .PHONY: release repository command test demo bench fuzz lint clean slots set_duckdb_version configure_ci test_release
@@ -18,7 +21,7 @@ release:
 	@mkdir -p $(dir $(EXTENSION))
 	go build -buildmode=c-shared -trimpath -buildvcs=false -ldflags '-s -w -X main.duckdbVersion=$(DUCKDB_VERSION)' \
 		-o $(LIBRARY) ./extension/library
-	go run ./build/stamp -library $(LIBRARY) -output $(EXTENSION) \
+	$(RUN) ./build/stamp -library $(LIBRARY) -output $(EXTENSION) \
 		-duckdb $(DUCKDB_VERSION) -platform $(DUCKDB_PLATFORM) -version $(VERSION)
 
 # A folder for INSTALL quiver FROM 'build/release/repository', with a file for each DuckDB version.
