@@ -2,7 +2,7 @@ package column
 
 import "unsafe"
 
-// The functions here build a box for each row of a batch.
+// The functions here build the boxes of a batch, with as few calls and branches as can be.
 
 // PutTexts sets out[i] to a box with the bytes of row i of all parts. It skips NULLs.
 func (h *Heap) PutTexts(out []int64, parts []Vector) {
@@ -24,6 +24,27 @@ func (h *Heap) PutTexts(out []int64, parts []Vector) {
 			}
 		}
 	}
+}
+
+// PutHead is the inverse of Head, for a length of at most HeadBytes.
+func (h *Heap) PutHead(length int, first, second uint64) int64 {
+	if len(h.free) < 1+2*HeadBytes/8 {
+		h.advance(1 + 2*HeadBytes/8)
+	}
+	h.free[1], h.free[2] = int64(first), int64(second)
+	return h.cut(1+(length+7)/8, header{length: uint32(length)})
+}
+
+// PutPart returns a box with a copy of text, which must be a part of the content of another box.
+//
+//go:norace
+//go:nocheckptr
+func (h *Heap) PutPart(text string) int64 {
+	if len(text) > HeadBytes || text == "" {
+		return h.PutText(text)
+	}
+	head := (*[2]uint64)(unsafe.Pointer(unsafe.StringData(text)))
+	return h.PutHead(len(text), head[0], head[1])
 }
 
 // PutRows fills out with a nested box for each row of some columns, which hold no NULL.

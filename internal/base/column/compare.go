@@ -3,6 +3,7 @@ package column
 import (
 	"bytes"
 	"cmp"
+	"slices"
 )
 
 // Compare orders two values that are not NULL as DuckDB's ORDER BY does without a collation: NaN
@@ -23,7 +24,7 @@ func Compare(t *Type, a, b int64) int {
 		return cmp.Or(cmp.Compare(highA, highB), cmp.Compare(lowA, lowB))
 	case LayoutInterval:
 		x, y := NormalInterval(a), NormalInterval(b)
-		return cmp.Or(cmp.Compare(x[0], y[0]), cmp.Compare(x[1], y[1]), cmp.Compare(x[2], y[2]))
+		return slices.Compare(x[:], y[:])
 	case LayoutBytes:
 		return bytes.Compare(Bytes(a), Bytes(b))
 	case LayoutList, LayoutArray, LayoutStruct:

@@ -102,9 +102,7 @@ func (h *Heap) PutText(text string) int64 {
 
 // PutHalves returns a box of 16 bytes.
 func (h *Heap) PutHalves(low uint64, high int64) int64 {
-	word := h.box(16, 16, 0)
-	*(*[2]int64)(headerOf(word).content(0)) = [2]int64{int64(low), high}
-	return word
+	return h.PutHead(HeadBytes, low, uint64(high))
 }
 
 // PutInterval returns the box of an INTERVAL.

@@ -18,11 +18,12 @@ import (
 
 // Thresholds is the tuning of one run. It does not change once the run has begun.
 type Thresholds struct {
-	Work      Work
-	Index     Index
-	Join      Join
-	Recursion Recursion
-	Rewrite   Rewrite
+	Work       Work
+	Index      Index
+	Join       Join
+	Recursion  Recursion
+	Rewrite    Rewrite
+	Expression Expression
 }
 
 // Default returns the thresholds that users get. All callers share the value.

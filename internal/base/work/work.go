@@ -48,9 +48,14 @@ func (r *Run) Alone() *Run {
 // Check raises an Interrupt error once the run is closing. Long loops call it every millisecond or so.
 func (r *Run) Check() {
 	if r.stopped.Load() {
-		fault.Raise(fault.Interrupt, "Interrupted!")
+		interrupt()
 	}
 }
+
+// interrupt is apart so that Check is small enough to be inlined.
+//
+//go:noinline
+func interrupt() { fault.Raise(fault.Interrupt, "Interrupted!") }
 
 // Closing returns a channel that is closed when Check starts to raise.
 func (r *Run) Closing() <-chan struct{} { return r.stop }

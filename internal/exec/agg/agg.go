@@ -7,7 +7,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 const purpose = "the states of an aggregate"
@@ -26,7 +26,7 @@ type Function struct {
 	// Holistic says that a state keeps all its rows, so that Merge takes time for each.
 	Holistic bool
 
-	newStates func(arena *mem.Arena) States
+	newStates func(run *work.Run) States
 }
 
 // Bind returns DuckDB's aggregate of that name, or an Unsupported error. The arguments are those of
@@ -53,7 +53,7 @@ func (f *Function) bind() {
 	switch arity := len(f.Arguments); {
 	case f.Name == "count_star" || f.Name == "count":
 		f.Mergeable = true
-		f.newStates = func(arena *mem.Arena) States { return &counts{slotsIn[int64](arena)} }
+		f.newStates = func(run *work.Run) States { return &counts{slotsIn[int64](run.Arena)} }
 	case f.Name == "string_agg" && arity > 0, (f.Name == "list" || f.Name == "mode") && arity == 1:
 		f.bindCollection()
 	case strings.HasPrefix(f.Name, "arg_m") && arity == 2:
@@ -73,7 +73,7 @@ func (f *Function) bind() {
 }
 
 // NewStates returns an empty set of states.
-func (f *Function) NewStates(arena *mem.Arena) States { return f.newStates(arena) }
+func (f *Function) NewStates(run *work.Run) States { return f.newStates(run) }
 
 // States is the state of one aggregate for each slot. It owns the boxes that it keeps. Several
 // goroutines may use it as the source of Merge, or call Final, while none changes it.

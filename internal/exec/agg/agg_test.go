@@ -12,6 +12,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
@@ -76,7 +77,7 @@ func agree(t *testing.T, o *boundtest.Oracle, sample *column.Table, call string)
 	}
 
 	slots, rows := series(sample.Rows, func(i int) int { return i % groups }), series(sample.Rows, func(i int) int { return i })
-	states, single := function.NewStates(o.Arena), function.NewStates(o.Arena)
+	states, single := function.NewStates(o.Run), function.NewStates(o.Run)
 	defer states.Free()
 	defer single.Free()
 	states.Resize(groups + 1)
@@ -106,13 +107,13 @@ func agree(t *testing.T, o *boundtest.Oracle, sample *column.Table, call string)
 
 func newStates(t *testing.T, name string, argument, result column.ID) (agg.States, *mem.Arena) {
 	t.Helper()
-	arena := mem.NewArena(&mem.Budget{})
-	t.Cleanup(arena.Close)
+	run := work.NewRun(&mem.Budget{}, 1)
+	t.Cleanup(run.Close)
 	function, err := agg.Bind(name, []*column.Type{column.Of(argument)}, column.Of(result))
 	require.NoError(t, err)
-	states := function.NewStates(arena)
+	states := function.NewStates(run)
 	states.Resize(2)
-	return states, arena
+	return states, run.Arena
 }
 
 func TestOverflowIsOutOfRange(t *testing.T) {
@@ -159,7 +160,7 @@ func TestOnlyTheFinalSumMustFitADecimal(t *testing.T) {
 	o, decimal := boundtest.Open(t), column.DecimalOf(38, 0)
 	function, err := agg.Bind("sum", []*column.Type{decimal}, decimal)
 	require.NoError(t, err)
-	sums, heap := function.NewStates(o.Arena), column.NewHeap(o.Arena, "a test")
+	sums, heap := function.NewStates(o.Run), column.NewHeap(o.Arena, "a test")
 	large, _ := wide.Pow10(37).Mul(wide.Of(6))
 	plus, minus := large.Box(heap), large.Neg().Box(heap)
 	sums.Resize(2)

@@ -2,7 +2,7 @@ package agg
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
@@ -11,8 +11,8 @@ func (f *Function) bindBitwise() {
 		return
 	}
 	f.Mergeable, f.Idempotent = true, f.Name != "bit_xor"
-	f.newStates = func(arena *mem.Arena) States {
-		return &bitwise{slotted: slotsIn[bitState](arena), t: f.Arguments[0], and: f.Name == "bit_and", xor: f.Name == "bit_xor"}
+	f.newStates = func(run *work.Run) States {
+		return &bitwise{slotted: slotsIn[bitState](run.Arena), t: f.Arguments[0], and: f.Name == "bit_and", xor: f.Name == "bit_xor"}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // cell is one argument of the row that a slot has chosen.
@@ -96,8 +97,8 @@ func (c *cells) Free() {
 
 func (f *Function) bindPosition() {
 	f.Idempotent = f.Name != "last"
-	f.newStates = func(arena *mem.Arena) States {
-		return &positional{cells: newCells(arena, f.Arguments[0]), last: f.Name == "last", skipsNulls: f.Name == "any_value"}
+	f.newStates = func(run *work.Run) States {
+		return &positional{cells: newCells(run.Arena, f.Arguments[0]), last: f.Name == "last", skipsNulls: f.Name == "any_value"}
 	}
 }
 
@@ -147,9 +148,9 @@ func (f *Function) bindArgExtreme() {
 		return
 	}
 	f.Idempotent = true
-	f.newStates = func(arena *mem.Arena) States {
+	f.newStates = func(run *work.Run) States {
 		return &ranked{
-			cells: newCells(arena, f.Arguments...), order: newOrder(rank, strings.HasSuffix(function, "min")),
+			cells: newCells(run.Arena, f.Arguments...), order: newOrder(rank, strings.HasSuffix(function, "min")),
 			skipsNullValues: variant == "",
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 func (f *Function) bindCollection() {
@@ -24,10 +25,10 @@ func (f *Function) bindCollection() {
 		}
 	}
 	f.Holistic = true
-	f.newStates = func(arena *mem.Arena) States {
+	f.newStates = func(run *work.Run) States {
 		return &collections{
-			slotted: slotsIn[chain](arena), t: t, heap: column.NewHeap(arena, purpose),
-			finish: finish, keepsNulls: f.Name == "list", separator: ",",
+			slotted: slotsIn[chain](run.Arena), t: t, heap: column.NewHeap(run.Arena, purpose),
+			run: run, finish: finish, keepsNulls: f.Name == "list", separator: ",",
 		}
 	}
 }
@@ -47,6 +48,7 @@ type link struct {
 // collections is list, string_agg or mode, which need all their rows.
 type collections struct {
 	slotted[chain]
+	run        *work.Run
 	links      []link
 	t          *column.Type
 	heap       *column.Heap
@@ -85,6 +87,7 @@ func (c *collections) add(slot int32, word int64, null bool) {
 func (c *collections) each(state chain, visit func(i int, item link)) {
 	position := state.first
 	for i := range int(state.length) {
+		c.run.Check()
 		item := c.links[position]
 		visit(i, item)
 		position = item.next
@@ -163,7 +166,10 @@ func (c *collections) mode(state chain, heap *column.Heap) int64 {
 	for i := range order {
 		order[i] = int64(i)
 	}
-	compare := func(a, b int64) int { return column.Compare(c.t, items[a], items[b]) }
+	compare := func(a, b int64) int {
+		c.run.Check()
+		return column.Compare(c.t, items[a], items[b])
+	}
 	slices.SortFunc(order, func(a, b int64) int { return cmp.Or(compare(a, b), cmp.Compare(a, b)) })
 	best, most := order[0], 0
 	for start, end := 0, 0; start < len(order); start = end {

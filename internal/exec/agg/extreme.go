@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 func (f *Function) bindExtreme() {
@@ -15,16 +15,16 @@ func (f *Function) bindExtreme() {
 	}
 	f.Mergeable, f.Idempotent = true, true
 	if t.Boxed() || t.Floating() {
-		f.newStates = func(arena *mem.Arena) States {
+		f.newStates = func(run *work.Run) States {
 			by := newOrder(t, least)
 			by.lastOfEquals = t.ID == column.Interval || t.Floating()
-			return &ranked{cells: newCells(arena, t), order: by, skipsNullValues: true}
+			return &ranked{cells: newCells(run.Arena, t), order: by, skipsNullValues: true}
 		}
 		return
 	}
 	flip := orderingMask(t, least)
-	f.newStates = func(arena *mem.Arena) States {
-		return &extremes{slotted: slotsIn[uint64](arena), flip: flip, worst: slotsIn[bool](arena)}
+	f.newStates = func(run *work.Run) States {
+		return &extremes{slotted: slotsIn[uint64](run.Arena), flip: flip, worst: slotsIn[bool](run.Arena)}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/release"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
@@ -17,13 +17,23 @@ func (f *Function) bindTotal() {
 	f.Mergeable = true
 	switch {
 	case t.Floating() && f.Result.ID == column.Double:
-		f.newStates = func(arena *mem.Arena) States {
-			return &floatTotals{slotted: slotsIn[floatTotal](arena), average: average, product: f.Name == "product"}
+		f.newStates = func(run *work.Run) States {
+			return &floatTotals{slotted: slotsIn[floatTotal](run.Arena), average: average, product: f.Name == "product"}
 		}
 	case f.Name == "product" || !t.Integral() && t.ID != column.Decimal && t.ID != column.Boolean:
 	case average && f.Result.ID == column.Double, !average && f.Result.Layout == column.LayoutInt128:
-		f.newStates = func(arena *mem.Arena) States { return &totals{slotsIn[total](arena), t, average} }
+		f.newStates = func(run *work.Run) States { return &totals{slotsIn[total](run.Arena), t, average, false} }
 	}
+}
+
+// ThroughSum returns the function with an average taken from a sum, so that it fails where that does.
+func (f *Function) ThroughSum() *Function {
+	if f.Name != "avg" || f.Arguments[0].ID != column.Decimal {
+		return f
+	}
+	rewritten := *f
+	rewritten.newStates = func(run *work.Run) States { return &totals{slotsIn[total](run.Arena), f.Arguments[0], true, true} }
+	return &rewritten
 }
 
 type total struct {
@@ -34,8 +44,8 @@ type total struct {
 // totals is sum or avg of integers or decimals.
 type totals struct {
 	slotted[total]
-	t       *column.Type
-	average bool
+	t                   *column.Type
+	average, throughSum bool
 }
 
 func (t *totals) Update(slots []int32, arguments []column.Vector) {
@@ -114,10 +124,10 @@ func (t *totals) Final(slots []int32, out *column.Buffer, heap *column.Heap) col
 		switch state := t.states[slot]; {
 		case state.rows == 0:
 			r.setNull(i)
+		case (!t.average || t.throughSum) && t.t.ID == column.Decimal && !state.sum.FitsDecimal() && !release.First():
+			fault.Raise(fault.OutOfRange, "Overflow in SUM of DECIMAL: the result has more than %d digits", wide.MaxDigits)
 		case t.average:
 			r.Words[i] = column.FloatWord(t.mean(state))
-		case t.t.ID == column.Decimal && !state.sum.FitsDecimal() && !release.First():
-			fault.Raise(fault.OutOfRange, "Overflow in SUM of DECIMAL: the result has more than %d digits", wide.MaxDigits)
 		default:
 			r.Words[i] = state.sum.Box(heap)
 		}

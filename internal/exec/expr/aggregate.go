@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/quiver-duckdb/quiver/internal/base/column"
+import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/agg"
+)
 
 // Order is one term of an ORDER BY.
 type Order struct {
@@ -21,6 +24,14 @@ type Aggregate struct {
 
 // ArgumentTypes returns the types that agg.Bind takes.
 func (a *Aggregate) ArgumentTypes() []*column.Type { return TypesOf(a.Arguments) }
+
+// AsOptimized returns the call's function as DuckDB's optimizer leaves it in a SELECT.
+func (a *Aggregate) AsOptimized(function *agg.Function) *agg.Function {
+	if a.Distinct || a.Filter != nil || len(a.Orders) > 0 {
+		return function
+	}
+	return function.ThroughSum()
+}
 
 // WindowCall is a call of a window function, such as row_number, or of an aggregate over a window.
 type WindowCall struct {

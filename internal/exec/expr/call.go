@@ -1,11 +1,10 @@
 package expr
 
 import (
-	"slices"
-
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/varchar"
 )
 
 // callNode runs a kernel, and keeps the rows with a NULL argument away from one that is strict.
@@ -27,18 +26,28 @@ type callNode struct {
 }
 
 func (c compiler) callNode(e *Expr) node {
-	e = NewCall(e.Name, e.Type, operandsOf(e)...)
+	e = fused(e)
 	overload, err := e.overload()
 	fault.Check(err)
 	if overload.Identity {
 		return c.node(e.Args[0])
 	}
 	args, out := e.Args, c.buffer()
-	boxed := e.Type.Boxed() || slices.ContainsFunc(args, func(arg *Expr) bool { return arg.Type.Boxed() })
 	return &callNode{
-		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, acceptsZeros: overload.Total && !boxed, compiler: c,
+		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, acceptsZeros: overload.Total && !e.touchesBoxes(), compiler: c,
 		call: kernel.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Run: c.run},
 	}
+}
+
+// fused returns one call in the place of several whose results would be built only to be taken apart.
+func fused(e *Expr) *Expr {
+	if e.Is("array_extract") && e.Args[0].Is("string_split") { // as split_part is defined
+		text, separator := e.Args[0].Args[0], e.Args[0].Args[1]
+		if separator.Kind == Constant && separator.Value.Bytes != "" && e.Args[1].Type.ID == column.BigInt {
+			return NewCall(varchar.Piece, e.Type, text, separator, e.Args[1])
+		}
+	}
+	return NewCall(e.Name, e.Type, operandsOf(e)...)
 }
 
 // operandsOf flattens a chain of ||, so that a path is copied once and not at every link.

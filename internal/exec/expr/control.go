@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
@@ -141,117 +140,18 @@ type tryNode struct {
 }
 
 func (n *tryNode) eval(f *frame) column.Vector {
-	if values, ok := n.attempt(f); ok {
+	if values, ok := attempt(n.arg, f); ok {
 		return values
 	}
 	result := n.result(f.count)
 	for i := range f.count {
 		n.run.Check()
 		row := everyRow[i : i+1]
-		if values, ok := n.attempt(n.of(f, row)); ok {
+		if values, ok := attempt(n.arg, n.of(f, row)); ok {
 			scatter(result, row, values)
 		} else {
 			result.Words[i], result.Nulls[i] = 0, true
 		}
 	}
 	return result
-}
-
-func (n *tryNode) attempt(f *frame) (values column.Vector, ok bool) {
-	err := fault.Catch(func() { values = n.arg.eval(f) })
-	if err == nil {
-		return values, true
-	}
-	if class := fault.ClassOf(err); class != fault.InvalidInput && class != fault.OutOfRange && class != fault.Conversion {
-		fault.Check(err)
-	}
-	return values, false
-}
-
-// selector is a compiled condition.
-type selector interface {
-	// choose returns the rows of the frame for which the condition is true, in order.
-	choose(f *frame) []int32
-}
-
-// selector evaluates each part of an AND or an OR only on the rows that are still undecided.
-func (c compiler) selector(e *Expr) selector {
-	if !e.Is(And) && !e.Is(Or) {
-		return &truthSelector{c.node(e), c.rows()}
-	}
-	var parts []selector
-	for args := e.Args; len(args) > 0; args = args[1:] {
-		part := args[0]
-		if e.Is(And) && len(args) > 1 && formRange(part, args[1]) {
-			part, args = NewPredicate("BETWEEN", part.Args[0], part.Args[1], args[1].Args[1]), args[1:]
-		}
-		parts = append(parts, c.selector(part))
-	}
-	if e.Is(And) {
-		return &allSelector{parts, c.narrowing(), c.rows()}
-	}
-	return &anySelector{parts, c.narrowing(), c.rows(), c.rows()}
-}
-
-// formRange reports whether two conditions are the halves of a BETWEEN of integers, which is then
-// cheaper as one test that computes its value once.
-func formRange(lower, upper *Expr) bool {
-	if !lower.Is(GreaterOrEqual) || !upper.Is(LessOrEqual) {
-		return false
-	}
-	_, _, integer := lower.Args[0].Type.IntegerRange()
-	return integer && lower.Args[0].Same(upper.Args[0]) && !upper.Args[1].CanFail()
-}
-
-type truthSelector struct {
-	truth node
-	rows  []int32
-}
-
-func (s *truthSelector) choose(f *frame) []int32 {
-	rows, count := s.rows, 0
-	// The word of a NULL is that of FALSE.
-	for i, truth := range s.truth.eval(f).Words {
-		rows[count] = int32(i)
-		count += int(truth)
-	}
-	return rows[:count]
-}
-
-type allSelector struct {
-	parts []selector
-	narrowing
-	passed []int32
-}
-
-func (s *allSelector) choose(f *frame) []int32 {
-	passed := s.parts[0].choose(f)
-	for _, part := range s.parts[1:] {
-		if len(passed) == 0 {
-			break
-		}
-		if chosen := part.choose(s.of(f, passed)); len(chosen) < len(passed) {
-			passed = column.Pick(s.passed, passed, chosen)
-		}
-	}
-	return passed
-}
-
-type anySelector struct {
-	parts []selector
-	narrowing
-	failed, passed []int32
-}
-
-func (s *anySelector) choose(f *frame) []int32 {
-	all := everyRow[:f.count]
-	failed := all
-	for _, part := range s.parts {
-		chosen := part.choose(s.of(f, failed))
-		if len(chosen) == len(failed) {
-			return all
-		}
-		failed = s.without(s.failed, failed, chosen)
-	}
-	return s.without(s.passed, all, failed)
 }

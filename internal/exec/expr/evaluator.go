@@ -1,8 +1,11 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
@@ -21,7 +24,10 @@ type Evaluator struct {
 // NewEvaluator returns an evaluator of an expression that passed Check. Its scratch lasts until the
 // run closes. The boxes that it makes go to heap, which the caller resets between batches.
 func NewEvaluator(e *Expr, run *work.Run, heap *column.Heap) *Evaluator {
-	return &Evaluator{expr: e, compiler: compiler{run, heap, column.NewLastingHeap(run.Arena, purpose), column.BatchRows}}
+	return &Evaluator{expr: e, compiler: compiler{
+		run: run, limits: &run.Thresholds.Expression, heap: heap, lasting: column.NewLastingHeap(run.Arena, purpose),
+		capacity: column.BatchRows, cachedColumns: 2, costs: costs{},
+	}}
 }
 
 // Eval returns the value for each of up to column.BatchRows rows. It reads only the columns that the
@@ -69,9 +75,13 @@ type node interface {
 
 type compiler struct {
 	run           *work.Run
+	limits        *tuning.Expression
 	heap, lasting *column.Heap
 	// capacity is the most rows in a frame.
 	capacity int
+	// cachedColumns is the most columns of an expression whose results are cached.
+	cachedColumns int
+	costs         costs
 }
 
 func (c compiler) buffer() column.Buffer { return column.NewBuffer(c.run.Arena, c.capacity) }
@@ -91,10 +101,31 @@ func (c compiler) node(e *Expr) node {
 		return &columnNode{index: e.Index, compiler: c}
 	case e.Kind == Constant:
 		return &constantNode{compiler: c, word: c.lasting.Put(e.Type, e.Value), null: e.Value.Null}
-	case c.capacity > 1 && !e.Contains(func(leaf *Expr) bool { return leaf.Kind == Column }):
+	case c.capacity == 1:
+		return c.plainNode(e)
+	case !e.readsColumns():
 		once := c
 		once.capacity = 1
 		return &constantNode{compiler: c, pending: once.node(e), t: e.Type}
+	}
+	if cached := c.cacheNode(e); cached != nil {
+		return cached
+	}
+	return c.uncachedNode(e)
+}
+
+func (c compiler) uncachedNode(e *Expr) node {
+	switch {
+	case e.gainsByNarrowing():
+		return c.speculativeNode(e, NewCast(e.narrowed(), e.Type), 1)
+	case e.Is(Case) && c.costs.of(e) <= c.limits.BlendedCost && !slices.ContainsFunc(e.Args, makesBoxes):
+		return c.speculativeNode(e, blended(e), c.limits.LeastRows)
+	}
+	return c.plainNode(e)
+}
+
+func (c compiler) plainNode(e *Expr) node {
+	switch {
 	case e.Name == Case:
 		return c.caseNode(e)
 	case e.Name == Coalesce:

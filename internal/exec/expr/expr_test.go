@@ -98,7 +98,7 @@ func (f fixture) prepare(tb testing.TB, sql string, rows int) func() {
 			complete = append(complete, int32(row))
 		}
 	}
-	batch, evaluator := f.rows(f.Arena, e, complete...), expr.NewEvaluator(e, f.Run, heap)
+	batch, evaluator := f.rows(e, complete...), expr.NewEvaluator(e, f.Run, heap)
 	for col := range batch.Columns {
 		batch.Columns[col].Nulls = nil
 	}

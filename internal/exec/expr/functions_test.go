@@ -10,6 +10,8 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/nested"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/predicate"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/varchar"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound/boundtest"
 )
 
@@ -93,6 +95,14 @@ var cases = []struct{ domains, expressions string }{
 	{"i64", `format('{} of {}: {{{}}}', $a, text_a, i8_a); printf('%d%% %s|%05d|%3d', $a, text_a, i32_a, small_a)`},
 	{"i32", `{x: $a, y: text_a}.y; [$a, $b][2]; [$a, $b][3]; [$a, $b][-1]; [$a + $b, 1][2]; ($a, $b)::STRUCT(x BIGINT, y TINYINT); [$a, 1]::DOUBLE[];
 		TRY_CAST([$a, 1] AS TINYINT[]); {x: $a, y: $b}::STRUCT(x BIGINT, y BIGINT) = {x: 1::BIGINT, y: 2::BIGINT}`},
+	{"i32 i64 u64", `($a::HUGEINT * 48271 + $b) % 2147483647; (abs($a::HUGEINT - $b) // 3)::BIGINT; xor($a::HUGEINT << 3, $b) > $c; -($a::HUGEINT & $b) IN (0, $c); ($a::HUGEINT * $b)::DOUBLE`},
+	{"d9 d18 d38 whole", `(d18_c + round($a * d4_b, 2) - $b)::DECIMAL(18,2); least($a + d18_b, 5)::DECIMAL(30,1); floor($a::DECIMAL(30,4)) + ceil($b::DECIMAL(30,4)); trunc($a::DECIMAL(30,4), 1);
+		coalesce($a::DECIMAL(25,3), 0) / 3; CASE WHEN $a > 0 THEN $a::DECIMAL(25,3) % 7 END + 1; TRY_CAST($a::DECIMAL(38,3) * 1000 AS DECIMAL(30,3)) <= $b`},
+	{"small", `CASE WHEN $a % 2 = 0 THEN $a // 2 ELSE 3 * $a + 1 END; CASE WHEN $a > $b THEN 0 WHEN $a < $c THEN NULL WHEN $b = 0 THEN $b ELSE 9 // $b END; $a > 0 AND $b < 3 AND $c <> 1; $a > 9 OR $b < 0 OR 6 // $c = 2;
+		($a * 7654321 + id)::VARCHAR; list_contains([1, 2, 3, 0], $a); list_contains(range(id // 20), $a); $a / 3 % 0.1::DOUBLE`},
+	{"text ascii", `list_contains(['a', 'ab', '', 'a rather long string of text'], $a); split_part($a || $b, 'ab', small_a); $a LIKE '%a%'; $a LIKE 'a%'; $a NOT LIKE '%b'; $a LIKE '%';
+		repeat($a || $b, 5) LIKE '%' || pattern_a || '%'; contains(repeat($a || $c, 5), $b); regexp_extract($a, '^(\w+),?(.*)b', 2); regexp_replace($a, '^(.)(.*)$', '\2\1'); levenshtein($a, $b) <= 1`},
+	{moments, `date_trunc('day', $a); date_trunc('hour', $a); date_diff('minute', $a, $b)`},
 	{"nest", `flatten($a)`},
 	{"pair", `$a[small_a]; len($a); $a::INTEGER[]; $a::BIGINT[2]; array_value(i32_a, i32_b); list_contains($a, 1)`},
 	{"record", `struct_insert($a, z := i8_a, t := text_a); $a.x; $a['Y']; (i32_a, $a)[2]; struct_extract_at($a, 1); $a::STRUCT(x TINYINT, y VARCHAR); (i8_a, text_a)::STRUCT(x BIGINT, y VARCHAR)`},
@@ -111,7 +121,7 @@ func eachCase(visit func(sql string)) {
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 	f := newFixture(t)
-	called := map[string]bool{"error": true, "BETWEEN": true} // the SQL tests have these, and those that only planners call
+	called := map[string]bool{"error": true, predicate.Blend: true, varchar.Piece: true} // the SQL tests have the first, and the evaluator calls the others
 	eachCase(func(sql string) {
 		t.Run(sql, func(t *testing.T) {
 			f.agree(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })

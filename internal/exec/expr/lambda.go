@@ -76,7 +76,9 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 		var items column.Vector
 		result.Words[i], items = n.compiler.heap.NewItems(to-from, withNulls && column.AnySet(values.Nulls[from:to]))
 		copy(items.Words, values.Words[from:to])
-		copy(items.Nulls, values.Nulls[from:to])
+		if withNulls {
+			copy(items.Nulls, values.Nulls[from:to])
+		}
 		from = next
 	}
 	return result

@@ -3,16 +3,17 @@ package expr_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quiver-duckdb/quiver/cabi/libm"
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/numeric"
@@ -34,8 +35,16 @@ type fixture struct {
 	*boundtest.Oracle
 	sample *column.Table
 	// limit is how many of its rows are compared.
-	limit int
+	limit   int
+	batch   *column.Batch
+	buffers []*column.Buffer
 }
+
+// The sample is the same in every fixture, and slow to read.
+var (
+	sampleRows []column.Value
+	sampleType *column.Type
+)
 
 func newFixture(tb testing.TB) fixture {
 	tb.Helper()
@@ -43,7 +52,16 @@ func newFixture(tb testing.TB) fixture {
 	o := boundtest.Open(tb)
 	o.Exec(tb, "SET TimeZone = 'UTC'")
 	o.CreateSample(tb, *seed)
-	return fixture{o, o.Table(tb, "sample"), boundtest.SampleRows}
+	if sampleType == nil {
+		sampleRows, sampleType = o.Rows(tb, "sample")
+	}
+	sample := o.TableOf(sampleRows, sampleType)
+	columns := len(sample.Columns)
+	limit := boundtest.SampleRows
+	if testing.Short() {
+		limit = edgeRows
+	}
+	return fixture{o, sample, limit, &column.Batch{Columns: make([]column.Vector, columns)}, make([]*column.Buffer, columns)}
 }
 
 // bind returns an expression over the columns of the sample.
@@ -53,13 +71,16 @@ func (f fixture) bind(tb testing.TB, sql string) *expr.Expr {
 	return root.Expressions[0].Remap(func(i int) int { return root.Children[0].Scan.Columns[i] })
 }
 
-// rows returns the given rows of the columns that e reads.
-func (f fixture) rows(arena *mem.Arena, e *expr.Expr, rows ...int32) *column.Batch {
-	batch := &column.Batch{Columns: make([]column.Vector, len(f.sample.Columns)), Rows: len(rows)}
+// rows returns the given rows of the columns that e reads. They last until the next call.
+func (f fixture) rows(e *expr.Expr, rows ...int32) *column.Batch {
+	f.batch.Rows = len(rows)
 	for _, col := range e.Columns() {
-		batch.Columns[col] = new(column.NewBuffer(arena, len(rows))).Gather(f.sample.Columns[col], rows)
+		if f.buffers[col] == nil {
+			f.buffers[col] = new(column.NewBuffer(f.Arena, column.BatchRows))
+		}
+		f.batch.Columns[col] = column.Trimmed(f.buffers[col].Gather(f.sample.Columns[col], rows))
 	}
-	return batch
+	return f.batch
 }
 
 // describe returns a row's inputs and DuckDB's result, for a failure's message.
@@ -85,24 +106,22 @@ func (f fixture) agree(t *testing.T, sql string) *expr.Expr {
 	arena := run.Arena
 	evaluator := expr.NewEvaluator(e, run, column.NewHeap(arena, "a test"))
 
-	var sound, chosen []int32
+	var sound, failing []int32
 	classified := map[string]bool{}
 	for i, outcome := range outcomes.Items {
 		row := int32(i)
 		var got column.Value
-		err := fault.Catch(func() { got = boundtest.Canonical(e.Type, evaluator.Eval(f.rows(arena, e, row)).Value(e.Type, 0)) })
+		err := fault.Catch(func() { got = boundtest.Canonical(e.Type, evaluator.Eval(f.rows(e, row)).Value(e.Type, 0)) })
 		if outcome.Null != (err != nil) || err == nil && !got.Same(outcome.Items[0]) {
 			t.Fatalf("%s: got %+v, error %v; DuckDB gives %+v", f.describe(t, sql, e, row), got, err, outcome)
 		}
 		if err == nil {
-			if got.Word == 1 {
-				chosen = append(chosen, int32(len(sound)))
-			}
 			sound = append(sound, row)
 			continue
 		}
+		failing = append(failing, row)
 		require.True(t, e.CanFail(), "it failed with %v", err)
-		if kind := err.Error()[:min(len(err.Error()), 12)]; !classified[kind] || row%128 == 0 {
+		if kind := err.Error()[:min(len(err.Error()), 12)]; !classified[kind] {
 			classified[kind] = true
 			_, native := f.DB.ExecContext(t.Context(), fmt.Sprintf("SELECT %s FROM sample WHERE id = %d", sql, row))
 			require.ErrorContains(t, native, classNames[fault.ClassOf(err)], "for %v", err)
@@ -110,17 +129,47 @@ func (f fixture) agree(t *testing.T, sql string) *expr.Expr {
 		}
 	}
 
-	batch := f.rows(arena, e, sound...)
-	values := evaluator.Eval(batch)
-	for i, row := range sound {
-		if got := boundtest.Canonical(e.Type, values.Value(e.Type, i)); !got.Same(outcomes.Items[row].Items[0]) || got.Null && values.Words[i] != 0 {
-			t.Fatalf("%s: got %+v in a batch", f.describe(t, sql, e, row), got)
+	f.agreeInBatch(t, sql, e, evaluator, outcomes, sound)
+
+	// Short batches let each faster method succeed now and then, and repeated ones hit the caches.
+	thresholds := *run.Thresholds
+	thresholds.Expression = eager
+	run.Thresholds = &thresholds
+	evaluator = expr.NewEvaluator(e, run, column.NewHeap(arena, "a test"))
+	for rows := range slices.Chunk(sound, 5) {
+		f.agreeInBatch(t, sql, e, evaluator, outcomes, rows)
+		f.agreeInBatch(t, sql, e, evaluator, outcomes, slices.Concat(rows, rows))
+	}
+	for i, row := range failing {
+		batch := f.rows(e, slices.Insert(slices.Clone(sound[:min(len(sound), 4)]), i%(min(len(sound), 4)+1), row)...)
+		if fault.Catch(func() { evaluator.Eval(batch) }) == nil {
+			t.Fatalf("%s: no error in a batch", f.describe(t, sql, e, row))
 		}
 	}
-	if e.Type.ID == column.Boolean {
-		assert.Equal(t, chosen, append([]int32(nil), evaluator.Select(batch)...))
-	}
 	return e
+}
+
+// eager has every method that needs much data begin at once.
+var eager = tuning.Expression{CachedCost: 1, CacheBits: 3, CacheBytes: 2000, BlendedCost: 100, LeastRows: 1, SummarizedRows: 1}
+
+// agreeInBatch holds rows that raise no error to their outcomes in DuckDB.
+func (f fixture) agreeInBatch(t *testing.T, sql string, e *expr.Expr, evaluator *expr.Evaluator, outcomes column.Value, rows []int32) {
+	t.Helper()
+	var chosen []int32
+	batch := f.rows(e, rows...)
+	values := evaluator.Eval(batch)
+	for i, row := range rows {
+		got := boundtest.Canonical(e.Type, values.Value(e.Type, i))
+		if !got.Same(outcomes.Items[row].Items[0]) || got.Null && values.Words[i] != 0 {
+			t.Fatalf("%s: got %+v in a batch", f.describe(t, sql, e, row), got)
+		}
+		if got.Word == 1 {
+			chosen = append(chosen, int32(i))
+		}
+	}
+	if e.Type.ID == column.Boolean && !slices.Equal(chosen, evaluator.Select(batch)) {
+		t.Fatalf("of the rows %v, a filter must keep the positions %v", rows, chosen)
+	}
 }
 
 // supports reports whether DuckDB binds an expression and quiver takes it.

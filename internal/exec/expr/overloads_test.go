@@ -107,10 +107,14 @@ func TestPatternsThatDuckDBReadsOtherwiseAreRefused(t *testing.T) {
 }
 
 func TestReverseKeepsTheClustersOfEveryCharacter(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reverses megabytes")
+	}
 	f := newFixture(t)
-	const assigned = `CASE WHEN i < 13312 OR i BETWEEN 42240 AND 44100 OR i > 64255 THEN regexp_matches(chr(i::INTEGER), '[\pL\pM\pN\pP\pS\pZ\pC]') END`
-	for _, around := range []string{"'a' || # || 'b'", "'क्' || #", "# || '्क'", "'क्' || # || 'ष'", "'क' || # || 'ष'"} {
-		all := "(SELECT string_agg(" + strings.ReplaceAll(around, "#", "chr(i::INTEGER)") + ", chr(10) ORDER BY i) FROM range(32, 131072) t(i) WHERE " + assigned + ")"
+	// The rest is ideographs, syllables, private or empty.
+	const varied = "i < 13312 OR i BETWEEN 42240 AND 44100 OR i BETWEEN 64256 AND 94207 OR i BETWEEN 110500 AND 131071 OR i BETWEEN 917504 AND 921600"
+	for _, around := range []string{"'a' || # || 'b'", "'क्' || #", "# || '्क'", "'क्' || # || 'ष'", "'क' || # || 'ष'", "'👩' || chr(8205) || #"} {
+		all := "(SELECT string_agg(" + strings.ReplaceAll(around, "#", "chr(i::INTEGER)") + ", chr(10) ORDER BY i) FROM range(32, 921601) t(i) WHERE " + varied + ")"
 		texts, _ := f.Value(t, "SELECT [s, reverse(s)] FROM "+all+" u(s)")
 		text := column.Of(column.Varchar)
 		e := expr.NewCall("reverse", text, expr.NewConstant(texts.Items[0], text))

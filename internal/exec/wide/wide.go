@@ -60,8 +60,12 @@ func (a Int) Cmp(b Int) int {
 	return cmp.Compare(a.Low, b.Low)
 }
 
-// Less reports whether a is below b.
-func (a Int) Less(b Int) bool { return a.High < b.High || a.High == b.High && a.Low < b.Low }
+// Less reports whether a is below b. It has no branch.
+func (a Int) Less(b Int) bool {
+	_, borrow := bits.Sub64(a.Low, b.Low, 0)
+	_, borrow = bits.Sub64(uint64(a.High)^1<<63, uint64(b.High)^1<<63, borrow)
+	return borrow != 0
+}
 
 // Add returns a+b, and whether it fits.
 func (a Int) Add(b Int) (Int, bool) {

@@ -41,7 +41,7 @@ var firstSlot [column.BatchRows]int32
 
 func newAggregator(function *agg.Function, run *work.Run, heap *column.Heap) *aggregator {
 	return &aggregator{
-		function: function, run: run, heap: heap, tail: function.NewStates(run.Arena), suffixes: function.NewStates(run.Arena),
+		function: function, run: run, heap: heap, tail: function.NewStates(run), suffixes: function.NewStates(run),
 		slots: mem.Make[int32](run.Arena, column.BatchRows+1, purpose), out: column.NewBuffer(run.Arena, 1),
 	}
 }

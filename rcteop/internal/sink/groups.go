@@ -27,7 +27,7 @@ func (l *layout) newGroups() *groups {
 	run := l.exec.Run
 	g := &groups{layout: l, slots: keys.NewTable(run, len(l.Keys), l.Purpose), rows: l.newTable(), results: column.NewHeap(run.Arena, l.Purpose)}
 	for _, call := range l.stateful {
-		g.states = append(g.states, call.Function.NewStates(run.Arena))
+		g.states = append(g.states, call.Function.NewStates(run))
 	}
 	return g
 }

@@ -78,7 +78,7 @@ func newGrouper(plan *pipeline.Plan, how grouping) *grouper {
 }
 
 func (g *grouper) addAggregates() {
-	plan, arena := g.plan, g.plan.Run.Arena
+	plan := g.plan
 	g.states = make([]agg.States, len(plan.Aggregates))
 	for lane, holds := range plan.Layout {
 		if holds.Relation == nil {
@@ -86,16 +86,16 @@ func (g *grouper) addAggregates() {
 		}
 		for i := range holds.Relation.Aggregates {
 			a := &holds.Relation.Aggregates[i]
-			g.partial = append(g.partial, partialAggregate{relation.NewAccumulator(arena, a), lane})
-			g.states[a.Index] = a.Function.NewStates(arena)
+			g.partial = append(g.partial, partialAggregate{relation.NewAccumulator(plan.Run, a), lane})
+			g.states[a.Index] = a.Function.NewStates(plan.Run)
 		}
 	}
 	g.operands = plan.NewOperandReader(plan.Layout, plan.Computed()...)
 	for i, a := range plan.Aggregates {
 		if a.Computed != nil {
-			accumulator := relation.NewAccumulator(arena, &relation.PartialAggregate{Index: i, Function: a.Function})
+			accumulator := relation.NewAccumulator(plan.Run, &relation.PartialAggregate{Index: i, Function: a.Function})
 			g.computed = append(g.computed, computedAggregate{accumulator, expr.NewEvaluator(a.Computed, plan.Run, g.operands.Heap)})
-			g.states[i] = a.Function.NewStates(arena)
+			g.states[i] = a.Function.NewStates(plan.Run)
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (x *reducer) countableWeights(r *relation.Relation, slots []int32, totals [
 
 // sumAggregate returns the state of each of count slots, over the rows from first on.
 func (x *reducer) sumAggregate(a *relation.PartialAggregate, weights []int64, slots []int32, first, count int) agg.States {
-	states, accumulator := a.Function.NewStates(x.Run.Arena), relation.NewAccumulator(x.Run.Arena, a)
+	states, accumulator := a.Function.NewStates(x.Run), relation.NewAccumulator(x.Run, a)
 	states.Resize(count)
 	tuple.InBatches(x.Run, first, len(slots), func(rows []int32) {
 		var own []int64

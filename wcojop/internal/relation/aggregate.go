@@ -2,7 +2,7 @@ package relation
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/weight"
@@ -36,9 +36,10 @@ type Accumulator struct {
 }
 
 // NewAccumulator returns an accumulator of a.
-func NewAccumulator(arena *mem.Arena, a *PartialAggregate) *Accumulator {
+func NewAccumulator(run *work.Run, a *PartialAggregate) *Accumulator {
+	arena := run.Arena
 	return &Accumulator{
-		PartialAggregate: a, buffer: column.NewBuffer(arena, column.BatchRows), singles: a.Function.NewStates(arena),
+		PartialAggregate: a, buffer: column.NewBuffer(arena, column.BatchRows), singles: a.Function.NewStates(run),
 		targets: tuple.Scratch[int32](arena), sources: tuple.Scratch[int32](arena), repeats: tuple.Scratch[int64](arena),
 		counting: column.Ascending(tuple.Scratch[int32](arena), 0, column.BatchRows),
 	}

@@ -57,7 +57,14 @@ func bindCast(lenient bool) kernel.Binding {
 				c.Out[i] = converted
 			}
 		}
-		return kernel.Overload{Kernel: wordCast(from, to, general), Total: cast.total || lenient}
+		o := kernel.Overload{Kernel: wordCast(from, to, general), Total: cast.total || lenient}
+		if o.Kernel == nil {
+			o.Kernel, o.Cost = general, 8
+			if from.ID == column.Varchar || to.ID == column.Varchar {
+				o.Cost = 40
+			}
+		}
+		return o
 	}
 }
 

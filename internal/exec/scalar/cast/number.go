@@ -2,6 +2,7 @@ package cast
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -12,7 +13,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
-// wordCast returns a plain loop in the place of general for the most frequent casts. The loop hands
+// wordCast returns a plain loop in the place of general for the most frequent casts, or nil. The loop hands
 // a batch to general if a value has no counterpart.
 //
 //go:noinline
@@ -30,10 +31,18 @@ func wordCast(from, to *column.Type, general kernel.Func) kernel.Func {
 				c.Out[i] = column.FloatWord(float64(n))
 			}
 		}
+	case from.ID == column.Decimal && !from.Boxed() && to.ID == column.Double:
+		return decimalsToDoubles(from, general)
+	case from.Floating() && kernel.IsExact(to) && !to.Boxed():
+		return floatsToWords(to, general)
+	case from.Integral() && kernel.InWord(from) && to.ID == column.Varchar:
+		return printIntegers
+	case from.Integral() && to.Integral() && !from.Boxed() && !to.Boxed():
+		return checkIntegers(from, to, general)
 	case !kernel.IsExact(from) || !kernel.IsExact(to) || from.ID == column.UBigInt || to.ID == column.UBigInt:
-		return general
+		return nil
 	case max(to.Scale-from.Scale, from.Scale-to.Scale) > wordDigits:
-		return general
+		return nil
 	}
 	// A wide DECIMAL holds every number of 18 digits.
 	limits := to
@@ -55,6 +64,63 @@ func wordCast(from, to *column.Type, general kernel.Func) kernel.Func {
 				signs[i] = n >> 63
 			}
 			c.Heap.PutAllHalves(c.Out, c.Out, signs)
+		}
+	}
+}
+
+//go:noinline
+func checkIntegers(from, to *column.Type, general kernel.Func) kernel.Func {
+	source, target := numeric.BoundsOf(from), numeric.BoundsOf(to)
+	common := numeric.Bounds{
+		Min: slices.MaxFunc([]wide.Int{source.Min, target.Min}, wide.Int.Cmp), Max: slices.MinFunc([]wide.Int{source.Max, target.Max}, wide.Int.Cmp),
+	}.Span()
+	return func(c *kernel.Call) {
+		copy(c.Out, c.Args[0].Words)
+		if !common.HoldsAll(c.Out) {
+			general(c)
+		}
+	}
+}
+
+// exactInDouble is the greatest magnitude up to which a double has every integer.
+const exactInDouble = 1 << 53
+
+//go:noinline
+func decimalsToDoubles(from *column.Type, general kernel.Func) kernel.Func {
+	unit, exact := math.Pow10(from.Scale), numeric.Bounds{Min: wide.Of(-exactInDouble), Max: wide.Of(exactInDouble)}.Span()
+	return func(c *kernel.Call) {
+		out, words := c.Out, c.Args[0].Words[:len(c.Out)]
+		if !exact.HoldsAll(words) {
+			general(c)
+			return
+		}
+		for i, n := range words {
+			out[i] = column.FloatWord(float64(n) / unit)
+		}
+	}
+}
+
+//go:noinline
+func floatsToWords(to *column.Type, general kernel.Func) kernel.Func {
+	bounds := numeric.BoundsOf(to)
+	// Both ends are exact, and within the bounds.
+	low, high := max(bounds.Min.Float(), -1<<59), min(bounds.Max.Float(), 1<<59)
+	if to.ID == column.Decimal {
+		low, high = max(low, -exactInDouble), min(high, exactInDouble)
+	}
+	unit, isDecimal := wide.Pow10(to.Scale).Float(), to.ID == column.Decimal
+	return func(c *kernel.Call) {
+		out := c.Out
+		for i, word := range c.Args[0].Words[:len(out)] {
+			x := math.RoundToEven(column.FloatOf(word))
+			if isDecimal {
+				x = numeric.Round(float64(column.FloatOf(word) * unit))
+			}
+			if !(low <= x && x <= high) {
+				general(c)
+				return
+			}
+			out[i] = int64(x)
 		}
 	}
 }
@@ -112,9 +178,7 @@ func wordRescaling(shift int) func(out, words []int64) bool {
 	if shift < 0 {
 		rounder := numeric.RounderOf(-shift)
 		return func(out, words []int64) bool {
-			for i, n := range words {
-				out[i] = rounder.Round(n)
-			}
+			rounder.Round(out, words)
 			return true
 		}
 	}
@@ -136,7 +200,7 @@ func wordRescaling(shift int) func(out, words []int64) bool {
 }
 
 func exactToFloat(n wide.Int, from, to *column.Type) float64 {
-	const exactInDouble, exactPowersOfTen = 1 << 53, 22
+	const exactPowersOfTen = 22
 	small, fitsWord := n.Int64()
 	single := to.ID == column.Float
 	switch {

@@ -2,6 +2,7 @@ package cast
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,24 @@ func printable(t *column.Type) bool {
 
 // longestScalar is enough bytes for a value that is neither a string nor nested.
 const longestScalar = 96
+
+// printIntegers finds up to eight digits at once, by halving each field of a word three times.
+func printIntegers(c *kernel.Call) {
+	var buffer [longestScalar]byte
+	for i, n := range c.Args[0].Words[:len(c.Out)] {
+		if uint64(n) >= 100_000_000 {
+			c.Out[i] = c.Heap.PutBytes(strconv.AppendInt(buffer[:0], n, 10))
+			continue
+		}
+		fours := uint64(uint32(n)/10_000) | uint64(uint32(n)%10_000)<<32
+		hundreds := fours * 10486 >> 20 & 0x7f_0000007f
+		twos := hundreds | (fours-100*hundreds)<<16
+		tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
+		digits := tens | (twos-10*tens)<<8
+		zeros := bits.TrailingZeros64(digits|1<<56) / 8
+		c.Out[i] = c.Heap.PutHead(8-zeros, (digits+0x3030_3030_3030_3030)>>(8*zeros&63), 0)
+	}
+}
 
 // appendValue appends a value to scratch, as its cast to VARCHAR spells it.
 func appendValue(c *kernel.Call, text []byte, t *column.Type, word int64) []byte {

@@ -20,11 +20,11 @@ var Functions = []kernel.Definition{
 	kernel.Define("md5", kernel.Args(column.Varchar), kernel.Always(kernel.Total(func(c *kernel.Call, i int) int64 {
 		digest := md5.Sum(column.Bytes(c.Word(0, i)))
 		return putHex(c, digest[:])
-	}))),
+	}).Costing(150))),
 	kernel.Define("sha256", kernel.Args(column.Varchar), kernel.Always(kernel.Total(func(c *kernel.Call, i int) int64 {
 		digest := sha256.Sum256(column.Bytes(c.Word(0, i)))
 		return putHex(c, digest[:])
-	}))),
+	}).Costing(150))),
 }
 
 func putHex(c *kernel.Call, digest []byte) int64 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/tuning"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
@@ -26,6 +27,9 @@ type Call struct {
 	bytes []byte
 	words []int64
 }
+
+// Limits returns the thresholds at which kernels change their methods.
+func (c *Call) Limits() *tuning.Expression { return &c.Run.Thresholds.Expression }
 
 // Word returns the word of an argument in row i.
 func (c *Call) Word(arg, i int) int64 { return c.Args[arg].Words[i] }
@@ -105,7 +109,7 @@ const CheckEvery = 1 << 20
 
 // SortIntegers sorts words as signed integers.
 func (c *Call) SortIntegers(words []int64) {
-	if len(words) <= CheckEvery/4 {
+	if len(words) <= c.Limits().UncheckedItems {
 		slices.Sort(words)
 		return
 	}

@@ -32,6 +32,8 @@ type Overload struct {
 	Identity bool
 	// Assumes names a setting of the host that must have its default value.
 	Assumes string
+	// Cost is roughly the nanoseconds of a row with everyday values, or 0 for a plain loop.
+	Cost int
 }
 
 // The settings that an Overload may assume.
@@ -101,11 +103,14 @@ func (f RowFunc) Apply(c *Call) {
 	}
 }
 
+// rowCost is the Cost of a RowFunc that states no other.
+const rowCost = 20
+
 // Total returns the overload of a function that raises no error.
-func Total(f RowFunc) Overload { return Overload{Kernel: f.Apply, Total: true} }
+func Total(f RowFunc) Overload { return Overload{Kernel: f.Apply, Total: true, Cost: rowCost} }
 
 // Fallible returns the overload of a function that may raise an error.
-func Fallible(f RowFunc) Overload { return Overload{Kernel: f.Apply} }
+func Fallible(f RowFunc) Overload { return Overload{Kernel: f.Apply, Cost: rowCost} }
 
 // Identity returns the overload whose result is its first argument.
 func Identity() Overload {
@@ -121,6 +126,12 @@ func (o Overload) SeeingNulls() Overload {
 // Assuming returns o with Assumes set.
 func (o Overload) Assuming(setting string) Overload {
 	o.Assumes = setting
+	return o
+}
+
+// Costing returns o with Cost set.
+func (o Overload) Costing(nanoseconds int) Overload {
+	o.Cost = nanoseconds
 	return o
 }
 

@@ -62,7 +62,7 @@ func Equal(t *column.Type, a, b int64) bool {
 	case a == b || Plain(t):
 		return a == b
 	case t.Layout == column.LayoutBytes || t.Layout == column.LayoutInt128:
-		return !column.Interned(a&b) && column.Text(a) == column.Text(b)
+		return SameBytes(a, b)
 	case t.Nested() && !column.HasNullFlags(a) && !column.HasNullFlags(b):
 		x, y := column.ItemWords(a), column.ItemWords(b)
 		if len(x) != len(y) {
@@ -76,4 +76,18 @@ func Equal(t *column.Type, a, b int64) bool {
 		return true
 	}
 	return column.Compare(t, a, b) == 0
+}
+
+// SameBytes reports whether two boxes that are not nested have the same content.
+func SameBytes(a, b int64) bool {
+	if column.Interned(a & b) {
+		return a == b
+	}
+	length, first, second := column.Head(a)
+	otherLength, otherFirst, otherSecond := column.Head(b)
+	same := uint64(length^otherLength)|(first^otherFirst)|(second^otherSecond) == 0
+	if length > column.HeadBytes && same {
+		return column.Text(a) == column.Text(b)
+	}
+	return same
 }

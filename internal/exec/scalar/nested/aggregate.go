@@ -2,6 +2,7 @@ package nested
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
 )
@@ -16,30 +17,49 @@ func bindListAggregate(s *kernel.Signature) kernel.Overload {
 	if err != nil {
 		return kernel.Overload{}
 	}
-	var (
-		states    agg.States
-		out       column.Buffer
-		firstSlot [256]int32
-	)
-	arguments := make([]column.Vector, len(function.Arguments))
-	return kernel.Fallible(func(c *kernel.Call, i int) int64 {
-		if states == nil {
-			states, out = function.NewStates(c.Run.Arena), column.NewBuffer(c.Run.Arena, 1)
+	a := &listAggregate{function: function}
+	return kernel.Overload{Kernel: a.apply, Cost: 30, Assumes: kernel.CollationOf(s.Args[0])}
+}
+
+// listAggregate aggregates the lists of a batch as so many groups.
+type listAggregate struct {
+	function *agg.Function
+	// The rest is made on the first call.
+	states    agg.States
+	arguments []column.Vector
+	buffer    column.Buffer
+	slots     []int32
+}
+
+func (a *listAggregate) apply(c *kernel.Call) {
+	if a.states == nil {
+		a.states, a.arguments = a.function.NewStates(c.Run), make([]column.Vector, len(a.function.Arguments))
+		a.buffer, a.slots = column.NewBuffer(c.Run.Arena, column.BatchRows), mem.Make[int32](c.Run.Arena, column.BatchRows, kernel.Purpose)
+	}
+	a.states.Resize(0)
+	a.states.Resize(len(c.Out))
+	copy(a.arguments[1:], c.Args[2:])
+	words, nulls, count := a.buffer.Words(column.BatchRows), a.buffer.Nulls(column.BatchRows), 0
+	for row, list := range c.Args[0].Words[:len(c.Out)] {
+		flagged := column.HasNullFlags(list)
+		for position, item := range column.ItemWords(list) {
+			words[count], nulls[count], a.slots[count] = item, flagged && column.Items(list).Nulls[position], int32(row)
+			count++
+			if count == column.BatchRows {
+				a.update(c, count)
+				count = 0
+			}
 		}
-		states.Resize(0)
-		states.Resize(1)
-		copy(arguments[1:], c.Args[2:])
-		items := c.List(0, i)
-		for from := 0; from < len(items.Words); from += len(firstSlot) {
-			c.Run.Check()
-			to := min(from+len(firstSlot), len(items.Words))
-			arguments[0] = items.Slice(from, to)
-			states.Update(firstSlot[:to-from], arguments)
-		}
-		result := states.Final(firstSlot[:1], &out, c.Heap)
-		if result.IsNull(0) {
-			return c.Null(i)
-		}
-		return c.Heap.Keep(s.Result, result.Words[0])
-	}).Assuming(kernel.CollationOf(s.Args[0]))
+	}
+	a.update(c, count)
+	results := a.states.Final(column.Ascending(a.slots, 0, len(c.Out)), &a.buffer, c.Heap)
+	copy(c.Out, results.Words)
+	c.Nulls = append(c.Nulls, results.Nulls...)
+	c.Heap.KeepAll(a.function.Result, c.Out)
+}
+
+func (a *listAggregate) update(c *kernel.Call, count int) {
+	c.Run.Check()
+	a.arguments[0] = column.Trimmed(column.Vector{Words: a.buffer.Words(count), Nulls: a.buffer.Nulls(count)})
+	a.states.Update(a.slots[:count], a.arguments)
 }

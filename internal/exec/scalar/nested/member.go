@@ -17,17 +17,18 @@ var listSearches = []kernel.Definition{
 }
 
 // indexOf returns the position in a list of a value that is not NULL, or -1.
-func indexOf(t *column.Type, list, value int64) int {
+func indexOf(c *kernel.Call, t *column.Type, list, value int64) int {
 	items := column.ItemWords(list)
 	if !column.HasNullFlags(list) {
 		switch {
 		case kernel.Plain(t):
 			return slices.Index(items, value)
 		case t.Layout == column.LayoutBytes:
-			return indexOfText(items, value)
+			return indexOfText(c, items, value)
 		}
 	}
 	for i, item := range items {
+		c.Run.Check()
 		if (item != 0 || !column.Items(list).IsNull(i)) && kernel.Equal(t, item, value) {
 			return i
 		}
@@ -35,9 +36,21 @@ func indexOf(t *column.Type, list, value int64) int {
 	return -1
 }
 
-func indexOfText(items []int64, value int64) int {
+func indexOfText(c *kernel.Call, items []int64, value int64) int {
+	length, first, second := column.Head(value)
 	for i, item := range items {
-		if item == value || !column.Interned(item&value) && column.Text(item) == column.Text(value) {
+		if column.Interned(item & value) {
+			if item == value {
+				return i
+			}
+			continue
+		}
+		itemLength, itemFirst, itemSecond := column.Head(item)
+		if uint64(length^itemLength)|(first^itemFirst)|(second^itemSecond) != 0 {
+			continue
+		}
+		c.Run.Check()
+		if column.Text(item) == column.Text(value) {
 			return i
 		}
 	}
@@ -48,11 +61,15 @@ func bindContains(s *kernel.Signature) kernel.Overload {
 	t := s.Args[1]
 	return kernel.OnlyIf(kernel.Alike(s.Args[0].Item(0), t), kernel.Overload{Total: true, SeesNulls: true, Kernel: func(c *kernel.Call) {
 		out, lists, values := c.Operands()
+		if len(c.Args[0].Nulls)+len(c.Args[1].Nulls) == 0 && (kernel.Plain(t) || t.Layout == column.LayoutBytes) {
+			containsEach(c, t)
+			return
+		}
 		for i, list := range lists {
 			c.Run.Check()
 			switch {
 			case list != 0 && (values[i] != 0 || !c.IsNull(1, i)):
-				out[i] = column.BoolWord(indexOf(t, list, values[i]) >= 0)
+				out[i] = column.BoolWord(indexOf(c, t, list, values[i]) >= 0)
 			case list != 0 && len(column.ItemWords(list)) == 0 && !release.First():
 				out[i] = 0
 			default:
@@ -72,7 +89,7 @@ func bindPosition(s *kernel.Signature) kernel.Overload {
 			switch {
 			case list == 0:
 			case values[i] != 0 || !c.IsNull(1, i):
-				position = indexOf(t, list, values[i])
+				position = indexOf(c, t, list, values[i])
 			case column.HasNullFlags(list):
 				position = slices.Index(column.Items(list).Nulls, true)
 			}
@@ -84,9 +101,6 @@ func bindPosition(s *kernel.Signature) kernel.Overload {
 	}})
 }
 
-// shortList is the most items in the shorter of two lists for which comparing all pairs beats sorting.
-const shortList = 32
-
 // bindOverlap looks in the list at position haystack for each item of the other, until finding it
 // or missing it is decisive.
 //
@@ -96,8 +110,8 @@ func bindOverlap(haystack int, decisive bool) kernel.Binding {
 		t := s.Args[0].Item(0)
 		return kernel.OnlyIf(s.Comparable(), kernel.Total(func(c *kernel.Call, i int) int64 {
 			list, needles := c.Word(haystack, i), c.List(1-haystack, i)
-			has := func(needle int64) bool { return indexOf(t, list, needle) >= 0 }
-			if min(len(column.ItemWords(list)), len(needles.Words)) > shortList {
+			has := func(needle int64) bool { return indexOf(c, t, list, needle) >= 0 }
+			if min(len(column.ItemWords(list)), len(needles.Words)) > c.Limits().SortedItems {
 				sorted := sortedItems(c, t, column.Items(list), false)
 				has = func(needle int64) bool { return hasSorted(t, sorted, needle) }
 			}

@@ -46,10 +46,16 @@ func bindSlice(s *kernel.Signature) kernel.Overload {
 	if s.Result.ID == column.Varchar && len(s.Args) == 3 {
 		return kernel.Total(func(c *kernel.Call, i int) int64 {
 			start, end := limits(c, i, varchar.Characters(c.Text(0, i)), 1)
-			return c.Heap.PutText(varchar.Between(c.Text(0, i), start, end))
+			return c.Heap.PutPart(varchar.Between(c.Text(0, i), start, end))
 		})
 	}
 	o := kernel.Fallible(func(c *kernel.Call, i int) int64 {
+		if list := c.Word(0, i); len(c.Args) == 3 && !column.HasNullFlags(list) {
+			start, end := limits(c, i, int64(len(column.ItemWords(list))), 1)
+			result, items := c.Heap.NewItems(int(end-start), false)
+			copy(items.Words, column.ItemWords(list)[start:end])
+			return result
+		}
 		step, items := int64(1), c.List(0, i)
 		if len(c.Args) > 3 {
 			step = c.Word(3, i)
@@ -81,7 +87,10 @@ func stride(c *kernel.Call, source column.Vector, step int64) int64 {
 	steps, position := (length-1)/step, (length-1)&(step>>63)
 	result, items := c.Heap.NewItems(int(max(steps, -steps))+1, len(source.Nulls) > 0)
 	for i := range items.Words {
-		copyItems(items.Slice(i, i+1), source.Slice(int(position), int(position)+1))
+		items.Words[i] = source.Words[position]
+		if len(items.Nulls) > 0 {
+			items.Nulls[i] = source.Nulls[position]
+		}
 		position += step
 	}
 	return result

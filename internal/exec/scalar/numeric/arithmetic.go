@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
@@ -15,9 +16,9 @@ import (
 var Functions = slices.Concat(arithmetic, bitwise, mathematics, rounding)
 
 var arithmetic = []kernel.Definition{
-	kernel.Define("+ add", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("addition", "+", wide.Int.Add, addWords, addFloats)),
-	kernel.Define("- subtract", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("subtraction", "-", wide.Int.Sub, subtractWords, subtractFloats)),
-	kernel.Define("* multiply", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("multiplication", "*", wide.Int.Mul, multiplyWords, multiplyFloats)),
+	kernel.Define("+ add", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("addition", "+", wide.Int.Add, simd.Add, simd.AddFloats)),
+	kernel.Define("- subtract", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("subtraction", "-", wide.Int.Sub, simd.Subtract, simd.SubtractFloats)),
+	kernel.Define("* multiply", kernel.Args(kernel.Any, kernel.Any), bindArithmetic("multiplication", "*", wide.Int.Mul, simd.Multiply, simd.MultiplyFloats)),
 	kernel.Define("/", kernel.Args(kernel.Any, kernel.Any), bindFloatDivision),
 	kernel.Define("// divide", kernel.Args(kernel.Any, kernel.Any), bindDivision(false)),
 	kernel.Define("% mod", kernel.Args(kernel.Any, kernel.Any), bindDivision(true)),
@@ -28,15 +29,15 @@ var arithmetic = []kernel.Definition{
 	kernel.Define("abs @", kernel.Args(kernel.Any), bindNegation(true)),
 }
 
-// wordLoop computes a batch without a branch on the data, and reports whether every result fits.
-type wordLoop func(out, a, b []int64, result Span) bool
+// wordLoop computes a batch, and reports whether every result is from low to high.
+type wordLoop func(out, a, b []int64, low, high int64) bool
 
 //go:noinline
-func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bool), words wordLoop, floats kernel.Func) kernel.Binding {
+func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bool), words wordLoop, floats func(out, a, b []int64)) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		left, right, t := s.Args[0], s.Args[1], s.Result
 		if t.Floating() && s.TakesOnly(t.ID) {
-			return kernel.Overload{Kernel: rounded(t, floats), Total: true}
+			return kernel.Overload{Kernel: rounded(t, func(c *kernel.Call) { floats(c.Operands()) }), Total: true}
 		}
 		if !kernel.IsExact(t) || !s.TakesOnly(t.ID) {
 			return kernel.Overload{}
@@ -61,14 +62,9 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 		if !kernel.InWord(t) || !kernel.InWord(left) || !kernel.InWord(right) {
 			return general
 		}
-		result := limits.Span()
-		for side, literal := range s.Literals {
-			if literal != nil && (symbol != "-" || side == 1) {
-				return kernel.Overload{Kernel: withConstant(symbol, literal.Word, 1-side, limits, general.Kernel)}
-			}
-		}
+		low, high := int64(limits.Min.Low), int64(limits.Max.Low)
 		return kernel.Overload{Kernel: func(c *kernel.Call) {
-			if !words(c.Out, c.Args[0].Words, c.Args[1].Words, result) {
+			if !words(c.Out, c.Args[0].Words, c.Args[1].Words, low, high) {
 				general.Kernel(c)
 			}
 		}}
@@ -99,105 +95,6 @@ func computeWide(c *kernel.Call, symbol byte, limits Bounds) bool {
 	return true
 }
 
-// withConstant checks the argument that varies, since the range that gives a result is known.
-//
-//go:noinline
-func withConstant(symbol string, constant int64, arg int, result Bounds, general kernel.Func) kernel.Func {
-	factor, offset := int64(1), wide.Of(constant)
-	switch symbol {
-	case "*":
-		factor, offset = constant, wide.Int{}
-	case "-":
-		offset = offset.Neg()
-	}
-	words := BoundsOf(column.Of(column.BigInt))
-	domain := words
-	if factor != 0 {
-		// The quotients round toward zero, which is inside the range.
-		ends := []wide.Int{result.Min, result.Max}
-		for i, end := range ends {
-			end, _ = end.Sub(offset)
-			end, _ = end.QuoRem(wide.Of(factor))
-			ends[i] = slices.MinFunc([]wide.Int{slices.MaxFunc([]wide.Int{end, words.Min}, wide.Int.Cmp), words.Max}, wide.Int.Cmp)
-		}
-		domain = Bounds{slices.MinFunc(ends, wide.Int.Cmp), slices.MaxFunc(ends, wide.Int.Cmp)}
-	}
-	allowed, term := domain.Span(), int64(offset.Low)
-	return func(c *kernel.Call) {
-		out, factor, term, low := c.Out, factor, term, allowed.low
-		var farthest uint64
-		for i, n := range c.Args[arg].Words[:len(out)] {
-			out[i], farthest = n*factor+term, max(farthest, uint64(n)-low)
-		}
-		if farthest > allowed.width {
-			general(c)
-		}
-	}
-}
-
-func addWords(out, a, b []int64, result Span) bool {
-	a, b = a[:len(out)], b[:len(out)]
-	var wrapped int64
-	var farthest uint64
-	for i := range out {
-		x, y := a[i], b[i]
-		sum := x + y
-		out[i], wrapped, farthest = sum, wrapped|(x^sum)&(y^sum), max(farthest, uint64(sum)-result.low)
-	}
-	return wrapped >= 0 && farthest <= result.width
-}
-
-func subtractWords(out, a, b []int64, result Span) bool {
-	a, b = a[:len(out)], b[:len(out)]
-	var wrapped int64
-	var farthest uint64
-	for i := range out {
-		x, y := a[i], b[i]
-		difference := x - y
-		out[i], wrapped, farthest = difference, wrapped|(x^y)&(x^difference), max(farthest, uint64(difference)-result.low)
-	}
-	return wrapped >= 0 && farthest <= result.width
-}
-
-func multiplyWords(out, a, b []int64, result Span) bool {
-	a, b = a[:len(out)], b[:len(out)]
-	var wrapped int64
-	var farthest uint64
-	for i := range out {
-		product, lost := wide.MulWords(a[i], b[i])
-		out[i], wrapped, farthest = product, wrapped|lost, max(farthest, uint64(product)-result.low)
-	}
-	return wrapped == 0 && farthest <= result.width
-}
-
-func addFloats(c *kernel.Call) {
-	out, a, b := c.Operands()
-	for i := range out {
-		out[i] = column.FloatWord(column.FloatOf(a[i]) + column.FloatOf(b[i]))
-	}
-}
-
-func subtractFloats(c *kernel.Call) {
-	out, a, b := c.Operands()
-	for i := range out {
-		out[i] = column.FloatWord(column.FloatOf(a[i]) - column.FloatOf(b[i]))
-	}
-}
-
-func multiplyFloats(c *kernel.Call) {
-	out, a, b := c.Operands()
-	for i := range out {
-		out[i] = column.FloatWord(column.FloatOf(a[i]) * column.FloatOf(b[i]))
-	}
-}
-
-func divideFloats(c *kernel.Call) {
-	out, a, b := c.Operands()
-	for i := range out {
-		out[i] = column.FloatWord(column.FloatOf(a[i]) / column.FloatOf(b[i]))
-	}
-}
-
 // rounded fits a kernel of doubles to type t. For the basic operations, rounding a double to a
 // FLOAT gives what computing in single precision does.
 //
@@ -220,9 +117,9 @@ func bindNegation(onlyOfNegatives bool) kernel.Binding {
 		t := s.Result
 		switch {
 		case t.Floating() && onlyOfNegatives:
-			return kernel.Total(func(c *kernel.Call, i int) int64 { return c.Word(0, i) & math.MaxInt64 })
+			return changeSigns(math.MaxInt64, 0)
 		case t.Floating():
-			return kernel.Total(func(c *kernel.Call, i int) int64 { return c.Word(0, i) ^ math.MinInt64 })
+			return changeSigns(-1, math.MinInt64)
 		case !kernel.IsExact(t):
 			return kernel.Overload{}
 		}
@@ -256,4 +153,16 @@ func bindNegation(onlyOfNegatives bool) kernel.Binding {
 			}
 		}}
 	}
+}
+
+// changeSigns keeps some bits of floats, and then flips some.
+//
+//go:noinline
+func changeSigns(kept, flipped int64) kernel.Overload {
+	return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+		out := c.Out
+		for i, word := range c.Args[0].Words[:len(out)] {
+			out[i] = word&kept ^ flipped
+		}
+	}}
 }

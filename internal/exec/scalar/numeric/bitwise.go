@@ -7,13 +7,14 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/release"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
 var bitwise = []kernel.Definition{
-	kernel.Define("&", kernel.Args(kernel.Any, kernel.Any), bindBits(andWords)),
-	kernel.Define("|", kernel.Args(kernel.Any, kernel.Any), bindBits(orWords)),
-	kernel.Define("xor", kernel.Args(kernel.Any, kernel.Any), bindBits(xorWords)),
+	kernel.Define("&", kernel.Args(kernel.Any, kernel.Any), bindBits(simd.And)),
+	kernel.Define("|", kernel.Args(kernel.Any, kernel.Any), bindBits(simd.Or)),
+	kernel.Define("xor", kernel.Args(kernel.Any, kernel.Any), bindBits(simd.Xor)),
 	kernel.Define("~", kernel.Args(kernel.Any), bindComplement),
 	kernel.Define("<<", kernel.Args(kernel.Any, kernel.Any), bindLeftShift),
 	kernel.Define(">>", kernel.Args(kernel.Any, kernel.Any), bindRightShift),
@@ -34,27 +35,6 @@ func bindBits(combine func(out, a, b []int64)) kernel.Binding {
 			})
 		}
 		return kernel.OnlyIf(s.Result.Integral(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) { combine(c.Operands()) }})
-	}
-}
-
-func andWords(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
-	for i := range out {
-		out[i] = a[i] & b[i]
-	}
-}
-
-func orWords(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
-	for i := range out {
-		out[i] = a[i] | b[i]
-	}
-}
-
-func xorWords(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
-	for i := range out {
-		out[i] = a[i] ^ b[i]
 	}
 }
 
@@ -98,34 +78,18 @@ func bindLeftShift(s *kernel.Signature) kernel.Overload {
 		return general
 	}
 	return kernel.Overload{Kernel: func(c *kernel.Call) {
-		if !shiftWordsLeft(c, limits.Max.Low) {
+		if !simd.ShiftLeft(c.Out, c.Args[0].Words, c.Args[1].Words, limits.Max.Low) {
 			general.Kernel(c)
 		}
 	}}
 }
 
-// shiftWordsLeft reports whether no argument was negative and no result is above the greatest value.
-func shiftWordsLeft(c *kernel.Call, greatest uint64) bool {
-	out, words, shifts := c.Operands()
-	var excess uint64
-	if shift := uint64(shifts[0]); shift < 64 && column.Constant(shifts) {
-		for i, word := range words {
-			out[i], excess = word<<(shift&63), excess|uint64(word)
-		}
-		return excess <= greatest>>shift
-	}
-	for i, word := range words {
-		shift := uint64(shifts[i])
-		out[i] = word << (shift & 63)
-		excess |= shift&^63 | uint64(word)&^(greatest>>(shift&63))
-	}
-	return excess == 0
-}
-
 func bindRightShift(s *kernel.Signature) kernel.Overload {
 	t, width := s.Result, uint64(widthOf(s.Result))
 	if t.Integral() && !t.Boxed() {
-		return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) { shiftWordsRight(c, width, kernel.InWord(t)) }}
+		return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+			simd.ShiftRight(c.Out, c.Args[0].Words, c.Args[1].Words, int64(width), kernel.InWord(t))
+		}}
 	}
 	return kernel.OnlyIf(t.Integral(), kernel.Total(func(c *kernel.Call, i int) int64 {
 		n, shift := wide.Read(t, c.Word(0, i)), wide.Read(t, c.Word(1, i))
@@ -136,24 +100,17 @@ func bindRightShift(s *kernel.Signature) kernel.Overload {
 	}))
 }
 
-func shiftWordsRight(c *kernel.Call, width uint64, signed bool) {
-	out, words, shifts := c.Operands()
-	for i, word := range words {
-		switch shift := uint64(shifts[i]); {
-		case shift >= width:
-			out[i] = 0
-		case signed:
-			out[i] = word >> (shift & 63)
-		default:
-			out[i] = int64(uint64(word) >> (shift & 63))
-		}
-	}
-}
-
 func bindBitCount(s *kernel.Signature) kernel.Overload {
 	t, unused := s.Args[0], uint(128-widthOf(s.Args[0]))
-	return kernel.OnlyIf(t.Integral() && (!t.Boxed() || !release.First()), kernel.Total(func(c *kernel.Call, i int) int64 {
-		n := wide.Read(t, c.Word(0, i)).Lsh(unused)
+	if t.Integral() && !t.Boxed() {
+		return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+			for i, word := range c.Args[0].Words[:len(c.Out)] {
+				c.Out[i] = int64(bits.OnesCount64(uint64(word) << (unused % 64)))
+			}
+		}}
+	}
+	return kernel.OnlyIf(t.Integral() && !release.First(), kernel.Total(func(c *kernel.Call, i int) int64 {
+		n := wide.Load(c.Word(0, i))
 		return int64(bits.OnesCount64(n.Low) + bits.OnesCount64(uint64(n.High)))
 	}))
 }

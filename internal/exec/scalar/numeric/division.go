@@ -1,18 +1,22 @@
 package numeric
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/release"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
 func bindFloatDivision(s *kernel.Signature) kernel.Overload {
 	return kernel.OnlyIf(s.Result.Floating(), kernel.Overload{Kernel: rounded(s.Result, divideFloats), Total: true, Assumes: kernel.IEEEFloats})
 }
+
+func divideFloats(c *kernel.Call) { simd.DivideFloats(c.Operands()) }
 
 func divisionByZero(dividend, symbol string) {
 	fault.Raise(fault.InvalidInput, "Division by zero in expression (%s %s 0). Use TRY(...) to return NULL for this expression", dividend, symbol)
@@ -26,19 +30,19 @@ func bindDivision(remainder bool) kernel.Binding {
 		case !s.TakesOnly(t.ID):
 			return kernel.Overload{}
 		case t.Floating() && remainder:
-			return bindLibm("fmod")(s)
+			return floatRemainder(bindLibm("fmod")(s))
 		case t.Floating():
 			return kernel.Overload{Kernel: rounded(t, divideFloatsStrictly), Assumes: kernel.DivisionErrors}
 		case !kernel.IsExact(t):
 			return kernel.Overload{}
 		case !t.Boxed() && s.Literals[1] != nil && s.Literals[1].Word > 1:
-			return kernel.Overload{Kernel: divideByConstant(t, uint64(s.Literals[1].Word), remainder), Total: true}
+			return kernel.Overload{Kernel: divideByConstant(t, uint64(s.Literals[1].Word), remainder), Total: true, Cost: 2}
 		}
 		general := divideExactly(s, remainder)
 		if !kernel.InWord(t) {
 			return kernel.Fallible(general).Assuming(kernel.DivisionErrors)
 		}
-		return kernel.Overload{Assumes: kernel.DivisionErrors, Kernel: func(c *kernel.Call) {
+		return kernel.Overload{Assumes: kernel.DivisionErrors, Cost: 4, Kernel: func(c *kernel.Call) {
 			out, a, b := c.Operands()
 			for i := range out {
 				switch {
@@ -52,6 +56,34 @@ func bindDivision(remainder bool) kernel.Binding {
 			}
 		}}
 	}
+}
+
+// floatRemainder leaves to the library only batches with a huge quotient or an infinite divisor. A
+// remainder is always a double, so one fused operation finds it once the quotient is known.
+//
+//go:noinline
+func floatRemainder(library kernel.Overload) kernel.Overload {
+	general := library.Kernel
+	if general == nil {
+		return library
+	}
+	library.Cost, library.Kernel = 6, func(c *kernel.Call) {
+		out, a, b := c.Operands()
+		for i := range out {
+			x, y := math.Abs(column.FloatOf(a[i])), math.Abs(column.FloatOf(b[i]))
+			quotient := math.Trunc(x / y)
+			if !(quotient < 1<<52 && y <= math.MaxFloat64) {
+				general(c)
+				return
+			}
+			rest := math.FMA(-quotient, y, x)
+			if rest < 0 { // the division rounded up to a whole number
+				rest = math.FMA(1-quotient, y, x)
+			}
+			out[i] = column.FloatWord(rest) | a[i]&math.MinInt64
+		}
+	}
+	return library
 }
 
 func divideFloatsStrictly(c *kernel.Call) {
@@ -81,31 +113,31 @@ func divideExactly(s *kernel.Signature, remainder bool) kernel.RowFunc {
 	}
 }
 
-// reciprocal divides magnitudes of up to 2^63 by a constant above 1 with one multiplication
+// Reciprocal divides magnitudes of up to 2^63 by a constant above 1 with one multiplication
 // (Granlund and Montgomery, 1994).
-type reciprocal struct {
+type Reciprocal struct {
 	factor uint64
 	shift  uint
 }
 
-// reciprocalOf returns the reciprocal of a divisor above 1.
-func reciprocalOf(divisor uint64) reciprocal {
+// ReciprocalOf returns the reciprocal of a divisor above 1.
+func ReciprocalOf(divisor uint64) Reciprocal {
 	shift := uint(bits.Len64(divisor-1)) - 1
 	factor, _ := bits.Div64(1<<shift, 0, divisor)
-	return reciprocal{factor + 1, shift}
+	return Reciprocal{factor + 1, shift}
 }
 
-// divide returns the quotient, rounded toward zero.
-func (r reciprocal) divide(n int64) int64 {
+// Divide returns the quotient, rounded toward zero.
+func (r Reciprocal) Divide(n int64) int64 {
 	sign := n >> 63
 	high, _ := bits.Mul64(uint64(n^sign-sign), r.factor)
 	return int64(high>>(r.shift&63)) ^ sign - sign
 }
 
 func divideByConstant(t *column.Type, divisor uint64, remainder bool) kernel.Func {
-	r := reciprocalOf(divisor)
+	inverse := ReciprocalOf(divisor)
 	return func(c *kernel.Call) {
-		out := c.Out
+		out, r, divisor := c.Out, inverse, divisor // in registers
 		dividends := c.Args[0].Words[:len(out)]
 		switch {
 		case t.Layout == column.LayoutUint64:
@@ -117,11 +149,11 @@ func divideByConstant(t *column.Type, divisor uint64, remainder bool) kernel.Fun
 			}
 		case remainder:
 			for i, n := range dividends {
-				out[i] = n - r.divide(n)*int64(divisor)
+				out[i] = n - r.Divide(n)*int64(divisor)
 			}
 		default:
 			for i, n := range dividends {
-				out[i] = r.divide(n)
+				out[i] = r.Divide(n)
 			}
 		}
 	}

@@ -50,7 +50,7 @@ func bindLibm(name string) kernel.Binding {
 			return kernel.Overload{}
 		}
 		apply := (*find)(cmp.Or(name, s.Name))
-		return kernel.OnlyIf(apply != nil, kernel.Overload{Total: true, Assumes: kernel.IEEEFloats, Kernel: func(c *kernel.Call) {
+		return kernel.OnlyIf(apply != nil, kernel.Overload{Total: true, Assumes: kernel.IEEEFloats, Cost: 15, Kernel: func(c *kernel.Call) {
 			apply(c.Out, c.Args[0].Words, c.Args[len(c.Args)-1].Words)
 		}})
 	}
@@ -107,7 +107,7 @@ func IsFinite(x float64) bool { return x-x == 0 }
 
 //go:noinline
 func floatFunc(f func(float64) float64) kernel.Overload {
-	return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+	return kernel.Overload{Total: true, Cost: 3, Kernel: func(c *kernel.Call) {
 		for i, word := range c.Args[0].Words[:len(c.Out)] {
 			c.Out[i] = column.FloatWord(f(column.FloatOf(word)))
 		}

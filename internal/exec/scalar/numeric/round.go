@@ -10,7 +10,7 @@ import (
 )
 
 var rounding = []kernel.Definition{
-	kernel.Define("round", kernel.Args(kernel.Any), bindRounding(math.Round, HalfAway)),
+	kernel.Define("round", kernel.Args(kernel.Any), bindRounding(Round, HalfAway)),
 	kernel.Define("floor", kernel.Args(kernel.Any), bindRounding(math.Floor, down)),
 	kernel.Define("ceil ceiling", kernel.Args(kernel.Any), bindRounding(math.Ceil, up)),
 	kernel.Define("trunc", kernel.Args(kernel.Any), bindRounding(math.Trunc, towardZero)),
@@ -46,8 +46,20 @@ func bindRounding(float func(float64) float64, grows Direction) kernel.Binding {
 		if s.Name == "round" {
 			return roundHalfAway(s)
 		}
-		return roundExactly(s, grows)
+		return roundInDirection(s, grows)
 	}
+}
+
+// Round is math.Round without a branch. It adds the greatest double below a half.
+func Round(x float64) float64 { return math.Trunc(x + math.Copysign(0.5-0x1p-54, x)) }
+
+// roundInDirection is roundExactly with a plain loop for decimals of up to 18 digits. The direction must depend on the sign alone.
+func roundInDirection(s *kernel.Signature, grows Direction) kernel.Overload {
+	unit := wide.Pow10(s.Args[0].Scale - s.Result.Scale)
+	excess := func(sign int64) int64 { return sign * int64(unit.Low-1) * column.BoolWord(grows(wide.Of(sign), unit)) }
+	return roundWords(s, roundExactly(s, grows), func(digits int) Rounder {
+		return Rounder{RounderOf(digits).unit, excess(1), excess(-1)}
+	})
 }
 
 // roundExactly rounds to the scale of the result.
@@ -84,13 +96,13 @@ func roundFloat(t *column.Type, digits int) kernel.Overload {
 	const exactPowersOfTen = 22
 	unit := math.Pow10(max(digits, -digits))
 	o := floatFunc(func(x float64) float64 {
-		scaled := x * unit
+		scaled := float64(x * unit)
 		lost := math.FMA(x, unit, -scaled)
 		if digits < 0 {
 			scaled = x / unit
 			lost = math.FMA(-scaled, unit, x)
 		}
-		whole := math.Round(scaled)
+		whole := Round(scaled)
 		if math.Abs(whole-scaled) == 0.5 && !release.First() && lost != 0 && (lost < 0) != (x < 0) {
 			whole = math.Trunc(scaled) // only the scaling made it a tie
 		}
@@ -106,36 +118,43 @@ func roundFloat(t *column.Type, digits int) kernel.Overload {
 		}
 		return result
 	})
-	o.Kernel = rounded(t, o.Kernel)
+	o.Kernel, o.Cost = rounded(t, o.Kernel), 8
 	return kernel.OnlyIf(max(digits, -digits) <= exactPowersOfTen, o)
 }
 
-// roundHalfAway is roundExactly with a plain loop for decimals of up to 18 digits.
 func roundHalfAway(s *kernel.Signature) kernel.Overload {
-	from, to, o := s.Args[0], s.Result, roundExactly(s, HalfAway)
+	return roundWords(s, roundExactly(s, HalfAway), RounderOf)
+}
+
+// roundWords replaces the kernel of an overload where its numbers fit a word.
+//
+//go:noinline
+func roundWords(s *kernel.Signature, o kernel.Overload, rounderOf func(digits int) Rounder) kernel.Overload {
+	from, to := s.Args[0], s.Result
 	if o.Kernel == nil || from.Boxed() || to.Boxed() || from.Scale == to.Scale {
 		return o
 	}
-	rounder := RounderOf(from.Scale - to.Scale)
-	o.Kernel = func(c *kernel.Call) {
-		for i, n := range c.Args[0].Words[:len(c.Out)] {
-			c.Out[i] = rounder.Round(n)
-		}
-	}
+	rounder := rounderOf(from.Scale - to.Scale)
+	o.Cost, o.Kernel = 2, func(c *kernel.Call) { rounder.Round(c.Out, c.Args[0].Words) }
 	return o
 }
 
-// Rounder drops the last digits of numbers up to 2^62, and rounds half away from zero.
+// Rounder drops the last digits of numbers up to 2^62.
 type Rounder struct {
-	unit reciprocal
-	half int64
+	unit Reciprocal
+	// These are added to a positive and to a negative number, before it is cut toward zero.
+	positive, negative int64
 }
 
-// RounderOf returns the Rounder that drops from 1 to 18 digits.
+// RounderOf returns the Rounder that drops from 1 to 18 digits, and rounds half away from zero.
 func RounderOf(digits int) Rounder {
 	unit := wide.Pow10(digits).Low
-	return Rounder{reciprocalOf(unit), int64(unit / 2)}
+	return Rounder{ReciprocalOf(unit), int64(unit / 2), -int64(unit / 2)}
 }
 
-// Round returns n without its last digits.
-func (r Rounder) Round(n int64) int64 { return r.unit.divide(n + (n>>63|1)*r.half) }
+// Round writes the numbers without their last digits to out.
+func (r Rounder) Round(out, numbers []int64) {
+	for i, n := range numbers[:len(out)] {
+		out[i] = r.unit.Divide(n + r.positive + (r.negative-r.positive)&(n>>63))
+	}
+}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
+	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
 // Functions are the overloads of this package.
@@ -22,7 +24,6 @@ var comparisons = []kernel.Definition{
 	kernel.Define("IS_NOT_DISTINCT_FROM", nil, bindSameness(0)),
 	kernel.Define("IS_DISTINCT_FROM", nil, bindSameness(1)),
 	kernel.Define("IN", nil, bindIn),
-	kernel.Define("BETWEEN", nil, kernel.Always(kernel.Overload{Total: true, Kernel: withinRange})),
 	kernel.Define("least", nil, bindExtreme(-1)),
 	kernel.Define("greatest", nil, bindExtreme(1)),
 }
@@ -33,21 +34,28 @@ var comparisons = []kernel.Definition{
 func bindEquality(negated int64) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		t := s.Args[0]
-		if !kernel.Plain(t) {
-			return kernel.OnlyIf(s.Comparable(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
-				out, a, b := c.Operands()
-				for i := range out {
-					c.Run.Check()
-					out[i] = column.BoolWord(kernel.Equal(t, a[i], b[i])) ^ negated
-				}
-			}})
-		}
 		return kernel.OnlyIf(s.Comparable(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
 			out, a, b := c.Operands()
-			for i := range out {
-				out[i] = column.BoolWord(a[i] == b[i]) ^ negated
-			}
+			equal(c, t, out, a, b, negated)
 		}})
+	}
+}
+
+func equal(c *kernel.Call, t *column.Type, out, a, b []int64, negated int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	switch {
+	case kernel.Plain(t):
+		simd.Equal(out, a, b, negated)
+	case t.Layout == column.LayoutBytes || t.Layout == column.LayoutInt128:
+		for i := range out {
+			c.Run.Check()
+			out[i] = column.BoolWord(kernel.SameBytes(a[i], b[i])) ^ negated
+		}
+	default:
+		for i := range out {
+			c.Run.Check()
+			out[i] = column.BoolWord(kernel.Equal(t, a[i], b[i])) ^ negated
+		}
 	}
 }
 
@@ -58,26 +66,27 @@ func bindOrder(lesser int, negated int64) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		t := s.Args[0]
 		return kernel.OnlyIf(s.Comparable() && t.Ordered(), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
-			out := c.Out
-			a, b := c.Args[lesser].Words[:len(out)], c.Args[1-lesser].Words[:len(out)]
-			switch {
-			case t.Floating():
-				for i := range out {
-					// NaN is above every number, and not below itself.
-					x, y := column.FloatOf(a[i]), column.FloatOf(b[i])
-					out[i] = column.BoolWord(!math.IsNaN(x))&^column.BoolWord(x >= y) ^ negated
-				}
-			case kernel.InWord(t):
-				for i := range out {
-					out[i] = column.BoolWord(a[i] < b[i]) ^ negated
-				}
-			default:
-				for i := range out {
-					c.Run.Check()
-					out[i] = column.BoolWord(column.Compare(t, a[i], b[i]) < 0) ^ negated
-				}
-			}
+			less(c, t, c.Out, c.Args[lesser].Words, c.Args[1-lesser].Words, negated)
 		}})
+	}
+}
+
+func less(c *kernel.Call, t *column.Type, out, a, b []int64, negated int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	switch {
+	case t.Floating():
+		simd.LessFloats(out, a, b, negated)
+	case kernel.InWord(t):
+		simd.Less(out, a, b, negated)
+	case t.Layout == column.LayoutInt128:
+		for i := range out {
+			out[i] = column.BoolWord(wide.Load(a[i]).Less(wide.Load(b[i]))) ^ negated
+		}
+	default:
+		for i := range out {
+			c.Run.Check()
+			out[i] = column.BoolWord(column.Compare(t, a[i], b[i]) < 0) ^ negated
+		}
 	}
 }
 
@@ -105,14 +114,6 @@ func bindSameness(negated int64) kernel.Binding {
 	}
 }
 
-// withinRange serves filters on integers, for which an unknown result is as good as a false one.
-func withinRange(c *kernel.Call) {
-	out, values, lows := c.Operands()
-	for i, high := range c.Args[2].Words[:len(out)] {
-		out[i] = column.BoolWord(lows[i] <= values[i]) & column.BoolWord(values[i] <= high)
-	}
-}
-
 func bindIn(s *kernel.Signature) kernel.Overload {
 	t := s.Args[0]
 	general := kernel.RowFunc(func(c *kernel.Call, i int) int64 {
@@ -133,18 +134,17 @@ func bindIn(s *kernel.Signature) kernel.Overload {
 		return 0
 	})
 	return kernel.OnlyIf(s.Comparable(), kernel.Overload{Total: true, SeesNulls: true, Kernel: func(c *kernel.Call) {
-		if !kernel.Plain(t) || slices.ContainsFunc(c.Args, func(v column.Vector) bool { return len(v.Nulls) > 0 }) {
+		if hasNullFlags(c) {
 			general.Apply(c)
 			return
 		}
-		out, values, _ := c.Operands()
-		clear(out)
+		clear(c.Out)
+		matches := c.ScratchWords(len(c.Out))
 		for _, candidates := range c.Args[1:] {
-			for i, candidate := range candidates.Words[:len(out)] {
-				out[i] |= column.BoolWord(candidate == values[i])
-			}
+			equal(c, t, matches, c.Args[0].Words, candidates.Words, 0)
+			simd.Or(c.Out, c.Out, matches)
 		}
-	}})
+	}, Cost: len(s.Args) * (1 + 3*int(column.BoolWord(t.Boxed())))})
 }
 
 // bindExtreme takes 1 for the greatest argument and -1 for the least. It skips NULLs.
@@ -168,8 +168,29 @@ func bindExtreme(sign int) kernel.Binding {
 		if kernel.InWord(t) && !t.Floating() {
 			extreme = func(c *kernel.Call) { extremeOfIntegers(c, int64(sign)>>63) }
 		}
+		choose := func(c *kernel.Call) {
+			if hasNullFlags(c) {
+				extreme(c)
+			} else {
+				extremeOfValues(c, t, sign)
+			}
+		}
 		matches := s.Comparable() && t.Ordered() && kernel.SurvivesSorting(t)
-		return kernel.OnlyIf(matches, kernel.Overload{Kernel: extreme, Total: true, SeesNulls: true, Assumes: kernel.CollationOf(t)})
+		return kernel.OnlyIf(matches, kernel.Overload{Kernel: choose, Total: true, SeesNulls: true, Assumes: kernel.CollationOf(t)})
+	}
+}
+
+// extremeOfValues takes arguments without NULLs.
+func extremeOfValues(c *kernel.Call, t *column.Type, sign int) {
+	copy(c.Out, c.Args[0].Words)
+	better := c.ScratchWords(len(c.Out))
+	for _, arg := range c.Args[1:] {
+		if sign > 0 {
+			less(c, t, better, c.Out, arg.Words, 0)
+		} else {
+			less(c, t, better, arg.Words, c.Out, 0)
+		}
+		simd.Overwrite(c.Out, better, arg.Words)
 	}
 }
 

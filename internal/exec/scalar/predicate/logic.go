@@ -1,15 +1,19 @@
 package predicate
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
 )
 
 var logic = []kernel.Definition{
 	kernel.Define("NOT", nil, kernel.Always(kernel.Overload{Total: true, Kernel: negate})),
 	kernel.Define("AND", nil, kernel.Always(connective(0))),
 	kernel.Define("OR", nil, kernel.Always(connective(1))),
+	kernel.Define(Blend, nil, kernel.Always(kernel.Overload{Total: true, SeesNulls: true, Kernel: blend})),
 	kernel.Define("IS_NULL", nil, kernel.Always(nullTest(0))),
 	kernel.Define("IS_NOT_NULL", nil, kernel.Always(nullTest(1))),
 	kernel.Define("error", kernel.Args(column.Varchar), kernel.Always(raising(fault.InvalidInput))),
@@ -32,8 +36,38 @@ func raising(class fault.Class) kernel.Overload {
 }
 
 func negate(c *kernel.Call) {
-	for i, truth := range c.Args[0].Words[:len(c.Out)] {
-		c.Out[i] = truth ^ 1
+	simd.Equal(c.Out, c.Args[0].Words, falsehoods[:], 0)
+}
+
+var falsehoods [column.BatchRows]int64
+
+func hasNullFlags(c *kernel.Call) bool {
+	return slices.ContainsFunc(c.Args, func(v column.Vector) bool { return len(v.Nulls) > 0 })
+}
+
+// Blend is a CASE whose conditions and results have all been computed.
+const Blend = "blend"
+
+func blend(c *kernel.Call) {
+	last := len(c.Args) - 1
+	copy(c.Out, c.Args[last].Words)
+	for arg := last - 2; arg >= 0; arg -= 2 {
+		simd.Overwrite(c.Out, c.Args[arg].Words, c.Args[arg+1].Words)
+	}
+	if !hasNullFlags(c) {
+		return
+	}
+	for i, word := range c.Out {
+		if word != 0 {
+			continue
+		}
+		arg := 0
+		for arg < last && c.Word(arg, i) == 0 {
+			arg += 2
+		}
+		if c.IsNull(min(arg+1, last), i) {
+			c.Null(i)
+		}
 	}
 }
 
@@ -42,8 +76,19 @@ func negate(c *kernel.Call) {
 //go:noinline
 func connective(decisive int64) kernel.Overload {
 	return kernel.Overload{Total: true, SeesNulls: true, Kernel: func(c *kernel.Call) {
-		// Out first says whether an argument is decisive.
 		out := c.Out
+		if !hasNullFlags(c) {
+			combine, sofar := simd.And, c.Args[0].Words
+			if decisive == 1 {
+				combine = simd.Or
+			}
+			for _, arg := range c.Args[min(1, len(c.Args)-1):] {
+				combine(out, sofar, arg.Words)
+				sofar = out
+			}
+			return
+		}
+		// Out first says whether an argument is decisive.
 		clear(out)
 		for arg := range c.Args {
 			nulls := c.Args[arg].Nulls

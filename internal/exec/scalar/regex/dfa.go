@@ -215,7 +215,10 @@ func (d *dfa) scanForward(run *work.Run, text string, from int, earliest bool) i
 	row, end := d.start(previous), -1
 	for at := from; row != dead; {
 		run.Check()
-		row, at = d.skip(row, text[:min(len(text), at+kernel.CheckEvery)], at)
+		row, at, end = d.skip(row, text[:min(len(text), at+kernel.CheckEvery)], at, end)
+		if row == dead || earliest && end >= 0 {
+			break
+		}
 		r, size := runeAt(text, at)
 		next, matched := d.step(row, r)
 		if matched && earliest {
@@ -229,25 +232,31 @@ func (d *dfa) scanForward(run *work.Run, text string, from int, earliest bool) i
 	return end
 }
 
-// plainStep returns the state after a byte, or none above 0 unless the byte is ASCII, and the step is
-// known and ends no match.
-func (d *dfa) plainStep(row int32, b byte) int32 {
+// knownStep is step for a byte. Its state is -1 unless the byte is ASCII and the transition is known.
+func (d *dfa) knownStep(row int32, b byte) (next int32, matched bool) {
 	if b >= utf8.RuneSelf {
-		return 0
+		return -1, false
 	}
-	return int32(d.table[row+int32(d.ascii[b])])
+	t := d.table[row+int32(d.ascii[b])]
+	if t > 0 {
+		return int32(t), false
+	}
+	return int32(^t >> 1), ^t&1 != 0
 }
 
-// skip takes plain steps as far as it can.
-func (d *dfa) skip(row int32, text string, at int) (int32, int) {
-	for ; at < len(text); at++ {
-		next := d.plainStep(row, text[at])
-		if next <= 0 {
+// skip takes known steps as far as it can, and moves end to that of the last match on its way.
+func (d *dfa) skip(row int32, text string, at, end int) (lastRow int32, stop, lastEnd int) {
+	for ; at < len(text) && row != dead; at++ {
+		next, matched := d.knownStep(row, text[at])
+		if next < 0 {
 			break
+		}
+		if matched {
+			end = at
 		}
 		row = next
 	}
-	return row, at
+	return row, at, end
 }
 
 // scanBackward runs a reversed program, and returns the least start, not before from, of a match with a known end.
@@ -257,9 +266,12 @@ func (d *dfa) scanBackward(run *work.Run, text string, from, end int) int {
 	for at := end; row != dead && at >= from; {
 		run.Check()
 		for limit := max(from, at-kernel.CheckEvery); at > limit; at-- {
-			next := d.plainStep(row, text[at-1])
+			next, matched := d.knownStep(row, text[at-1])
 			if next <= 0 {
 				break
+			}
+			if matched {
+				start = at
 			}
 			row = next
 		}

@@ -23,6 +23,8 @@ var Functions = []kernel.Definition{
 	kernel.Define("regexp_replace", nil, bindReplace),
 }
 
+func costly(f kernel.RowFunc) kernel.Overload { return kernel.Total(f).Costing(120) }
+
 // literalOptions returns the options in an argument that may be absent, and whether they are constant.
 func literalOptions(s *kernel.Signature, arg int) (string, bool) {
 	options, constant := s.LiteralText(arg)
@@ -56,7 +58,7 @@ func bindTest(whole bool) kernel.Binding {
 			tree = anchored(tree)
 		}
 		p := compile(tree)
-		return kernel.OnlyIf(constant && p != nil, kernel.Total(func(c *kernel.Call, i int) int64 {
+		return kernel.OnlyIf(constant && p != nil, costly(func(c *kernel.Call, i int) int64 {
 			return column.BoolWord(p.matches(c.Run, c.Text(0, i)))
 		}))
 	}
@@ -72,20 +74,20 @@ func bindExtract(s *kernel.Signature) kernel.Overload {
 		group = int(s.Literals[2].Word)
 	}
 	supported := constant && p != nil && group >= 0 && group <= min(p.tree.MaxCap(), lastGroup)
-	return kernel.OnlyIf(supported, kernel.Total(func(c *kernel.Call, i int) int64 {
+	return kernel.OnlyIf(supported, costly(func(c *kernel.Call, i int) int64 {
 		var g groups
 		text := c.Text(0, i)
 		if !p.findGroups(c.Run, text, 0, group, &g) {
 			return c.Heap.PutText("")
 		}
-		return c.Heap.PutText(g.text(text, group))
+		return c.Heap.PutPart(g.text(text, group))
 	}))
 }
 
 func bindSplit(s *kernel.Signature) kernel.Overload {
 	options, constant := literalOptions(s, 2)
 	p := locatingPattern(s, options)
-	return kernel.OnlyIf(constant && p != nil, kernel.Total(func(c *kernel.Call, i int) int64 {
+	return kernel.OnlyIf(constant && p != nil, costly(func(c *kernel.Call, i int) int64 {
 		text, from, pieces := c.Text(0, i), 0, c.ScratchWords(0)
 		for from < len(text) {
 			if release.First() { // it searches each rest as a text of its own, so ^ matches again
@@ -101,11 +103,11 @@ func bindSplit(s *kernel.Signature) kernel.Overload {
 				break
 			}
 			pieces = c.ScratchWords(len(pieces) + 1)
-			pieces[len(pieces)-1], from = c.Heap.PutText(text[from:start]), end
+			pieces[len(pieces)-1], from = c.Heap.PutPart(text[from:start]), end
 		}
 		result, items := c.Heap.NewItems(len(pieces)+1, false)
 		copy(items.Words, pieces)
-		items.Words[len(pieces)] = c.Heap.PutText(text[from:])
+		items.Words[len(pieces)] = c.Heap.PutPart(text[from:])
 		return result
 	}))
 }
@@ -151,7 +153,7 @@ func bindReplace(s *kernel.Signature) kernel.Overload {
 	p, global := locatingPattern(s, strings.ReplaceAll(options, "g", "")), strings.Contains(options, "g")
 	last := slices.Max(append([]int{0}, r.groups...))
 	supported := constantOptions && constantTemplate && valid && p != nil && last <= p.tree.MaxCap()
-	return kernel.OnlyIf(supported, kernel.Total(func(c *kernel.Call, i int) int64 {
+	return kernel.OnlyIf(supported, costly(func(c *kernel.Call, i int) int64 {
 		var g groups
 		text, built := c.Text(0, i), c.Scratch(0)
 		copied, replaced := 0, false

@@ -19,6 +19,8 @@ type pattern struct {
 	program *syntax.Prog
 	// prefix begins every match.
 	prefix string
+	// atStart says that a match can begin only where the text does.
+	atStart bool
 	// The automata are made when they are first needed.
 	forward, backward *dfa
 	backtracker       backtracker
@@ -111,7 +113,7 @@ func compile(tree *syntax.Regexp) *pattern {
 		return nil
 	}
 	prefix, _ := program.Prefix()
-	return &pattern{tree: tree, program: program, prefix: prefix}
+	return &pattern{tree: tree, program: program, prefix: prefix, atStart: program.StartCond()&syntax.EmptyBeginText != 0}
 }
 
 // anchored returns the expression that matches only whole strings.
@@ -146,6 +148,9 @@ func (p *pattern) find(run *work.Run, text string, from int) (start, end int, fo
 	end = p.findEnd(run, text, from, false)
 	if end < 0 {
 		return 0, 0, false
+	}
+	if p.atStart {
+		return 0, end, true
 	}
 	if p.backward == nil {
 		program, err := syntax.Compile(reversed(p.tree).Simplify())

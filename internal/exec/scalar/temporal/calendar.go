@@ -9,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/release"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
@@ -36,7 +37,7 @@ var calendar = []kernel.Definition{
 		}
 		return timestamp
 	}))),
-	kernel.Define("- subtract", kernel.Args(column.Date, column.Date), kernel.Always(kernel.Total(func(c *kernel.Call, i int) int64 { return c.Word(0, i) - c.Word(1, i) }))),
+	kernel.Define("- subtract", kernel.Args(column.Date, column.Date), kernel.Always(kernel.Overload{Kernel: subtractDates, Total: true})),
 	kernel.Define("- subtract", kernel.Args(column.Timestamp, column.Timestamp), kernel.Always(kernel.Fallible(subtractTimestamps))),
 	kernel.Define("make_date", kernel.Args(column.BigInt, column.BigInt, column.BigInt), kernel.Always(kernel.Fallible(makeDate))),
 }
@@ -123,13 +124,20 @@ func makeDate(c *kernel.Call, i int) int64 {
 	return checkedDate(date, fault.Conversion)
 }
 
+func subtractDates(c *kernel.Call) {
+	simd.Subtract(c.Out, c.Args[0].Words, c.Args[1].Words, math.MinInt64, math.MaxInt64)
+}
+
 func subtractTimestamps(c *kernel.Call, i int) int64 {
 	a, b := c.Word(0, i), c.Word(1, i)
 	if !FiniteTimestamp(a) || !FiniteTimestamp(b) {
 		fault.Raise(fault.InvalidInput, "Cannot subtract infinite timestamps")
 	}
+	if micros := a - b; (a^b)&(a^micros) >= 0 {
+		return c.Heap.PutInterval(0, int32(micros/microsPerDay), micros%microsPerDay)
+	}
 	difference, _ := wide.Of(a).Sub(wide.Of(b))
-	if _, fits := difference.Int64(); !fits && release.First() {
+	if release.First() {
 		fault.Raise(fault.Conversion, "Timestamp difference is out of bounds")
 	}
 	days, micros := difference.QuoRem(wide.Of(microsPerDay))

@@ -1,12 +1,16 @@
 package temporal
 
 import (
+	"math"
 	"strings"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
+	"github.com/quiver-duckdb/quiver/internal/exec/scalar/numeric"
+	"github.com/quiver-duckdb/quiver/internal/exec/simd"
+	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
 var dateParts = []kernel.Definition{
@@ -20,6 +24,9 @@ var dateParts = []kernel.Definition{
 	kernel.Define("date_trunc datetrunc", kernel.Args(column.Varchar, kernel.Any), bindTruncation),
 	kernel.Define("date_diff datediff", kernel.Args(column.Varchar, kernel.Any, kernel.Any), bindDifference),
 }
+
+// calendarCost is that of finding the month of a date.
+const calendarCost = 12
 
 var partAliases = map[string]string{
 	"weekofyear": "week", "dayofmonth": "day", "weekday": "dayofweek",
@@ -70,7 +77,7 @@ func split(t *column.Type, word int64) (date, clock int64) {
 func bindOfDate(f func(c *kernel.Call, date int64) int64) kernel.Binding {
 	return func(s *kernel.Signature) kernel.Overload {
 		t := s.Args[0]
-		return kernel.OnlyIf(IsMoment(t), kernel.Overload{Kernel: func(c *kernel.Call) {
+		return kernel.OnlyIf(IsMoment(t), kernel.Overload{Cost: calendarCost, Kernel: func(c *kernel.Call) {
 			for i, word := range c.Args[0].Words[:len(c.Out)] {
 				if date, _ := split(t, word); finiteDate(date) {
 					c.Out[i] = f(c, date)
@@ -96,7 +103,7 @@ func lastDay(_ *kernel.Call, date int64) int64 {
 
 func bindPart(s *kernel.Signature) kernel.Overload {
 	t, part := s.Args[0], parts[canonicalPart(s.Name)]
-	return kernel.OnlyIf(IsMoment(t), kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+	return kernel.OnlyIf(IsMoment(t), kernel.Overload{Total: true, Cost: calendarCost, Kernel: func(c *kernel.Call) {
 		for i, word := range c.Args[0].Words[:len(c.Out)] {
 			if date, clock := split(t, word); finiteDate(date) {
 				c.Out[i] = part(date, clock)
@@ -119,12 +126,14 @@ func bindEpoch(s *kernel.Signature) kernel.Overload {
 	if s.Args[0].ID != column.Timestamp {
 		return bindOfDate(func(_ *kernel.Call, date int64) int64 { return column.FloatWord(float64(date * secondsPerDay)) })(s)
 	}
-	return kernel.Total(func(c *kernel.Call, i int) int64 {
-		if !FiniteTimestamp(c.Word(0, i)) {
-			return c.Null(i)
+	return kernel.Overload{Total: true, Kernel: func(c *kernel.Call) {
+		for i, timestamp := range c.Args[0].Words[:len(c.Out)] {
+			c.Out[i] = column.FloatWord(float64(timestamp) / microsPerSecond)
+			if !FiniteTimestamp(timestamp) {
+				c.Out[i] = c.Null(i)
+			}
 		}
-		return column.FloatWord(float64(c.Word(0, i)) / microsPerSecond)
-	})
+	}}
 }
 
 // literalUnit returns the unit that the first argument names.
@@ -137,11 +146,39 @@ func literalUnit(s *kernel.Signature) (interval, bool) {
 func bindTruncation(s *kernel.Signature) kernel.Overload {
 	t := s.Args[1]
 	unit, known := literalUnit(s)
-	return kernel.OnlyIf(known && s.Result.ID == column.Timestamp, kernel.Overload{Kernel: func(c *kernel.Call) {
+	return kernel.OnlyIf(known && s.Result.ID == column.Timestamp, kernel.Overload{Cost: calendarCost, Kernel: func(c *kernel.Call) {
+		if length := unit.fixedLength(t); length > 1 && countUnits(c.Out, c.Args[1].Words, length) {
+			for i := range c.Out {
+				c.Out[i] *= length
+			}
+			return
+		}
 		for i, word := range c.Args[1].Words[:len(c.Out)] {
 			c.Out[i] = mustTimestamp(unit.truncate(split(t, word)))
 		}
 	}})
+}
+
+// fixedLength returns a unit of at most a day in the words of a type, or 0 if it has no such length.
+func (v interval) fixedLength(t *column.Type) int64 {
+	switch {
+	case v.months != 0 || v.days > 1:
+		return 0
+	case t.ID == column.Date:
+		return v.days
+	}
+	return v.days*microsPerDay + v.micros
+}
+
+// countUnits divides timestamps by a length, rounding down. It reports whether all are within 70,000 years of 1970.
+func countUnits(out, timestamps []int64, length int64) bool {
+	const far = 1 << 61
+	unit, before := numeric.ReciprocalOf(uint64(length)), far/length+1
+	var excess uint64
+	for i, timestamp := range timestamps[:len(out)] {
+		out[i], excess = unit.Divide(timestamp+before*length)-before, excess|uint64(timestamp+far)
+	}
+	return excess < 2*far
 }
 
 // truncate returns the start of the unit in which a moment lies. Its divisors are constants where
@@ -180,7 +217,7 @@ func bindDifference(s *kernel.Signature) kernel.Overload {
 		return date*(microsPerDay/unit.micros) + clock/unit.micros
 	}
 	known = known && (unit.micros == 0 || unit.micros >= microsPerSecond)
-	return kernel.OnlyIf(known && s.Args[2].ID == t.ID, kernel.Total(func(c *kernel.Call, i int) int64 {
+	o := kernel.Total(func(c *kernel.Call, i int) int64 {
 		startDate, startClock := split(t, c.Word(1, i))
 		endDate, endClock := split(t, c.Word(2, i))
 		if !finiteDate(startDate) || !finiteDate(endDate) {
@@ -191,5 +228,30 @@ func bindDifference(s *kernel.Signature) kernel.Overload {
 			return difference / 7
 		}
 		return difference
-	}))
+	})
+	if length := unit.fixedLength(t); length > 0 {
+		o.Kernel, o.Cost = fixedDifference(length, o.Kernel), 3
+	}
+	return kernel.OnlyIf(known && s.Args[2].ID == t.ID, o)
+}
+
+// fixedDifference takes the length of a unit, which is 1 for the days between dates.
+//
+//go:noinline
+func fixedDifference(length int64, general kernel.Func) kernel.Func {
+	finite := numeric.Bounds{Min: wide.Of(1 - infiniteDate), Max: wide.Of(infiniteDate - 1)}.Span()
+	return func(c *kernel.Call) {
+		starts, ends := c.Args[1].Words[:len(c.Out)], c.Args[2].Words[:len(c.Out)]
+		var near bool
+		if length == 1 {
+			near = finite.HoldsAll(starts) && finite.HoldsAll(ends)
+		} else {
+			units := c.ScratchWords(len(c.Out))
+			near = countUnits(units, starts, length) && countUnits(c.Out, ends, length)
+			starts, ends = units, c.Out
+		}
+		if !near || !simd.Subtract(c.Out, ends, starts, math.MinInt64, math.MaxInt64) {
+			general(c)
+		}
+	}
 }

@@ -38,9 +38,12 @@ func intervalOf(word int64) interval {
 
 func checkInterval(fits bool) {
 	if !fits {
-		fault.Raise(fault.OutOfRange, "Interval value out of range")
+		failInterval()
 	}
 }
+
+//go:noinline
+func failInterval() { fault.Raise(fault.OutOfRange, "Interval value out of range") }
 
 func (v interval) box(c *kernel.Call) int64 {
 	checkInterval(v.months == int64(int32(v.months)) && v.days == int64(int32(v.days)))
@@ -69,8 +72,11 @@ func scaleInterval(position int) kernel.Overload {
 
 func bindIntervalOfUnits(s *kernel.Signature) kernel.Overload {
 	unit := intervalUnits[canonicalPart(strings.TrimPrefix(s.Name, "to_"))]
-	return kernel.OnlyIf(s.Takes(column.Integer) || unit.micros != 0 && s.Takes(column.BigInt),
-		kernel.Fallible(func(c *kernel.Call, i int) int64 { return unit.times(c.Word(0, i)).box(c) }))
+	return kernel.OnlyIf(s.Takes(column.Integer) || unit.micros != 0 && s.Takes(column.BigInt), kernel.Overload{Kernel: func(c *kernel.Call) {
+		for i, count := range c.Args[0].Words[:len(c.Out)] {
+			c.Out[i] = unit.times(count).box(c)
+		}
+	}})
 }
 
 func bindIntervalOfFraction(s *kernel.Signature) kernel.Overload {
@@ -113,14 +119,14 @@ func bindAddInterval(base int, sign int64) kernel.Binding {
 		default:
 			return kernel.Overload{}
 		}
-		o := kernel.Overload{Kernel: func(c *kernel.Call) {
+		o := kernel.Overload{Cost: 15, Kernel: func(c *kernel.Call) {
 			out, steps := c.Out, c.Args[1-base].Words[:len(c.Out)]
 			for i, start := range c.Args[base].Words[:len(out)] {
 				out[i] = add(c, start, intervalOf(steps[i]))
 			}
 		}}
 		if id == column.Timestamp || id == column.TimestampTZ {
-			o.Kernel = shiftTimestamps(base, sign, o.Kernel)
+			o.Kernel, o.Cost = shiftTimestamps(base, sign, o.Kernel), 2
 		}
 		if step := s.Literals[1-base]; id == column.TimestampTZ && (step == nil || strings.Trim(step.Bytes[:8], "\x00") != "") {
 			o.Assumes = kernel.TimeZone // months and days follow the local calendar
@@ -138,22 +144,27 @@ func (v interval) signed(sign int64) interval {
 	return interval{-v.months, -v.days, -v.micros}
 }
 
-// shiftTimestamps takes the batches in which one interval without months moves all the timestamps,
-// and none comes near the end of their range.
+// shiftTimestamps takes the batches in which no interval has months, and no timestamp
+// comes near the end of their range.
 //
 //go:noinline
 func shiftTimestamps(base int, sign int64, general kernel.Func) kernel.Func {
 	const far = 1 << 61
 	return func(c *kernel.Call) {
 		out, steps := c.Out, c.Args[1-base].Words[:len(c.Out)]
-		step := intervalOf(steps[0])
-		shift := (step.days*microsPerDay + step.micros) * sign
-		simple := step.months == 0 && max(step.days, -step.days) < far/microsPerDay && uint64(step.micros+far) < 2*far
+		var previous, shift int64
 		for i, start := range c.Args[base].Words[:len(out)] {
-			out[i], simple = start+shift, simple && steps[i] == steps[0] && uint64(start+far) < 2*far
-		}
-		if !simple {
-			general(c)
+			simple := uint64(start+far) < 2*far
+			if steps[i] != previous {
+				step := intervalOf(steps[i])
+				previous, shift = steps[i], (step.days*microsPerDay+step.micros)*sign
+				simple = simple && step.months == 0 && max(step.days, -step.days) < far/microsPerDay && uint64(step.micros+far) < 2*far
+			}
+			if !simple {
+				general(c)
+				return
+			}
+			out[i] = start + shift
 		}
 	}
 }
@@ -213,6 +224,9 @@ func addTime(date, clock, micros int64) (newDate, newClock int64) {
 // to the next smaller one.
 func normalizeInterval(c *kernel.Call, i int) int64 {
 	const daysPerMonth = 30
+	if v := intervalOf(c.Word(0, i)); uint64(v.days) < daysPerMonth && uint64(v.micros) < microsPerDay {
+		return c.Word(0, i)
+	}
 	clamp := func(n int64) int64 { return min(max(n, math.MinInt32), math.MaxInt32) }
 	normal := column.NormalInterval(c.Word(0, i))
 	months := clamp(normal[0])

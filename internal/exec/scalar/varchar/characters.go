@@ -15,12 +15,9 @@ type characterSet struct {
 	sorted []int64
 }
 
-// shortSet is the most bytes of a characterSet that is searched from its start.
-const shortSet = 64
-
 // newCharacterSet takes a word of scratch for each byte of a long text.
 func newCharacterSet(c *kernel.Call, text string, scratch []int64) characterSet {
-	if len(text) <= shortSet {
+	if len(text) <= c.Limits().SortedBytes {
 		return characterSet{text: text}
 	}
 	return characterSet{sorted: sortedCharacters(c, text, scratch)}

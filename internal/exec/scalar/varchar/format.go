@@ -41,7 +41,7 @@ func bindFormat(directives *regexp.Regexp) kernel.Binding {
 				}
 			}
 			return c.Heap.PutBytes(c.Append(built, tail))
-		}))
+		}).Costing(50))
 	}
 }
 

@@ -22,18 +22,34 @@ func reverse(c *kernel.Call, i int) int64 {
 		return result
 	}
 	// The clusters of package uniseg are those of Unicode 15.0, which still breaks conjuncts.
-	rest, state := text, -1
+	rest, state := withoutReserved(c, text), -1
 	for rest != "" {
 		c.Run.Check()
 		var cluster string
 		cluster, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
 		if !formConjunct(cluster, rest) {
 			copy(content[len(rest):], text[:len(text)-len(rest)])
-			text = rest
+			text = text[len(text)-len(rest):]
 		}
 	}
 	return result
 }
+
+// withoutReserved returns text, in scratch, with a private character of the same size for each that is
+// not assigned. Unicode gives some of those a part in clusters, but DuckDB does not.
+func withoutReserved(c *kernel.Call, text string) string {
+	const firstWithPart = 0x2065
+	plain := append(c.Scratch(len(text)), text...)
+	for offset, r := range text {
+		c.Run.Check()
+		if r >= firstWithPart && unicode.Is(unicode.Cn, r) {
+			copy(plain[offset:], privateOfSize[utf8.RuneLen(r)])
+		}
+	}
+	return kernel.View(plain)
+}
+
+var privateOfSize = [...]string{3: "\ue000", 4: "\U000f0000"}
 
 // formConjunct reports whether a virama at the end of a cluster links its consonant to one that follows.
 func formConjunct(cluster, rest string) bool {

@@ -20,7 +20,9 @@ var similarities = []kernel.Definition{
 
 // byCharacters leaves a function to DuckDB 2.0.0, which compares bytes.
 func byCharacters(f kernel.RowFunc) kernel.Binding {
-	return func(*kernel.Signature) kernel.Overload { return kernel.OnlyIf(!release.First(), kernel.Total(f)) }
+	return func(*kernel.Signature) kernel.Overload {
+		return kernel.OnlyIf(!release.First(), kernel.Total(f).Costing(80))
+	}
 }
 
 // occurrences has, for each ASCII character, a bit for each of its positions in a string.

@@ -16,33 +16,27 @@ var substrings = []kernel.Definition{
 	kernel.Define("right", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(rightPart))),
 }
 
-// shortText is the most bytes for which it pays to see whether all of a string is ASCII, so that
-// its positions are offsets.
-const shortText = 256
-
 // substringOf takes the length for a call that has no third argument.
 //
 //go:noinline
 func substringOf(usualLength int64) kernel.Overload {
 	return kernel.Overload{Kernel: func(c *kernel.Call) {
 		out, words, positions := c.Operands()
-		previous, ascii := int64(0), false
+		previous, ascii, longest := int64(0), false, c.Limits().ScannedBytes
 		for i, word := range words {
 			text, start, length := column.Text(word), positions[i]-1, usualLength
 			if len(c.Args) > 2 {
 				length = c.Word(2, i)
 			}
 			if word != previous { // a join repeats its strings
-				previous, ascii = word, len(text) <= shortText && Characters(text) == int64(len(text))
+				previous, ascii = word, len(text) <= longest && Characters(text) == int64(len(text))
 			}
 			switch {
 			case !ascii || uint64(start) >= uint64(len(text)) || uint64(length) > math.MaxUint32:
 				c.Run.Check()
 				out[i] = partOf(c, i, substring(text, start+1, length))
 			case length == 1:
-				var content []byte
-				out[i], content = c.Heap.NewBytes(1)
-				content[0] = text[start]
+				out[i] = c.Heap.PutHead(1, uint64(text[start]), 0)
 			default:
 				out[i] = partOf(c, i, text[start:min(start+length, int64(len(text)))])
 			}
@@ -80,7 +74,8 @@ func leftPart(c *kernel.Call, i int) int64 {
 	if count < 0 {
 		count = max(count+Characters(text), 0)
 	}
-	return partOf(c, i, substring(text, 1, count))
+	checkPosition(count)
+	return partOf(c, i, text[:offsetOf(text, count)])
 }
 
 func rightPart(c *kernel.Call, i int) int64 {

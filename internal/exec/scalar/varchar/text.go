@@ -100,7 +100,7 @@ func partOf(c *kernel.Call, i int, text string) int64 {
 	if len(text) == len(c.Text(0, i)) {
 		return c.Word(0, i)
 	}
-	return c.Heap.PutText(text)
+	return c.Heap.PutPart(text)
 }
 
 func concatenate(c *kernel.Call) { c.Heap.PutTexts(c.Out, c.Args) }
@@ -136,19 +136,25 @@ func toUpper(r rune) rune {
 //go:noinline
 func mapCase(first, last rune, mapping func(rune) rune) kernel.Overload {
 	return kernel.Total(func(c *kernel.Call, i int) int64 {
+		if length, a, b := column.Head(c.Word(0, i)); length <= column.HeadBytes && (a|b)&highBits == 0 {
+			return c.Heap.PutHead(int(length), switchCase(a, first, last), switchCase(b, first, last))
+		}
 		return c.Heap.PutBytes(mapped(c, c.Text(0, i), first, last, mapping))
 	})
 }
 
+// switchCase changes eight ASCII characters. The sums carry into the top bit of those from first to last.
+func switchCase(word uint64, first, last rune) uint64 {
+	const ones = highBits >> 7
+	changing := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x7f-last)) & highBits
+	return word ^ changing>>2
+}
+
 // mapped returns a string in another case, in scratch.
 func mapped(c *kernel.Call, text string, first, last rune, mapping func(rune) rune) []byte {
-	const ones = highBits >> 7
 	built := c.Scratch(len(text))
-	// Eight ASCII characters at a time: the sums carry into the top bit of those from first to last.
 	for ; len(text) >= 8 && len(built) < kernel.CheckEvery && eightBytes(text)&highBits == 0; text = text[8:] {
-		word := eightBytes(text)
-		changing := (word + ones*uint64(0x80-first)) &^ (word + ones*uint64(0x7f-last)) & highBits
-		built = binary.LittleEndian.AppendUint64(built, word^changing>>2)
+		built = binary.LittleEndian.AppendUint64(built, switchCase(eightBytes(text), first, last))
 	}
 	for offset, r := range text {
 		if offset%kernel.CheckEvery < utf8.UTFMax {

@@ -57,7 +57,11 @@ func (c *call) inOperator(p placement, withFilter bool) (Aggregate, bool) {
 	if name == countStar.Name {
 		name = "count"
 	}
-	return bindAggregate(p.Block, name, argument, c.bound.Type)
+	a, ok := bindAggregate(p.Block, name, argument, c.bound.Type)
+	if ok {
+		a.Function = c.bound.AsOptimized(a.Function)
+	}
+	return a, ok
 }
 
 // argument returns what the operator aggregates for the call, with FILTER as NULL in it.

@@ -69,14 +69,25 @@ func (o *Oracle) Value(tb testing.TB, query string) (column.Value, *column.Type)
 // Table returns all rows of a table, in the order of its column id.
 func (o *Oracle) Table(tb testing.TB, name string) *column.Table {
 	tb.Helper()
+	return o.TableOf(o.Rows(tb, name))
+}
+
+// Rows is Table as structs, which outlive the oracle.
+func (o *Oracle) Rows(tb testing.TB, name string) ([]column.Value, *column.Type) {
+	tb.Helper()
 	rows, listType := o.Value(tb, "SELECT list("+name+" ORDER BY id) FROM "+name)
+	return rows.Items, listType.Item(0)
+}
+
+// TableOf returns a table of structs.
+func (o *Oracle) TableOf(rows []column.Value, rowType *column.Type) *column.Table {
 	var types []*column.Type
-	for _, field := range listType.Item(0).Fields {
+	for _, field := range rowType.Fields {
 		types = append(types, field.Type)
 	}
-	table := column.NewTable(o.Arena, types, name)
-	table.Extend(len(rows.Items))
-	for row, values := range rows.Items {
+	table := column.NewTable(o.Arena, types, "a test")
+	table.Extend(len(rows))
+	for row, values := range rows {
 		for col, value := range values.Items {
 			table.Columns[col].Words[row] = table.Heap().Put(types[col], value)
 			if value.Null {

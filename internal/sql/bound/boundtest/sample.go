@@ -106,7 +106,7 @@ var domains = []domain{
 	{"date", "DATE", dateEdges + "|5881580-07-10|5877642-06-25 (BC)", dates},
 	{"time", "TIME", "00:00:00|23:59:59.999999|24:00:00|12:00:00", clocks},
 	{"stamp", "TIMESTAMP", dateEdges + "|294247-01-10 04:00:54|290309-12-22 (BC)|2024-03-01|1969-12-31 23:59:59.5", func(r *rand.Rand) string { return dates(r) + " " + clocks(r) }},
-	{"instant", "TIMESTAMPTZ", dateEdges + "|1582-10-10|2024-03-01|2024-01-30 23:59:59.999999|1969-12-31 23:59:59.5", func(r *rand.Rand) string { return dates(r) + " " + clocks(r) }},
+	{"instant", "TIMESTAMPTZ", dateEdges + "|294247-01-10 04:00:54|294246-12-20|290309-12-22 (BC)|290308-01-05 (BC)|1582-10-10|2024-03-01|2024-01-30 23:59:59.999999|1969-12-31 23:59:59.5", func(r *rand.Rand) string { return dates(r) + " " + clocks(r) }},
 	{"step", "INTERVAL", "0 days|1 month|-1 year|1 month -1 day|-1 microsecond|400 days 25 hours|1 month 1 hour|-1 month 1 day -1 hour|1 month 1 microsecond|1 hour|110000000 days", nil},
 	{"span", "INTERVAL", "0 days|1 month|30 days|720 hours|-1 day|-24 hours|1 year|1 month -1 day|29 days|1 day -1 second|2147483647 months|2147483647 days|-2147483648 months|-2147483648 days|1 hour|9223372036854775807 microseconds", func(r *rand.Rand) string {
 		return fmt.Sprintf("%d months %d days %d microseconds", r.IntN(60)-30, r.IntN(200)-100, r.Int64N(4e11)-2e11)
