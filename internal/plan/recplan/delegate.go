@@ -43,11 +43,11 @@ func (l *lowering) delegateFrom(e **expr.Expr, nodes ...*algebra.Node) {
 			query := ast.Select(nil, ast.Boolean(true))
 			row := l.input(&part{node: query, name: e.String(), rowType: l.resolver.RowType(query)})
 			*nodes[0] = &algebra.Join{Kind: algebra.Inner, Left: *nodes[0], Right: row.Node}
-			return l.fed(e, origin(row.Node, nil))
+			return l.computed(e, origin(row.Node, nil))
 		}
 		for _, n := range nodes {
 			if scan := origin(*n, e.Columns()); scan != nil && spell(e, scan.Columns) != nil {
-				return l.fed(e, scan)
+				return l.computed(e, scan)
 			}
 		}
 		return nil
