@@ -25,7 +25,7 @@ type Aggregate struct {
 // ArgumentTypes returns the types that agg.Bind takes.
 func (a *Aggregate) ArgumentTypes() []*column.Type { return TypesOf(a.Arguments) }
 
-// AsOptimized returns the call's function as DuckDB's optimizer leaves it in a SELECT.
+// AsOptimized returns the call's function as DuckDB's optimizer leaves it in a SELECT without groups.
 func (a *Aggregate) AsOptimized(function *agg.Function) *agg.Function {
 	if a.Distinct || a.Filter != nil || len(a.Orders) > 0 {
 		return function

@@ -37,7 +37,9 @@ func (l *lowering) groupBy(o *bound.Operator, in algebra.Branch) algebra.Branch 
 	for i := range o.Aggregates {
 		a := &o.Aggregates[i]
 		call := l.aggregate(&in, a)
-		call.Function = a.AsOptimized(call.Function)
+		if len(keys) == 0 {
+			call.Function = a.AsOptimized(call.Function)
+		}
 		node.Calls, columns = append(node.Calls, call), append(columns, call.Column)
 		if len(a.Orders) == 0 || call.Function.Mergeable {
 			continue

@@ -39,7 +39,7 @@ func newSegmentTree(run *work.Run, a *relation.PartialAggregate, weights []int64
 	for group, end := range search.Starts()[1:] {
 		longest = max(longest, end-search.Starts()[group])
 	}
-	leaves, accumulator := t.newStates(len(rows)), relation.NewAccumulator(run.Arena, a)
+	leaves, accumulator := t.newStates(len(rows)), relation.NewAccumulator(run, a)
 	scratch, sources := tuple.Scratch[int64](run.Arena), tuple.Scratch[int32](run.Arena)
 	tuple.InBatches(run, 0, len(rows), func(positions []int32) {
 		own, ownWeights := rows[positions[0]:][:len(positions)], []int64(nil)
@@ -65,7 +65,7 @@ func newSegmentTree(run *work.Run, a *relation.PartialAggregate, weights []int64
 }
 
 func (t *segmentTree) newStates(slots int) agg.States {
-	states := t.function.NewStates(t.run.Arena)
+	states := t.function.NewStates(t.run)
 	states.Resize(slots)
 	return states
 }

@@ -58,7 +58,7 @@ func (c *call) inOperator(p placement, withFilter bool) (Aggregate, bool) {
 		name = "count"
 	}
 	a, ok := bindAggregate(p.Block, name, argument, c.bound.Type)
-	if ok {
+	if ok && p.ungrouped {
 		a.Function = c.bound.AsOptimized(a.Function)
 	}
 	return a, ok

@@ -15,6 +15,8 @@ type placement struct {
 	*graph.Graph
 	// groupsPairs says that the keys and DISTINCT arguments read several relations.
 	groupsPairs bool
+	// ungrouped says that the SELECT has no keys.
+	ungrouped bool
 }
 
 func (s *Summary) newPlacement(g *graph.Graph) placement {
@@ -28,7 +30,7 @@ func (s *Summary) newPlacement(g *graph.Graph) placement {
 	for _, e := range s.Reads(grouping...) {
 		seq.Add(&grouped, e.Field.Relation)
 	}
-	return placement{g, len(grouped) > 1}
+	return placement{g, len(grouped) > 1, len(s.writtenKeys()) == 0}
 }
 
 // feedsKey is the permission for the computed columns that the operator groups by.
