@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 )
 
 // Weighted returns a Mergeable aggregate with one more argument: a positive BIGINT that says how many
@@ -12,8 +12,8 @@ import (
 func Weighted(f *Function) *Function {
 	return &Function{
 		Name: "weighted " + f.Name, Arguments: append(slices.Clip(f.Arguments), column.Of(column.BigInt)), Result: f.Result, Mergeable: true,
-		newStates: func(arena *mem.Arena) States {
-			return &weighted{States: f.NewStates(arena), single: f.NewStates(arena)}
+		newStates: func(run *work.Run) States {
+			return &weighted{States: f.NewStates(run), single: f.NewStates(run)}
 		},
 	}
 }
