@@ -50,6 +50,7 @@ func (q *Query) Explain() operator.Note {
 		add("algorithm: %s", q.Algorithm)
 	}
 	add("returns %s", q.describeResult())
+	q.describePrefilter(add)
 	return note
 }
 
@@ -92,6 +93,8 @@ func (q *Query) describeResult() string {
 		switch {
 		case a.Function == nil:
 			parts = append(parts, "count(*)")
+		case a.Distinct:
+			parts = append(parts, "count(DISTINCT) over "+q.Atoms[a.Argument.Atom].Name)
 		case a.Computed != nil:
 			parts = append(parts, a.Function.Name+" of an expression")
 		default:
@@ -99,4 +102,23 @@ func (q *Query) describeResult() string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (q *Query) describePrefilter(add func(format string, args ...any)) {
+	if q.Prefilter == nil {
+		return
+	}
+	for _, step := range q.Prefilter.Steps {
+		switch {
+		case step.Condition != nil:
+			add("prefilter: a condition on the groups")
+		case step.Lookup != nil:
+			add("prefilter: a lookup in input %d", step.Lookup.Input+1)
+		}
+	}
+	if top := q.Prefilter.Top; top != nil && len(top.Partitions) > 0 {
+		add("prefilter: the top %d of each partition", top.K)
+	} else if top != nil {
+		add("prefilter: the top %d", top.K)
+	}
 }

@@ -28,7 +28,7 @@ func (q *Query) startPasses(run *work.Run, inputs encode.Inputs) passes {
 	p := passes{width: len(q.Outputs) + len(q.Aggregates)}
 	for _, own := range q.Passes {
 		narrow, columns := q.passOf(own)
-		p.all = append(p.all, pass{output.NewResult(narrow.compile(run, inputs, nil)), columns})
+		p.all = append(p.all, pass{output.NewResult(narrow.compile(run, inputs, nil), nil), columns})
 	}
 	return p
 }

@@ -23,12 +23,19 @@ type (
 	Output     = query.Output
 	Aggregate  = query.Aggregate
 	Algorithm  = query.Algorithm
+	Prefilter  = query.Prefilter
+	Step       = query.Step
+	Lookup     = query.Lookup
+	TopK       = query.TopK
+	SortKey    = query.SortKey
+	Ranking    = query.Ranking
 )
 
-// The roles, operators, forms and algorithms.
+// The roles, operators, forms, algorithms and rankings.
 const (
 	Inner, Semi, Anti, Optional = query.Inner, query.Semi, query.Anti, query.Optional
 	Less, LessOrEqual, NotEqual = query.Less, query.LessOrEqual, query.NotEqual
 	Rows, Partial, Groups       = query.Rows, query.Partial, query.Groups
 	Auto, HashTrie, Leapfrog    = query.Auto, query.HashTrie, query.Leapfrog
+	RowNumber, Rank, DenseRank  = query.RowNumber, query.Rank, query.DenseRank
 )

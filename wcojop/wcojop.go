@@ -7,7 +7,7 @@
 //	reduce     the acyclic part is summed by key, keys are followed, and rows that cannot join are dropped
 //	order      the remaining variables, relations and conditions are ordered, from the data
 //	pipeline   indexes are built, and threads stream tuples through a multiway join (package walk) and binary steps
-//	output     tuples are grouped, and their values are read
+//	output     tuples are grouped, unwanted groups are dropped (package prefilter), and values are read
 //
 // Package band turns inequalities into ranges of sorted rows, for reduce and for the binary steps.
 //
@@ -23,6 +23,7 @@ import (
 	"github.com/quiver-duckdb/quiver/wcojop/internal/order"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/output"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/prefilter"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/reduce"
 )
@@ -47,7 +48,7 @@ func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Re
 		if len(q.Passes) > 0 {
 			result = q.startPasses(run, data)
 		} else {
-			result = output.NewResult(q.compile(run, data, nil))
+			result = output.NewResult(q.compile(run, data, nil), prefilter.Compile(run, (*query.Query)(q), inputs))
 		}
 	})
 	return result, err

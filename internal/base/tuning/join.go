@@ -53,6 +53,12 @@ type Join struct {
 
 	// PartialGroups is how many groups a thread gathers, if they need not be complete.
 	PartialGroups int `tuning:"131072,1,131072"`
+	// LocalGroups is how many groups all threads together add up by themselves, before they share them.
+	LocalGroups int `tuning:"4194304,1,4194304"`
+	// A thread selects the top groups among those that it holds once it has SelectedGroups, and hands
+	// them out if HeldGroups are left.
+	SelectedGroups int `tuning:"4096,1,4096"`
+	HeldGroups     int `tuning:"262144,1,262144"`
 	// BoundaryTuples is how many tuples a thread groups before it hands out the groups that are complete.
 	BoundaryTuples int `tuning:"2048,1,2048"`
 }

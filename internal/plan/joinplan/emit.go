@@ -64,7 +64,7 @@ func (j *join) scanned(f block.Field) *ast.Node {
 }
 
 func (j *join) install(name func(output int) string) *ast.Node {
-	operation := binder.Operation{Plan: &j.query, Inputs: seq.Map(j.feeds, (*graph.Feed).Input)}
+	operation := binder.Operation{Plan: &j.query, Inputs: append(seq.Map(j.feeds, (*graph.Feed).Input), j.lookups...)}
 	add := func(c binder.Column, name string) {
 		c.Name = name
 		operation.Columns = append(operation.Columns, c)

@@ -7,6 +7,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/typing"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
@@ -20,6 +21,8 @@ type join struct {
 	outputs []block.Field
 	guards  []graph.Guard
 	feeds   graph.Feeds
+	// lookups are the inputs of the prefilter, which come after the feeds.
+	lookups []binder.Input
 	query   wcojop.Query
 }
 

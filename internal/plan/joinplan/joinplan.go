@@ -8,6 +8,7 @@
 //	typing        DuckDB tells the types, casts and collations of the expressions
 //	graph         equalities become variables, and conditions on one table its filters
 //	aggregation   the operator takes as much of the grouping as it can
+//	prefilter     and drops the groups that HAVING, a rank or a LIMIT would
 //	join.go       all that becomes a wcojop.Query (query.go) under the rest of the user's SQL (emit.go)
 //
 // A construct in the way raises an Unsupported fault, and that join stays in DuckDB.
@@ -133,6 +134,7 @@ func (p *planner) take(s resolve.Select, rank int, leading bool) operator.Note {
 	if !options.forced {
 		p.chooser.Confirm(choice.Plan{Graph: j.Graph, Result: j.result, Outputs: j.outputs, Feeds: j.feeds, Guards: j.guards})
 	}
+	j.addPrefilter()
 	j.Replace(j.emit)
 	return j.explain(why)
 }

@@ -76,7 +76,7 @@ func (j *join) describeResult() {
 		j.query.Passes = append(j.query.Passes, slices.Index(j.outputs, f))
 	}
 	for _, a := range j.result.Aggregates {
-		aggregate := wcojop.Aggregate{Function: a.Function}
+		aggregate := wcojop.Aggregate{Function: a.Function, Distinct: a.Distinct}
 		if a.OnJoinedRows.Expr != nil {
 			aggregate.Computed = j.overOperands(a.OnJoinedRows)
 		} else if a.Function != nil {

@@ -47,6 +47,7 @@ type encoder struct {
 func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation.Join {
 	e := &encoder{Inputs: inputs, run: run, query: *q, given: given, ids: map[inputColumn][]int32{}, hasNulls: map[inputColumn]bool{}}
 	e.query.Atoms, e.query.Operands, e.query.Aggregates = slices.Clone(q.Atoms), slices.Clone(q.Operands), slices.Clone(q.Aggregates)
+	distinct := e.listDistinctArguments()
 	e.comparisonsToConditions()
 	e.postponeWideSums()
 	e.promoteOutputs()
@@ -55,7 +56,8 @@ func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation
 
 	j := &relation.Join{
 		Run: run, Form: q.Form, Algorithm: q.Algorithm, Given: given, Order: q.Order, Variables: e.variables,
-		Outputs: e.columns(q.Outputs), Operands: e.columns(e.query.Operands), Aggregates: e.query.Aggregates,
+		Outputs: e.columns(e.query.Outputs), Operands: e.columns(e.query.Operands), Aggregates: e.query.Aggregates,
+		Distinct: distinct, RankedWithin: q.Prefilter.RanksWithin(),
 		Relations: e.filteredRelations(), Conditions: slices.Clone(e.query.Conditions),
 	}
 	j.Comparisons = unsettled(e.query.Comparisons, j.Relations)

@@ -83,9 +83,9 @@ func evaluationCost(e *expr.Expr) (cost float64) {
 const costOfTrial, mostTrials = 1e5, 2000
 
 // groupingCost returns what it takes to add up so many rows, which come clustered by a variable or by
-// none. Unless that is an output, all groups are kept to the end.
+// none. Unless that is a key, and the one that they are ranked within, all groups are kept for long.
 func groupingCost(j *relation.Join, rows, mostRows float64, leading int) float64 {
-	if j.Form == query.Rows || leading != relation.NoVariable && j.IsOutput(leading) {
+	if j.Form == query.Rows || j.IsKey(leading) && !j.ScattersRanked(leading) {
 		return groupCost * rows
 	}
 	groups := 1.0

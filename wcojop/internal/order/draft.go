@@ -207,7 +207,7 @@ func (d *draft) considerSorting() {
 	const idsPerThread = 16
 	r, rows, leading := d.plan.Scan, d.plan.Rows, relation.NoVariable
 	for _, v := range r.Variables {
-		if d.Form != query.Rows && d.IsOutput(v) && (leading == relation.NoVariable || d.DegreesOf(r, v).Distinct > d.DegreesOf(r, leading).Distinct) {
+		if d.Form != query.Rows && d.IsKey(v) && (leading == relation.NoVariable || d.DegreesOf(r, v).Distinct > d.DegreesOf(r, leading).Distinct) {
 			leading = v
 		}
 	}

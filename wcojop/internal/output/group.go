@@ -34,10 +34,12 @@ type grouper struct {
 	states   []agg.States // by aggregate; nil for count(*)
 	partial  []partialAggregate
 	computed []computedAggregate
+	distinct []*distinctCounter
 	operands *relation.OperandReader
 
 	words       []column.Vector
 	slots, news []int32
+	scratch     keys.Scratch
 }
 
 // A partialAggregate is carried by the rows in a lane.
@@ -59,7 +61,7 @@ func newGrouper(plan *pipeline.Plan, how grouping) *grouper {
 		slots: tuple.Scratch[int32](arena), news: tuple.Scratch[int32](arena),
 	}
 	g.addAggregates()
-	for _, c := range plan.Outputs {
+	for _, c := range plan.Keys() {
 		r := plan.NewReader(c, plan.Layout)
 		g.examples[r.Lane] = mem.Make[int32](arena, 1, groupsPurpose)
 		switch {
@@ -70,11 +72,23 @@ func newGrouper(plan *pipeline.Plan, how grouping) *grouper {
 			g.words = append(g.words, column.Vector{Words: tuple.Scratch[int64](arena)})
 		}
 	}
+	g.addDistinctCounters()
 	numbersItself := g.local != nil && len(g.keyed) == 1 && g.keyed[0].Domain.Size <= plan.LocalIDs()
 	if g.merging && !numbersItself {
 		g.table = keys.NewTable(plan.Run, len(g.keyed), groupsPurpose)
 	}
 	return g
+}
+
+func (g *grouper) addDistinctCounters() {
+	plan := g.plan
+	for _, c := range plan.Outputs[len(plan.Keys()):] {
+		counter := newDistinctCounter(plan.Run, plan.NewReader(c, plan.Layout))
+		if g.local != nil && len(g.keyed) == 0 && c.Domain.Size <= plan.LocalIDs() {
+			counter.local = &localGroups{leading: g.local.leading, id: keys.Absent}
+		}
+		g.distinct = append(g.distinct, counter)
+	}
 }
 
 func (g *grouper) addAggregates() {
@@ -108,6 +122,9 @@ func (g *grouper) add(b *tuple.Batch) {
 	for _, a := range g.partial {
 		a.Add(g.states[a.Index], slots, b.Lanes[a.lane][:b.N], weights)
 	}
+	for _, counter := range g.distinct {
+		counter.addTuples(slots, b.Lanes)
+	}
 	operands := g.operands.Read(b.Lanes, b.N)
 	for _, a := range g.computed {
 		a.AddValues(g.states[a.Index], slots, a.argument.Eval(operands), weights)
@@ -120,18 +137,17 @@ func (g *grouper) assign(lanes [][]int32, n int) []int32 {
 	switch {
 	case g.merging && len(g.plan.Outputs) == 0:
 		clear(slots)
-		news = firsts(slots[:1], g.groups, 1, news)
+		news = slots[:1-g.groups]
 	case !g.merging:
 		tuple.CountFrom(slots, g.groups)
 		tuple.CountFrom(news, 0)
 	case g.table == nil:
 		news = g.local.assign(arena, lanes, g.keyed[0].ReadIDs(lanes, n), g.keyed[0].Domain.Size, slots, news)
 	case g.local != nil:
-		g.number(lanes, slots)
+		g.table.Insert(g.keyWords(lanes, n), slots)
 		news = g.local.assign(arena, lanes, slots, g.table.Len(), slots, news)
 	default:
-		g.number(lanes, slots)
-		news = firsts(slots, g.groups, g.table.Len(), news)
+		news = g.table.InsertNew(g.keyWords(lanes, n), slots, news, &g.scratch)
 	}
 	before := g.groups
 	g.resize(before + len(news))
@@ -143,36 +159,24 @@ func (g *grouper) assign(lanes [][]int32, n int) []int32 {
 	return slots
 }
 
-// number sets the slot in the table of each tuple's keyed outputs.
-func (g *grouper) number(lanes [][]int32, slots []int32) {
+// keyWords returns the ids of the keyed outputs of the first n tuples in lanes.
+func (g *grouper) keyWords(lanes [][]int32, n int) []column.Vector {
 	for i, r := range g.keyed {
-		words := g.words[i].Words[:len(slots)]
-		for row, id := range r.ReadIDs(lanes, len(slots)) {
-			words[row] = int64(id)
-		}
+		widen(g.words[i].Words, r.ReadIDs(lanes, n))
 	}
-	g.table.Insert(g.words, slots)
+	return g.words
 }
 
-// firsts returns, in out, an index at which each of the slots from up to to occurs.
-func firsts(slots []int32, from, to int, out []int32) []int32 {
-	if from == to {
-		return nil
+func widen(words []int64, ids []int32) {
+	words = words[:len(ids)]
+	for i, id := range ids {
+		words[i] = int64(id)
 	}
-	next := 0
-	for i, slot := range slots {
-		out[next] = int32(i)
-		if int(slot) == from+next {
-			next++
-		}
-	}
-	return out[:next]
 }
 
 func (g *grouper) resize(groups int) {
 	arena := g.plan.Run.Arena
-	g.counts = mem.Resize(arena, g.counts, groups, groupsPurpose)
-	clear(g.counts[min(g.groups, groups):])
+	g.counts = resizeCleared(arena, g.counts, groups)
 	for lane, examples := range g.examples {
 		if examples != nil {
 			g.examples[lane] = mem.Resize(arena, examples, groups, groupsPurpose)
@@ -183,7 +187,18 @@ func (g *grouper) resize(groups int) {
 			states.Resize(groups)
 		}
 	}
+	for _, counter := range g.distinct {
+		counter.resize(groups)
+	}
 	g.groups = groups
+}
+
+// resizeCleared is mem.Resize, with zeros in all the elements that it adds.
+func resizeCleared[T int32 | int64](arena *mem.Arena, values []T, n int) []T {
+	before := min(len(values), n)
+	values = mem.Resize(arena, values, n, groupsPurpose)
+	clear(values[before:])
+	return values
 }
 
 // reset forgets all groups.
@@ -196,29 +211,31 @@ func (g *grouper) reset() {
 	if g.table != nil {
 		g.table.Reset()
 	}
-}
-
-// examplesAt points lanes at the examples of the groups from some slot on.
-func (g *grouper) examplesAt(first int, lanes [][]int32) [][]int32 {
-	lanes = lanes[:0]
-	for _, examples := range g.examples {
-		lanes = append(lanes, examples[min(first, len(examples)):])
+	for _, counter := range g.distinct {
+		counter.forgetPairs()
 	}
-	return lanes
 }
 
-// merge adds the groups of another grouper.
-func (g *grouper) merge(other *grouper) {
-	var lanes [][]int32
-	tuple.InBatches(g.plan.Run, 0, other.groups, func(sources []int32) {
-		first := int(sources[0])
-		lanes = other.examplesAt(first, lanes)
-		slots := g.assign(lanes, len(sources))
-		weight.AddBySlot(g.counts, slots, other.counts, first)
-		for i, states := range g.states {
-			if states != nil {
-				states.Merge(slots, other.states[i], sources, nil)
-			}
+// entries counts what takes memory: the groups, and their distinct values.
+func (g *grouper) entries() int {
+	entries := g.groups
+	for _, counter := range g.distinct {
+		entries += len(counter.slots)
+	}
+	return entries
+}
+
+// stopMergingIfFutile is for groups that need not be complete. It saves the table if hardly any tuples meet.
+func (g *grouper) stopMergingIfFutile() {
+	g.merging = g.merging && g.tuples >= g.groups+g.groups/4
+}
+
+// merge adds groups of another grouper, which have these counts, to slots. It leaves out the distinct values.
+func (g *grouper) merge(slots []int32, other *grouper, sources []int32, counts []int64) {
+	weight.AddBySlot(g.counts, slots, counts, 0)
+	for i, states := range g.states {
+		if states != nil {
+			states.Merge(slots, other.states[i], sources, nil)
 		}
-	})
+	}
 }

@@ -4,14 +4,13 @@ package output
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/pipeline"
+	"github.com/quiver-duckdb/quiver/wcojop/internal/prefilter"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 )
@@ -24,7 +23,7 @@ const (
 	ungrouped grouping = iota
 	// anyTime: groups need not be complete, and go out when there are many.
 	anyTime
-	// byLeadingVariable: the leading variable is an output, so its groups are complete when it moves on.
+	// byLeadingVariable: the leading variable is a key, so its groups are complete when it moves on.
 	byLeadingVariable
 	// atTheEnd: the groups of all threads are merged when the whole join is done.
 	atTheEnd
@@ -35,36 +34,27 @@ const longestWait = 10 * time.Millisecond
 
 // Result runs a plan as the host's threads ask for rows. It implements operator.Result.
 type Result struct {
-	plan     *pipeline.Plan
-	grouping grouping
-	tasks    *pipeline.Tasks
-	merge    merge
+	plan      *pipeline.Plan
+	prefilter *prefilter.Plan
+	grouping  grouping
+	tasks     *pipeline.Tasks
+	merge     merge
 }
 
-// merge is the background work of atTheEnd.
-type merge struct {
-	start sync.Once
-	// done is closed when groups or err is set.
-	done   chan struct{}
-	groups *grouper
-	err    error
-	// next is the first group that no reader has taken.
-	next atomic.Int64
-}
-
-// NewResult returns the result of a plan, of which nothing has run yet.
-func NewResult(plan *pipeline.Plan) *Result {
-	r := &Result{plan: plan, grouping: chooseGrouping(plan)}
+// NewResult returns the result of a plan, of which nothing has run yet. The prefilter may be nil.
+func NewResult(plan *pipeline.Plan, filter *prefilter.Plan) *Result {
+	r := &Result{plan: plan, prefilter: filter, grouping: chooseGrouping(plan)}
 	r.tasks = plan.NewTasks(r.grouping == byLeadingVariable)
+	r.merge.plan, r.merge.tasks = plan, r.tasks
 	return r
 }
 
 func chooseGrouping(plan *pipeline.Plan) grouping {
 	groupable := !slices.ContainsFunc(plan.Outputs, func(c relation.Column) bool { return !c.Type.Exact() })
 	switch {
-	case plan.Form == query.Rows || !groupable || plan.Unique:
+	case plan.Form == query.Rows || !groupable || plan.Unique && len(plan.Distinct) == 0:
 		return ungrouped
-	case plan.Leading != relation.NoVariable && plan.IsOutput(plan.Leading):
+	case plan.IsKey(plan.Leading):
 		return byLeadingVariable
 	case plan.Form == query.Partial:
 		return anyTime
@@ -82,76 +72,30 @@ func (r *Result) NewReader() operator.Reader { return &lazyReader{result: r} }
 // A lazyReader allocates on its first call, where it has an error to return.
 type lazyReader struct {
 	result *Result
-	next   func() *column.Batch
+	step   step
 }
 
 // Next implements operator.Reader.
 func (l *lazyReader) Next() (batch *column.Batch, err error) {
 	err = fault.Catch(func() {
-		if l.next == nil {
-			l.next = l.result.open()
+		if l.step == nil {
+			l.step = l.result.open()
 		}
-		batch = l.next()
+		batch = l.step.read(l.result.plan.Run)
 	})
 	return batch, err
 }
 
-// open returns the function that gives one thread its rows.
-func (r *Result) open() (next func() *column.Batch) {
+func (r *Result) open() step {
+	if r.plan.Form == query.Rows {
+		return rowReader{r.tasks.NewStream(), NewDecoder(r.plan)}.step
+	}
+	reader := &groupReader{source: &r.merge, decoder: newGroupDecoder(r.plan)}
 	if r.grouping != atTheEnd {
-		return r.newReader().next
+		reader.source = &groupStream{stream: r.tasks.NewStream(), grouper: newGrouper(r.plan, r.grouping), grouping: r.grouping}
 	}
-	r.merge.start.Do(r.startMerge)
-	d := NewDecoder(r.plan)
-	return func() *column.Batch { return r.nextMerged(d) }
-}
-
-// startMerge runs the whole join in the background.
-func (r *Result) startMerge() {
-	r.merge.done = make(chan struct{})
-	r.plan.Run.Go(func() {
-		defer close(r.merge.done)
-		r.merge.err = fault.Catch(func() { r.merge.groups = r.groupAll() })
-	})
-}
-
-func (r *Result) groupAll() *grouper {
-	run := r.plan.Run
-	groupers := make([]*grouper, min(run.Threads, r.tasks.Len()))
-	run.Each(len(groupers), func(_, i int) {
-		groupers[i] = newGrouper(r.plan, r.grouping)
-		stream := r.tasks.NewStream()
-		for {
-			run.Check()
-			tuples, event := stream.Next()
-			if event == pipeline.End {
-				return
-			}
-			if event == pipeline.Tuples {
-				groupers[i].add(tuples)
-			}
-		}
-	})
-	all := groupers[0]
-	for _, other := range groupers[1:] {
-		all.merge(other)
+	if r.prefilter != nil {
+		reader.filter = r.prefilter.NewFilter()
 	}
-	if len(r.plan.Outputs) == 0 {
-		all.resize(1)
-	}
-	return all
-}
-
-func (r *Result) nextMerged(d *Decoder) *column.Batch {
-	select {
-	case <-r.merge.done:
-	case <-time.After(longestWait):
-		return new(column.Batch)
-	}
-	fault.Check(r.merge.err)
-	first := int(r.merge.next.Add(column.BatchRows) - column.BatchRows)
-	if first >= r.merge.groups.groups {
-		return nil
-	}
-	return d.decodeGroups(r.merge.groups, first)
+	return reader.step
 }

@@ -27,6 +27,8 @@ type Query struct {
 	// over the join for each. It groups by that output and those not listed, while the rest of the
 	// listed ones are NULL. So are the aggregates, after the first pass.
 	Passes []int
+	// Prefilter may be set for the form Groups, without Passes.
+	Prefilter *Prefilter
 
 	Algorithm Algorithm
 	// Order lists the variables to bind first; the planner places the rest.
@@ -134,6 +136,8 @@ type Aggregate struct {
 	// set, and needs the combinations of its operands listed unless it can be factored.
 	Argument Output
 	Computed *expr.Expr
+	// Distinct makes it count(DISTINCT Argument), of an Exact type. It needs the form Groups, an output, and no Passes.
+	Distinct bool
 }
 
 // OfColumn reports whether the aggregate reads Argument.

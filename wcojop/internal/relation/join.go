@@ -38,6 +38,11 @@ type Join struct {
 	Outputs, Operands []Column
 	// An aggregate that is neither count(*) nor Computed is a PartialAggregate of some relation.
 	Aggregates []query.Aggregate
+	// Distinct has the positions of the distinct counts among the query's aggregates. They are not in
+	// Aggregates: their arguments are the last Outputs, and only the output phase tells them from keys.
+	Distinct []int
+	// RankedWithin are the columns of the prefilter that partition the groups.
+	RankedWithin []int
 }
 
 // Reduced is a join of which only relations are left that need an index, with their statistics.

@@ -27,6 +27,8 @@ type Argument struct {
 	Value block.Value
 	// OnJoinedRows, if it has an expression, is evaluated on the rows of the join instead.
 	OnJoinedRows typing.Expression
+	// Distinct says that each Value counts once in a group. It is then not aggregated before the join.
+	Distinct bool
 	// zeroWithoutMatch says that the argument is 0 where a LEFT JOIN gives NULL for Value.
 	zeroWithoutMatch bool
 }
@@ -38,7 +40,7 @@ func (a Aggregate) same(other Aggregate) bool {
 	if a.Function == nil || other.Function == nil {
 		return a.Function == other.Function
 	}
-	return a.Function.Name == other.Function.Name && a.Value.Same(other.Value) && a.Result.Type.Equal(other.Result.Type)
+	return a.Function.Name == other.Function.Name && a.Distinct == other.Distinct && a.Value.Same(other.Value) && a.Result.Type.Equal(other.Result.Type)
 }
 
 // inOperator returns a call as one aggregate of the operator, with its FILTER or without.

@@ -71,6 +71,9 @@ func (s *Summary) planGroups(p placement) *Result {
 	for _, c := range s.calls {
 		aggregate, ok := c.inOperator(p, true)
 		if !ok {
+			aggregate, ok = s.distinctCount(c, p, keys)
+		}
+		if !ok {
 			return nil
 		}
 		columns[c.written] = result.columnFor(p.Block, aggregate).As(c.written.Alias())

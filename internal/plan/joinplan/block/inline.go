@@ -24,7 +24,7 @@ func (q *Query) Body(table *ast.Node) *ast.Node {
 	}
 	// A CTE that is read twice is computed once, and one that moves must keep the meaning of its names.
 	cte := reference.CTE
-	if len(cte.Uses) != 1 || cte.Materialization() == ast.MaterializeAlways || q.readsShadowedName(cte) {
+	if len(cte.Uses) != 1 || cte.Materialization() == ast.MaterializeAlways || q.ReadsShadowedName(cte.Query()) {
 		return nil
 	}
 	return cte.Query()
@@ -44,9 +44,9 @@ func (q *Query) Inlinable(table *ast.Node) *ast.Node {
 	return body
 }
 
-// readsShadowedName reports whether a name in a CTE might stand for something else where it is used.
-func (q *Query) readsShadowedName(cte *resolve.CTE) bool {
-	return cte.Query().Contains(func(n *ast.Node) bool {
+// ReadsShadowedName reports whether the name of a table in a query might stand for another somewhere else.
+func (q *Query) ReadsShadowedName(query *ast.Node) bool {
+	return query.Contains(func(n *ast.Node) bool {
 		if !n.IsTable(ast.TableBase) {
 			return false
 		}

@@ -86,6 +86,9 @@ func (b *Block) ConsumeOnly(upper *ast.Node, entries []*Entry) Consumer {
 	return Consumer{entries, b, upper}
 }
 
+// AsWritten returns the upper part under its WITH clause, with no FROM and none of the replacements.
+func (c Consumer) AsWritten() *ast.Node { return c.upper.Under(c.block.Select.WithClause()) }
+
 // Over returns the whole SELECT, with columns of the given names, over a query that gives the rows
 // of the block. It leaves out the layers that have nothing to do, as DuckDB's parser is much of the
 // cost of a small query.

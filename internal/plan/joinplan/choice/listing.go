@@ -61,21 +61,21 @@ func (c candidate) askRowsMerge(r *block.Relation, outputs []block.Field) func()
 }
 
 // mayList guesses what lists will say: an aggregate over all the tables at once needs each row,
-// unless the operator can factor it.
+// unless the operator can factor it, or it is a product of matrices, whose groups stream.
 func (c candidate) mayList() bool {
 	return !aggregation.MayMergeRows(c.Select) || slices.ContainsFunc(aggregation.Calls(c.Select), func(call *ast.Node) bool {
 		argument := typing.WithoutLocalPredicates(c.Block, c.Scope.Resolve(call.WithFilter(nil)))
 		readsAll := len(c.RelationsOf(argument)) == len(c.Multipliers())
-		return readsAll && !call.HasDistinctArguments() && !c.mayFactor(c.Scope.Resolve(call))
+		return readsAll && !c.groupsSeveralRelations() && !call.HasDistinctArguments() && !c.mayFactor(c.Scope.Resolve(call))
 	})
 }
 
 // mayFactor guesses whether a resolved call is sum(a.x * b.y), min(a.x + b.y) or the like, over a
-// join that only equalities tie together and that is grouped by one table at most.
+// join that only equalities tie together.
 func (c candidate) mayFactor(call *ast.Node) bool {
 	name, arguments := ast.Fold(call.Name()), call.Arguments()
 	if len(arguments) != 1 || call.HasDistinctArguments() || call.Filter() != nil ||
-		len(c.Comparisons)+len(c.DeferredConditions)+len(c.Unresolved) > 0 || c.groupsSeveralRelations() {
+		len(c.Comparisons)+len(c.DeferredConditions)+len(c.Unresolved) > 0 {
 		return false
 	}
 	floating := slices.ContainsFunc(c.FieldsOf(arguments[0]), func(f block.Field) bool { return f.Column().Type.Floating() })
