@@ -33,7 +33,7 @@ func drawOne(t *rapid.T, choices ...string) string { return rapid.SampledFrom(ch
 
 // drawGroupTables makes item, whose rows put an x in a basket, and about, which lacks some x and may repeat one.
 func drawGroupTables(t *rapid.T) string {
-	key := drawOne(t, "?::INTEGER", "hash(?)", "'a long common prefix ' || ?", "repeat('x', ?)", "(?::HUGEINT - 3) << 62", "(? - 3)::DECIMAL(9, 2)")
+	key := drawOne(t, "?::INTEGER", "hash(?)", "'a long common prefix ' || ?", "repeat('x', ?)", "(?::HUGEINT - 3) * (1::HUGEINT << 62)", "(? - 3)::DECIMAL(9, 2)")
 	rows, values := 60, 8
 	if rapid.IntRange(0, 9).Draw(t, "size") == 7 {
 		rows, values = 1500, 120
