@@ -15,6 +15,8 @@
 package wcojop
 
 import (
+	"time"
+
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
@@ -56,11 +58,21 @@ func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Re
 
 // compile does all that comes before the first variable is bound.
 func (q *Query) compile(run *work.Run, inputs encode.Inputs, given []int) *pipeline.Plan {
+	start := time.Now()
+	finished := func(phase string) {
+		run.Profile.Accumulate(work.Measurement{Kind: "phase", Name: phase, Time: time.Since(start)})
+		start = time.Now()
+	}
 	encoded := encode.Encode(run, (*query.Query)(q), inputs, given)
+	finished("encode")
 	analyzer := band.NewAnalyzer(encoded)
 	reduced := reduce.Reduce(encoded, analyzer)
+	finished("reduce")
 	ordered := order.Choose(reduced, analyzer)
-	return pipeline.Compile(ordered)
+	finished("order")
+	compiled := pipeline.Compile(ordered)
+	finished("compile")
+	return compiled
 }
 
 // Ordered implements operator.Plan.

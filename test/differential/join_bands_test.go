@@ -26,7 +26,8 @@ var bandFamilies = []bandFamily{
 	{
 		values: []string{
 			"?::INTEGER + 1", "?::BIGINT - 4", "(? * 9)::TINYINT", "?::UINTEGER", "?::UBIGINT * 1500000000000000000", "?::HUGEINT - 3",
-			"(? * 1.05 + 1)::DECIMAL(9, 2)", "(? - 2.5)::DECIMAL(30, 3)", "(? + 1) / 3", "((? - 4) / 3)::FLOAT",
+			"(? * 1.05 + 1)::DECIMAL(9, 2)", "(? - 2.5)::DECIMAL(30, 3)", "(? * 0.7 + 0.1)::DECIMAL(21, 2)", "(? * 1000000000000000000::HUGEINT)::DECIMAL(25, 0)",
+			"(? + 1) / 3", "((? - 4) / 3)::FLOAT",
 			"CASE ? WHEN 0 THEN 'nan' WHEN 1 THEN '-inf' WHEN 2 THEN '-0.0' WHEN 3 THEN 'inf' WHEN 4 THEN '-nan' ELSE (? - 6)::VARCHAR END::DOUBLE",
 		},
 		spellings: []string{

@@ -7,6 +7,7 @@
 //
 //	monotone.go   the functions that keep or reverse an order
 //	extent.go     the least and greatest values of expressions, which show their signs and that they cannot fail
+//	narrow.go     128-bit arithmetic as that of words, where the values allow
 //	limit.go      conditions as limits, and the band of those with one sort key
 //	implied.go    limits that follow from chains such as a < b < c < a + 7
 //	index.go      the sorted rows; seek.go searches them, a batch at a time
@@ -35,13 +36,15 @@ type Analyzer struct {
 	values  []*expr.Expr
 	scanned map[int]*extent
 	indexes map[string]*index
+	// words has the columns of wide numbers as words, by the address of their first box.
+	words map[*int64][]int64
 }
 
 // NewAnalyzer returns an analyzer that has read no data yet.
 func NewAnalyzer(j *relation.Join) *Analyzer {
 	return &Analyzer{
 		Join: j, heap: column.NewLastingHeap(j.Run.Arena, purpose), extents: map[*expr.Expr]*extent{},
-		limits: map[limitsKey]limits{}, scanned: map[int]*extent{}, indexes: map[string]*index{},
+		limits: map[limitsKey]limits{}, scanned: map[int]*extent{}, indexes: map[string]*index{}, words: map[*int64][]int64{},
 	}
 }
 
@@ -75,7 +78,7 @@ func (a *Analyzer) Identify(e *expr.Expr, r *relation.Relation) int {
 
 // Simplify returns a condition in a form that is easier to analyze and faster to test.
 func (a *Analyzer) Simplify(e *expr.Expr) *expr.Expr {
-	return e.Rewrite(a.foldConstant).Rewrite(a.compareMicroseconds)
+	return e.Rewrite(a.foldConstant).Rewrite(a.compareMicroseconds).Rewrite(a.narrowWideNumbers)
 }
 
 // foldConstant returns the value of a call without operands, unless it fails. Strings stay as they
@@ -110,7 +113,6 @@ func (a *Analyzer) compareMicroseconds(e *expr.Expr) *expr.Expr {
 	if known := a.extentOf(difference); known == nil || !known.fromCorners || max(length[0], -length[0]) > mostMonths {
 		return nil
 	}
-	bigint := column.Of(column.BigInt)
 	micros := column.Value{Word: (length[0]*daysPerMonth+length[1])*microsPerDay + length[2]}
 	later, earlier := expr.NewColumn(difference.Args[0].Index, bigint), expr.NewColumn(difference.Args[1].Index, bigint)
 	return expr.NewPredicate(name, expr.NewCall("-", bigint, later, earlier), expr.NewConstant(micros, bigint))

@@ -37,6 +37,9 @@ const (
 	laterCost   = 30 // what the steps to come are taken to spend on a tuple
 )
 
+// listingFactor is how much dearer a multiway join is if it must lead to rows, and not just count them.
+const listingFactor = 3.5
+
 func indexingCost(l band.Lookup) float64 {
 	const boxedFactor = 4
 	perRow := clusterCost + 2*keyCost*float64(max(len(l.Keys)-1, 0))

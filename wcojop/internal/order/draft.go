@@ -52,10 +52,13 @@ func (p *planner) startMultiway(core []*relation.Relation) *draft {
 	if p.Given != nil { // the tree is priced for one probe, and there may be one for each id
 		probes = float64(p.Size(p.Given[0]))
 	}
-	listed := probes
+	listed, factor := probes, 1.0
+	if slices.ContainsFunc(core, (*relation.Relation).Listed) {
+		factor = listingFactor
+	}
 	for _, b := range tree.Branches {
-		d.plan.building += b.Building
-		d.plan.Cost += probes * (b.Cost - b.Building - b.grouping)
+		d.plan.building += factor * b.Building
+		d.plan.Cost += factor * probes * (b.Cost - b.Building - b.grouping)
 		listed *= b.rows
 	}
 	for _, r := range core {

@@ -95,17 +95,31 @@ func MaySumEarly(run *work.Run, function *agg.Function, values column.Vector) bo
 	if function.Name != "sum" && function.Name != "avg" || function.Arguments[0].Layout != column.LayoutInt128 {
 		return true
 	}
+	words := Unboxed(run, values)
+	mem.Free(run.Arena, words)
+	return words != nil || len(values.Words) == 0
+}
+
+// Unboxed returns 128-bit integers as words, or nil if there is none or some do not fit.
+func Unboxed(run *work.Run, values column.Vector) []int64 {
+	words := mem.Make[int64](run.Arena, len(values.Words), "a column of a join input")
 	var tooWide atomic.Bool
-	run.Ranges(len(values.Words), func(_, from, to int) {
+	run.Ranges(len(words), func(_, from, to int) {
 		for row := from; row < to; row++ {
 			if values.IsNull(row) {
 				continue
 			}
-			if _, fits := wide.Load(values.Words[row]).Int64(); !fits {
+			word, fits := wide.Load(values.Words[row]).Int64()
+			if !fits {
 				tooWide.Store(true)
 				return
 			}
+			words[row] = word
 		}
 	})
-	return !tooWide.Load()
+	if tooWide.Load() {
+		mem.Free(run.Arena, words)
+		return nil
+	}
+	return words
 }
