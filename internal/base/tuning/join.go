@@ -15,6 +15,8 @@ type Join struct {
 	BinarySteps Choice
 	// Seeking searches sorted rows for a band, and LooseLimits also for limits on other columns.
 	Seeking, LooseLimits Choice
+	// LinearLimits searches by a threshold where a limit has one, instead of evaluating its test.
+	LinearLimits Choice
 	// SummingRanges sums a relation over the band of each row of another.
 	SummingRanges Choice
 	// SortedScan orders the first relation of a binary plan by a column that is grouped by.

@@ -10,7 +10,7 @@
 //	narrow.go     128-bit arithmetic as that of words, where the values allow
 //	limit.go      conditions as limits, and the band of those with one sort key
 //	implied.go    limits that follow from chains such as a < b < c < a + 7
-//	index.go      the sorted rows; seek.go searches them, a batch at a time
+//	index.go      the sorted rows; seek.go searches them a batch at a time, and linear.go faster in the usual case
 package band
 
 import (

@@ -1,10 +1,13 @@
 package band
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
@@ -23,6 +26,8 @@ type index struct {
 	// rows and values are by position.
 	rows   []int32
 	values []int64
+	// keyTerms has the functions of such values that linear limits have needed.
+	keyTerms []keyTermValues
 }
 
 // Lookup is a way to find rows of a relation: by the ids of some variables, and within a band.
@@ -86,19 +91,57 @@ type Search struct {
 	Lookup
 	join  *relation.Join
 	index *index
-	// loose has, by position, the running extreme of the column of each loose limit.
-	loose [][]int64
+	// limits has the lower ones first, since an upper one is then likely near.
+	limits []preparedLimit
+}
+
+// A preparedLimit has a test that reads the key from column 0, and from the others the parts that do
+// not depend on it, which are computed once for each tuple.
+type preparedLimit struct {
+	lower bool
+	test  *expr.Expr
+	parts []*expr.Expr
+	// values has the key at each position.
+	values []int64
+	// linear may be nil.
+	linear *linear
 }
 
 // NewSearch builds the index for a lookup, unless an earlier one has.
 func (a *Analyzer) NewSearch(l Lookup) *Search {
 	s := &Search{Lookup: l, join: a.Join, index: a.indexFor(l)}
-	if l.Band != nil {
-		for _, limit := range l.Band.Loose {
-			s.loose = append(s.loose, a.runningExtreme(s, limit))
-		}
+	if l.Band == nil {
+		return s
 	}
+	for _, limit := range l.Band.Limits {
+		s.addLimit(limit, s.index.values)
+	}
+	for _, limit := range l.Band.Loose {
+		s.addLimit(limit, a.runningExtreme(s, limit))
+	}
+	slices.SortStableFunc(s.limits, func(a, b preparedLimit) int { return cmp.Compare(column.BoolWord(b.lower), column.BoolWord(a.lower)) })
 	return s
+}
+
+func (s *Search) addLimit(l Limit, values []int64) {
+	prepared := preparedLimit{lower: l.Lower, values: values}
+	prepared.test, prepared.parts = separate(l)
+	if s.join.Limits().LinearLimits.Decide(true) {
+		prepared.linear = linearOf(prepared.test)
+	}
+	if prepared.linear != nil {
+		prepared.linear.values = s.index.keyTermValues(s.join.Run, prepared.linear.keyTerm, values)
+	}
+	s.limits = append(s.limits, prepared)
+}
+
+// Clusters reports whether Rows is also the rows of another relation in the order of their keys, as in a
+// join of a table with itself. Lookups in that order find most of what they read in the cache.
+func (s *Search) Clusters(r *relation.Relation) bool {
+	differs := func(v int) bool {
+		return !r.Holds(v) || relation.Identify(r.ColumnOf(v)) != relation.Identify(s.Relation.ColumnOf(v))
+	}
+	return len(s.Keys) > 0 && !slices.ContainsFunc(s.Keys, differs)
 }
 
 // Rows returns the row at each position.

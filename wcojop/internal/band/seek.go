@@ -1,9 +1,7 @@
 package band
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
@@ -28,20 +26,20 @@ type Seeker struct {
 	// The searches that are under way: each has a tuple, and has narrowed its answer to a range from
 	// first up to end, of which it tests the position probe next.
 	tuples, first, end, probe []int32
+	// For a linear limit, thresholds is by tuple and probed by search.
+	thresholds, probed []int64
 }
 
-// A limitSeeker evaluates the test of one limit. That reads the key from column 0, and from the others
-// the parts that do not depend on it, which are computed once for each tuple.
+// A limitSeeker is what one goroutine needs to evaluate a limit.
 type limitSeeker struct {
-	lower bool
-	// values has the key at each position.
-	values  []int64
-	parts   []*expr.Evaluator
-	known   []column.Vector // the parts, by tuple
-	test    *expr.Evaluator
-	heap    *column.Heap
-	batch   column.Batch
-	buffers []column.Buffer
+	preparedLimit
+	// known has the values of the parts by tuple, in the columns from which the test reads them.
+	known          []column.Vector
+	ofParts, terms []*expr.Evaluator
+	ofTest         *expr.Evaluator
+	heap           *column.Heap
+	batch          column.Batch
+	buffers        []column.Buffer
 }
 
 // NewSeeker returns a seeker for tuples of a layout that has the keys and the other sides of the limits.
@@ -55,21 +53,15 @@ func (s *Search) NewSeeker(layout relation.Layout) *Seeker {
 		return k
 	}
 	k.tuples, k.first, k.end, k.probe = scratch(), scratch(), scratch(), scratch()
-	limits := slices.Concat(s.Band.Limits, s.Band.Loose)
-	tests, parts := make([]*expr.Expr, len(limits)), make([][]*expr.Expr, len(limits))
-	for i, l := range limits {
-		tests[i], parts[i] = separate(l)
+	k.thresholds, k.probed = tuple.Scratch[int64](j.Run.Arena), tuple.Scratch[int64](j.Run.Arena)
+	var parts []*expr.Expr
+	for _, l := range s.limits {
+		parts = append(parts, l.parts...)
 	}
-	k.operands = j.NewOperandReader(layout, slices.Concat(parts...)...)
-	for i, l := range limits {
-		values := s.index.values
-		if loose := i - len(s.Band.Limits); loose >= 0 {
-			values = s.loose[loose]
-		}
-		k.limits = append(k.limits, k.newLimitSeeker(l.Lower, values, tests[i], parts[i]))
+	k.operands = j.NewOperandReader(layout, parts...)
+	for _, l := range s.limits {
+		k.limits = append(k.limits, k.newLimitSeeker(l))
 	}
-	// A lower limit comes first, since the upper one is then likely near.
-	slices.SortStableFunc(k.limits, func(a, b *limitSeeker) int { return cmp.Compare(column.BoolWord(b.lower), column.BoolWord(a.lower)) })
 	return k
 }
 
@@ -89,15 +81,20 @@ func separate(l Limit) (test *expr.Expr, parts []*expr.Expr) {
 	return test, parts
 }
 
-func (k *Seeker) newLimitSeeker(lower bool, values []int64, test *expr.Expr, parts []*expr.Expr) *limitSeeker {
-	run := k.join.Run
-	l := &limitSeeker{lower: lower, values: values, known: make([]column.Vector, len(parts)), heap: column.NewHeap(run.Arena, purpose)}
-	l.test, l.batch.Columns = expr.NewEvaluator(test, run, l.heap), make([]column.Vector, 1+len(parts))
-	for range l.batch.Columns {
+func (k *Seeker) newLimitSeeker(prepared preparedLimit) *limitSeeker {
+	run, columns := k.join.Run, 1+len(prepared.parts)
+	l := &limitSeeker{preparedLimit: prepared, known: make([]column.Vector, columns), heap: column.NewHeap(run.Arena, purpose)}
+	l.ofTest, l.batch.Columns = expr.NewEvaluator(l.test, run, l.heap), make([]column.Vector, columns)
+	for range columns {
 		l.buffers = append(l.buffers, column.NewBuffer(run.Arena, column.BatchRows))
 	}
-	for _, part := range parts {
-		l.parts = append(l.parts, expr.NewEvaluator(part, run, k.operands.Heap))
+	for _, part := range l.parts {
+		l.ofParts = append(l.ofParts, expr.NewEvaluator(part, run, k.operands.Heap))
+	}
+	if l.linear != nil {
+		for _, t := range l.linear.terms {
+			l.terms = append(l.terms, expr.NewEvaluator(t.Expr, run, l.heap))
+		}
 	}
 	return l
 }
@@ -115,8 +112,8 @@ func (k *Seeker) Seek(lanes [][]int32, n int) (low, high []int32) {
 	}
 	operands := k.operands.Read(lanes, n)
 	for _, l := range k.limits {
-		for i, part := range l.parts {
-			l.known[i] = part.Eval(operands)
+		for i, part := range l.ofParts {
+			l.known[1+i] = part.Eval(operands)
 		}
 		k.narrow(l, n)
 	}
@@ -149,6 +146,10 @@ func (k *Seeker) narrow(l *limitSeeker, n int) {
 	if l.lower {
 		answers = k.low
 	}
+	isLinear := false
+	if l.linear != nil {
+		isLinear = k.setThresholds(l, n)
+	}
 	active := 0
 	for i := range n {
 		k.tuples[active], k.first[active], k.end[active] = int32(i), k.low[i], k.high[i]
@@ -158,6 +159,10 @@ func (k *Seeker) narrow(l *limitSeeker, n int) {
 		stride := int32(math.MaxInt32)
 		if !l.lower && k.limits[0].lower && step < gallopingSteps {
 			stride = 1<<step - 1
+		}
+		if isLinear {
+			active = k.stepLinear(l, active, stride, answers)
+			continue
 		}
 		first, end, probe := k.first[:active], k.end[:active], k.probe[:active]
 		for i := range probe {
@@ -172,10 +177,8 @@ func (k *Seeker) step(outcomes []int64, lower bool, answers []int32) (active int
 	tuples, firsts, ends, probes := k.tuples[:len(outcomes)], k.first[:len(outcomes)], k.end[:len(outcomes)], k.probe[:len(outcomes)]
 	flip := int32(column.BoolWord(lower))
 	for i, outcome := range outcomes {
-		// The answer is after the probe, or not. A branch on that would be a coin toss.
-		after, at, probe := -(int32(outcome) ^ flip), tuples[i], probes[i]
-		first := firsts[i] ^ (firsts[i]^(probe+1))&after
-		end := probe ^ (probe^ends[i])&after
+		at := tuples[i]
+		first, end := halve(firsts[i], ends[i], probes[i], int32(outcome)^flip)
 		answers[at] = first
 		tuples[active], firsts[active], ends[active] = at, first, end
 		active += int(uint32(first-end) >> 31)
@@ -183,15 +186,21 @@ func (k *Seeker) step(outcomes []int64, lower bool, answers []int32) (active int
 	return active
 }
 
+// halve returns the part of a range that is after a probe if after is 1, and otherwise the part before
+// it. A branch on that would be a coin toss.
+func halve(first, end, probe, after int32) (newFirst, newEnd int32) {
+	return first ^ (first^(probe+1))&-after, probe ^ (probe^end)&-after
+}
+
 // evaluate returns 1 for each tuple for which the test is true at its position, and otherwise 0.
 func (l *limitSeeker) evaluate(tuples, positions []int32) []int64 {
 	l.heap.Reset()
 	l.batch.Rows = len(tuples)
 	l.batch.Columns[0] = l.buffers[0].Gather(column.Vector{Words: l.values}, positions)
-	for i, known := range l.known {
+	for i, known := range l.known[1:] {
 		l.batch.Columns[1+i] = l.buffers[1+i].Gather(known, tuples)
 	}
-	outcomes := l.test.Eval(&l.batch)
+	outcomes := l.ofTest.Eval(&l.batch)
 	if len(outcomes.Nulls) == 0 {
 		return outcomes.Words[:len(tuples)]
 	}

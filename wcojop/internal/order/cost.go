@@ -29,7 +29,7 @@ const (
 	expandCost  = 3  // copying a tuple
 	lookupCost  = 6  // finding the rows of a key
 	keyCost     = 12 // more for each further variable of the key
-	probeCost   = 4  // one step of a binary search, without its test
+	probeCost   = 4  // one step of a binary search
 	pairCost    = 4  // pairing a tuple with a row
 	compareCost = 2  // comparing two ids
 	clusterCost = 10 // grouping a row by its key
@@ -56,7 +56,7 @@ func indexingCost(l band.Lookup) float64 {
 func seekingCost(b *band.Band, group, inRange float64) (cost float64) {
 	steps := math.Log2(1 + group)
 	for _, l := range slices.Concat(b.Limits, b.Loose) {
-		cost += steps * (probeCost + evaluationCost(l.Test)/2) // some of it is computed once for a tuple
+		cost += evaluationCost(l.Test) + steps*probeCost // most tests come down to a threshold for each tuple
 		steps = min(steps, 1+2*math.Log2(1+inRange))
 	}
 	return cost

@@ -37,18 +37,20 @@ type Plan struct {
 // Compile builds the indexes of an ordered join.
 func Compile(ordered *order.Plan) *Plan {
 	p := &Plan{Join: ordered.Join, Leading: ordered.Leading, order: ordered}
+	for _, step := range ordered.Steps {
+		p.searches = append(p.searches, ordered.NewSearch(step.Lookup))
+	}
 	if ordered.Multiway != nil {
 		p.multiway = walk.Compile(ordered.Multiway)
 		p.Layout = p.multiway.Layout()
 		p.Unique = !slices.ContainsFunc(p.multiway.Listed(), func(v int) bool { return !p.IsOutput(v) })
 	} else {
-		p.scan = newScan(ordered)
+		p.scan = newScan(ordered, p.searches)
 		p.Layout = relation.Layout{relation.RowsOf(ordered.Scan)}
 		p.Note("the join starts from the rows of %s", ordered.Scan.Name)
 	}
 	p.firstLanes = len(p.Layout)
 	for _, step := range ordered.Steps {
-		p.searches = append(p.searches, ordered.NewSearch(step.Lookup))
 		if step.Listed {
 			p.Layout = append(p.Layout, relation.RowsOf(step.Relation))
 		}

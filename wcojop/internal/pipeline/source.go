@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -38,18 +39,26 @@ func (s walkSource) report(spent time.Duration)             { s.walker.Report(sp
 // A scan is the rows of the relation with which a plan starts, cut into tasks.
 type scan struct {
 	*relation.Relation
-	// If they are sorted by a leading variable, rows has the row at each position, starts the first
-	// position of each id, and ids the id of each row.
-	rows, starts, ids []int32
+	// rows has the row at each position, or is nil if that is the position.
+	rows []int32
+	// If there is a leading variable, starts has the first position of each id, and ids the id of each row.
+	starts, ids []int32
 	// Task i has the positions from cuts[i] up to cuts[i+1].
 	cuts []int
 }
 
-func newScan(plan *order.Plan) *scan {
+// newScan takes the order of the first step's index where that serves.
+func newScan(plan *order.Plan, searches []*band.Search) *scan {
 	const mostTasks, batchesPerTask = 1024, 8
 	s := &scan{Relation: plan.Scan, cuts: []int{0}}
-	if plan.Leading != relation.NoVariable {
-		sorted := plan.NewSearch(band.Lookup{Relation: s.Relation, Keys: []int{plan.Leading}})
+	var sorted *band.Search
+	if len(searches) > 0 && searches[0].Clusters(s.Relation) {
+		sorted, s.rows = searches[0], searches[0].Rows()
+	}
+	if leading := []int{plan.Leading}; plan.Leading != relation.NoVariable {
+		if sorted == nil || !slices.Equal(sorted.Keys, leading) || int(slices.Max(sorted.Starts())) < s.Rows {
+			sorted = plan.NewSearch(band.Lookup{Relation: s.Relation, Keys: leading})
+		}
 		s.rows, s.starts, s.ids = sorted.Rows(), sorted.Starts(), s.ColumnOf(plan.Leading)
 	}
 	// A task is longer than one of a multiway join, since a short one leaves its batches half empty.
@@ -66,7 +75,7 @@ func newScan(plan *order.Plan) *scan {
 
 // startOfKey returns the first position with the same leading id as another.
 func (s *scan) startOfKey(at int) int {
-	if s.rows == nil || at == s.Rows {
+	if s.starts == nil || at == s.Rows {
 		return at
 	}
 	return int(s.starts[s.ids[s.rows[at]]])
@@ -82,7 +91,7 @@ func (s *scanSource) assign(task int) { s.at, s.end = s.cuts[task], s.cuts[task+
 
 func (s *scanSource) fill(out *tuple.Batch, stopAt int) bool {
 	end := min(s.at+column.BatchRows, s.end)
-	if last := s.at + max(min(stopAt, column.BatchRows), 1) - 1; s.rows != nil && last < end {
+	if last := s.at + max(min(stopAt, column.BatchRows), 1) - 1; s.starts != nil && last < end {
 		end = min(end, int(s.starts[s.ids[s.rows[last]]+1]))
 	}
 	rows := column.Ascending(out.Lanes[0], s.at, end)

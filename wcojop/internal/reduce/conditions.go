@@ -24,6 +24,23 @@ func (x *reducer) simplifyConditions() {
 	}
 }
 
+// findAntiJoins makes an anti join of each outer join that is only there to be tested for IS NULL, in a
+// column whose data has no NULL.
+func (x *reducer) findAntiJoins() {
+	for _, test := range slices.Clone(x.Conditions) {
+		if !test.Is(expr.IsNull) || test.Args[0].Kind != expr.Column {
+			continue
+		}
+		c := x.Operands[test.Args[0].Index]
+		r, others := x.Relations[c.Atom], slices.DeleteFunc(slices.Clone(x.Conditions), func(e *expr.Expr) bool { return e == test })
+		read := slices.Concat(x.Outputs, x.ReadBy(x.Computed()...), x.ReadBy(others...))
+		isRead := len(r.Aggregates) > 0 || slices.ContainsFunc(read, func(other relation.Column) bool { return other.Atom == c.Atom })
+		if r.Role == query.Optional && !isRead && !column.AnySet(c.Values.Nulls) {
+			r.Role, x.Conditions = query.Anti, others
+		}
+	}
+}
+
 // readerOf returns the first inner relation whose rows have all operands of an expression, or nil.
 func (x *reducer) readerOf(e *expr.Expr) *relation.Relation {
 	columns := x.ReadBy(e)

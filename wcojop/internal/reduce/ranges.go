@@ -84,12 +84,15 @@ func (x *reducer) absorbRanges(parent, child *relation.Relation, settling *band.
 		trees[i] = newSegmentTree(run, &child.Aggregates[i], child.Weights, search, parent.Rows)
 	})
 
-	seekers := make([]*band.Seeker, run.Threads)
+	seekers, clustered := make([]*band.Seeker, run.Threads), search.Clusters(parent)
 	run.Ranges(parent.Rows, func(thread, from, to int) {
 		if seekers[thread] == nil {
 			seekers[thread] = search.NewSeeker(relation.Layout{relation.RowsOf(parent)})
 		}
 		tuple.InBatches(run, from, to, func(rows []int32) {
+			if clustered {
+				rows = search.Rows()[rows[0]:][:len(rows)]
+			}
 			low, high := seekers[thread].Seek([][]int32{rows}, len(rows))
 			for i, row := range rows {
 				matches.weights[row] = int64(high[i] - low[i])

@@ -30,6 +30,7 @@ func Reduce(encoded *relation.Join, analyzer *band.Analyzer) relation.Reduced {
 	x := &reducer{Join: encoded, analyzer: analyzer, unique: map[relation.ColumnID]bool{}, failing: map[*expr.Expr]bool{}}
 	if x.HasConditions() {
 		x.simplifyConditions()
+		x.findAntiJoins()
 		x.precomputeArguments()
 	} else {
 		x.factorAggregates()

@@ -27,7 +27,9 @@ const (
 // limitsIn guesses how many ends of a band a conjunct sets, if it relates two tables.
 func limitsIn(conjunct *ast.Node) int {
 	isCall := func(names ...string) func(*ast.Node) bool {
-		return func(n *ast.Node) bool { return n.Class() == ast.ClassFunction && slices.Contains(names, ast.Fold(n.Name())) }
+		return func(n *ast.Node) bool {
+			return n.Class() == ast.ClassFunction && slices.Contains(names, ast.Fold(n.Name()))
+		}
 	}
 	switch conjunct.Type() {
 	case ast.Between:
@@ -81,12 +83,19 @@ func (c candidate) soughtPair(lists bool) []*block.Relation {
 			continue
 		}
 		limits[[2]*block.Relation(pair)] += limitsIn(condition.Node)
-		listsPairs := lists && seq.All(pair, (*block.Relation).Multiplies)
+		listsPairs := lists && seq.All(pair, (*block.Relation).Multiplies) && !c.keepsUnmatched(pair[1])
 		if ends := limits[[2]*block.Relation(pair)]; ends >= 2 || ends == 1 && !listsPairs {
 			return pair
 		}
 	}
 	return nil
+}
+
+// keepsUnmatched reports whether an optional relation is tested for IS NULL, as in an anti join.
+func (c candidate) keepsUnmatched(r *block.Relation) bool {
+	return !r.IsInner() && slices.ContainsFunc(c.Conditions, func(condition *block.Condition) bool {
+		return condition.Node.Type() == ast.IsNull && c.SoleRelation(condition.Node) == r
+	})
 }
 
 // checkBandSavesPairs declines a band among too few pairs to repay the feed.
