@@ -4,7 +4,7 @@
 //
 // A call has two halves. While DuckDB binds the user's statement, a job runs the planner and puts
 // its questions to DuckDB in stages, each a query that binds and then expands into the next
-// (start.go, planner.go, stage.go, answer.go). The last stage is the rewritten query. While DuckDB runs
+// (start.go, planner.go, stage.go, answer.go; params.go and nested.go prepare the query). The last stage is the rewritten query. While DuckDB runs
 // that, feeds collect the inputs of each operation, and a scan returns its result (operation.go,
 // instance.go, feed.go, scan.go).
 //

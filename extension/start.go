@@ -54,7 +54,7 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 	}
 	if p.outcome == nil && !p.function.takesPattern {
 		query, err := ast.ParseQuery(textOf(context, arguments[0]))
-		runsText := !p.call.Insists() && p.function.finish == nil && p.params == nil
+		runsText := p.call.Mode != binder.Force && p.call.MaxEpochs < 0 && p.function.finish == nil && p.params == nil
 		if fault.ClassOf(err) == fault.NotImplemented && runsText {
 			return ""
 		}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -46,9 +47,9 @@ func (r *rewriter) passes(s *resolve.Resolver) []pass {
 // refusal is then the reason, if there is one for the query as a whole.
 func (r *rewriter) compose(s *resolve.Resolver) (refusal error) {
 	r.outcome = binder.Outcome{}
-	for _, p := range r.passes(s) {
-		if r.outcome.Query != nil {
-			s = s.For(r.outcome.Query)
+	for i, p := range r.passes(s) {
+		if i > 0 {
+			s = s.For(cmp.Or(r.outcome.Query, s.Query))
 		}
 		err := r.runPass(p, s)
 		if err != nil && p.forced {
@@ -73,7 +74,7 @@ func (r *rewriter) runPass(p pass, s *resolve.Resolver) (refusal error) {
 	call := r.call
 	call.Mode = binder.Auto
 	if p.forced {
-		call.Mode = binder.Force
+		call.Mode, r.insists = binder.Force, true
 	}
 	installed := len(r.operations)
 	outcome, err := p.plan(s, call)

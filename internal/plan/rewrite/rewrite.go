@@ -11,22 +11,24 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 )
 
-// Plan returns the query that DuckDB runs in the place of a call. In force, and under a limit of epochs, it
+// Plan returns the query that DuckDB runs in the place of a call. In force, and for a recursion with a limit of epochs, it
 // returns an Unsupported error that names the construct in the way.
 func Plan(host binder.Host, call binder.Call) (binder.Outcome, error) {
 	if call.Mode == binder.Native {
 		return native(call, binder.Outcome{}, "the mode is 'native'"), nil
 	}
 	r := &rewriter{Host: host, call: call}
+	r.insists = call.Mode == binder.Force || call.MaxEpochs >= 0 && call.Query.Contains(func(n *ast.Node) bool { return n.Type() == ast.QueryRecursive })
 	err := fault.Catch(r.run)
 	switch {
 	case err == nil || fault.ClassOf(err) != fault.NotImplemented:
 		return r.outcome, err
-	case !call.Insists():
+	case !r.insists:
 		return native(call, r.outcome, err.Error()), nil
 	}
 	// A query that is wrong gets DuckDB's own error, which this question raises.
@@ -40,6 +42,8 @@ type rewriter struct {
 	call       binder.Call
 	outcome    binder.Outcome
 	operations []binder.Operation
+	// insists says that the call fails if the query has to stay in DuckDB, which knows no limit of epochs.
+	insists bool
 }
 
 func (r *rewriter) run() {
@@ -60,7 +64,7 @@ func (r *rewriter) run() {
 	notes := r.outcome.Notes
 	r.outcome.Notes = nil // they describe operators that a failed check takes back
 	fault.Check(s.CheckVirtualColumns())
-	if !r.call.Insists() {
+	if !r.insists {
 		fault.Check(s.CheckCorrelation())
 	}
 	fault.Check(s.CheckSearchPath())

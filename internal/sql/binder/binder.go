@@ -144,9 +144,6 @@ type Call struct {
 	MaxEpochs int64
 }
 
-// Insists reports whether the call fails if the query has to stay in DuckDB, which knows no limit of epochs.
-func (c Call) Insists() bool { return c.Mode == Force || c.MaxEpochs >= 0 }
-
 // Focus is what a function insists on in the mode Force. It plans the rest as in Auto.
 type Focus uint8
 

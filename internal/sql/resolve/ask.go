@@ -92,10 +92,10 @@ func (s *Resolver) Ask(kind binder.Kind, query *ast.Node) Future[binder.Answer] 
 }
 
 func unbound(failure *binder.Failure) error {
-	message, _, _ := strings.Cut(failure.Message, "\n")
 	if failure.Type == "binder" {
 		return fault.Unsupported("a query that does not stand alone, as when it refers to a column of an enclosing query")
 	}
+	message, _, _ := strings.Cut(failure.Message, "\n")
 	return fault.Unsupported("a query that cannot be bound on its own (%s)", message)
 }
 

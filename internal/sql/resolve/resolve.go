@@ -9,6 +9,7 @@
 //	ask.go, stub.go          questions, and the stubbed queries that they ask about
 //	repeat.go, files.go      whether an input gives the same rows each time (volatile.go, overload.go)
 //	caller.go, virtual.go    what a stubbed query cannot see: a view's search path, the caller's CTEs, rowid
+//	text.go                  the size of a CSV file
 //	views.go                 a view's query in the place of its name (definitions.go)
 package resolve
 
