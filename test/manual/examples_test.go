@@ -11,7 +11,7 @@ import (
 	"github.com/quiver-duckdb/quiver/test/internal/checkout"
 )
 
-var callEnd = regexp.MustCompile(`( \$\$|wcoj_match\('[^']*')\)`)
+var callEnd = regexp.MustCompile(`( \$\$(?:, params := \{[^}]*\})?|wcoj_match\('[^']*')\)`)
 
 // results runs a script with each of its calls in the given mode.
 func results(t *testing.T, script, mode string) (tables []*textdb.Table) {
