@@ -52,10 +52,11 @@ var bandFamilies = []bandFamily{
 		},
 	},
 	{
-		values: []string{"TIMESTAMP '2024-01-01' + to_hours(? * 100)", "TIMESTAMP '2024-01-01' + to_hours(? * 12)"},
+		values: []string{"TIMESTAMP '1969-12-30' + to_hours(? * 17)", "TIMESTAMP '2024-01-01' + to_hours(? * 100)", "TIMESTAMP '2024-01-01' + to_hours(? * 12)"},
 		spellings: []string{
 			"$.x - %.x < INTERVAL 1 MONTH", "$.x - %.x BETWEEN INTERVAL '-36 hours' AND INTERVAL '1 day -12 hours'", "INTERVAL 1 DAY = $.x - %.x",
 			"$.x - %.x > INTERVAL 0 DAY AND $.x - %.x <= INTERVAL 5 DAY", "$.x - %.x < %.y - %.x",
+			"extract(day FROM $.x - %.x) BETWEEN -1 AND 1", "date_sub('day', %.x, $.x) <= 1",
 		},
 	},
 	{values: []string{"'name ' || ?", "md5(?::VARCHAR)::UUID", "to_days(? * 15)", "TIME '20:00:00' + to_hours(?)", "['a', 'B', 'A', 'c'][? % 4 + 1] COLLATE NOCASE"}},
@@ -103,7 +104,10 @@ func drawBandQuery(t *rapid.T, family bandFamily) string {
 			q.from, q.visible = fmt.Sprintf("%s %s ev %s ON %s", q.from, kind, alias, on), append(q.visible, alias)
 		}
 	}
-	list := q.pick("list", "@.id, @.id, @.x", "count(*)", "DISTINCT @.a", "DISTINCT @.b, @.w", "e0.id, count(*), sum(@.w), max(@.w)",
+	if q.chance("unmatched", 8) {
+		q.where = append(q.where, q.fill(q.pick("test", "@.id IS NULL", "@.w IS NULL"), q.visible))
+	}
+	list := q.pick("list", "@.id, @.id, @.x", "count(*)", "DISTINCT @.a", "DISTINCT @.b, @.w", "e0.id, count(*), count(@.id), sum(@.w), max(@.w)",
 		"@.a, count(@.id), min(@.w), avg(@.w)", "@.b, @.a, count(*)", "@.id, sum(@.w * ^.id), sum(coalesce(@.w, 1))", "@.w, count(DISTINCT @.b)")
 	grouping := " GROUP BY ALL"
 	if !strings.Contains(list, "(") {

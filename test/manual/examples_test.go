@@ -29,7 +29,7 @@ func results(t *testing.T, script, mode string) (tables []*textdb.Table) {
 
 // planted is what an example must find in its last result, where its data decides that.
 var planted = map[string]string{
-	"fraud_rings.sql":     "[7000, 7001, 7002, 7003]\t9100.00\t8650.00\t2025-04-10 00:00:00\t21:00:00",
+	"fraud_rings.sql":     "[42000, 42001, 42002, 42003, 42004, 42005]\t9600.00\t8850.00\t1 day 11:00:00",
 	"matched_records.sql": "150000\t50000",
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Measurement is one row of quiver_profile.
 type Measurement struct {
-	// Kind is "plan", "input", "index", "variable", "epoch", "choice", "counter", "spill", "operator" or "result".
+	// Kind is "plan", "input", "phase", "index", "variable", "step", "epoch", "choice", "counter", "spill", "operator" or "result".
 	Kind string
 	// Name tells measurements of one kind apart, and Detail says what was chosen and why.
 	Name, Detail string

@@ -63,7 +63,9 @@ var cases = []struct{ domains, expressions string }{
 		$a < DATE '2024-2-29'; hash($a)`},
 	{"instant stamp", `$a + step_a; step_a + $a; $a - step_a; $a + INTERVAL 90 MINUTE; $a - INTERVAL 3 DAY`},
 	{"stamp", `$a::TIME; $a > TIMESTAMP '1969-12-31 23:59:59.25'; date_diff('hour', $a, $b); date_diff('second', $a, $b)`},
-	{"span", `$a + $b; $a - $b; -$a; small_a::BIGINT * $a; epoch($a); date_a + time_a; time_a + $a; time_a - $a; time_a < TIME '12:30'`},
+	{"stamp", `date_sub('minute', $a, $b); datesub('week', $a, $b); date_sub('milliseconds', $a, $b); day($a - $b)`},
+	{"instant", `$a - $b`},
+	{"span", `extract(day FROM $a); $a + $b; $a - $b; -$a; small_a::BIGINT * $a; epoch($a); date_a + time_a; time_a + $a; time_a - $a; time_a < TIME '12:30'`},
 	{"text ascii", `length($a); strlen($a); $a || '/' || $b; concat($a, $b, i32_a); concat_ws($a, $b, $c); lower($a); upper($a); trim($a); ltrim($a);
 		rtrim($a); trim($a, $b); lpad($a, small_a, $b); rpad($a, small_a, $b); repeat($a, small_a); reverse($a); ascii($a); unicode($a);
 		translate($a, $b, $c); contains($a, $b); starts_with($a, $b); ends_with($a, $b); instr($a, $b); replace($a, $b, $c); string_split($a, $b);

@@ -104,7 +104,12 @@ func (a *Analyzer) compareMicroseconds(e *expr.Expr) *expr.Expr {
 	if difference.Kind == expr.Constant {
 		name, difference, constant = mirrored, constant, difference
 	}
-	isNoTimestamp := func(arg *expr.Expr) bool { return arg.Kind != expr.Column || arg.Type.ID != column.Timestamp }
+	if difference.Is(normalizedInterval) {
+		difference = difference.Args[0]
+	}
+	isNoTimestamp := func(arg *expr.Expr) bool {
+		return arg.Kind != expr.Column || !isMoment(arg.Type) || arg.Type.ID == column.Date
+	}
 	if !difference.Is("-") || slices.ContainsFunc(difference.Args, isNoTimestamp) || constant.Kind != expr.Constant || constant.Value.Null {
 		return nil
 	}
@@ -115,7 +120,11 @@ func (a *Analyzer) compareMicroseconds(e *expr.Expr) *expr.Expr {
 	}
 	micros := column.Value{Word: (length[0]*daysPerMonth+length[1])*microsPerDay + length[2]}
 	later, earlier := expr.NewColumn(difference.Args[0].Index, bigint), expr.NewColumn(difference.Args[1].Index, bigint)
-	return expr.NewPredicate(name, expr.NewCall("-", bigint, later, earlier), expr.NewConstant(micros, bigint))
+	words := expr.NewCall("-", bigint, later, earlier)
+	if a.extentOf(words) == nil {
+		return nil // an interval can be longer than a word of microseconds
+	}
+	return expr.NewPredicate(name, words, expr.NewConstant(micros, bigint))
 }
 
 // Safe reports whether an expression is sure not to fail on any combination of rows.

@@ -18,6 +18,9 @@ const (
 	either slope = 0
 )
 
+// normalizedInterval is what DuckDB puts around the intervals that it compares.
+const normalizedInterval = "normalized_interval"
+
 // slopesOf returns the slope of each argument, given their extents; or nil unless the call is on this
 // list. For finite arguments within their extents, each call on it
 //
@@ -36,7 +39,7 @@ func slopesOf(e *expr.Expr, args []*extent) []slope {
 		if len(args) == 1 {
 			return onlyIf(numbers, falling)
 		}
-		ofMoments := e.Args[0].Type.ID == e.Args[1].Type.ID && (e.Args[0].Type.ID == column.Date || e.Args[0].Type.ID == column.Timestamp)
+		ofMoments := isMoment(e.Args[0].Type) && isMoment(e.Args[1].Type)
 		return onlyIf(numbers || ofMoments || shiftsMoment(e, 0), rising, falling)
 	case "*", "multiply":
 		if numbers {
@@ -50,14 +53,13 @@ func slopesOf(e *expr.Expr, args []*extent) []slope {
 		return onlyIf(numbers && isNumber(e.Type) || isMoment(e.Args[0].Type) && isMoment(e.Type), rising)
 	case "floor", "ceil", "ceiling", "trunc", "round":
 		return onlyIf(numbers && len(args) == 1, rising)
-	case "year", "epoch", "epoch_ms", "epoch_us":
-		// An interval has an extent from corners only as the difference of two timestamps, without months.
-		return onlyIf(isMoment(e.Args[0].Type) || e.Args[0].Type.ID == column.Interval && args[0].fromCorners, rising)
-	case "day":
-		return onlyIf(e.Args[0].Type.ID == column.Interval && args[0].fromCorners, rising)
+	case "year", "epoch":
+		return onlyIf(isMoment(e.Args[0].Type) || isElapsed(e.Args[0], args[0]), rising)
+	case "day", normalizedInterval:
+		return onlyIf(isElapsed(e.Args[0], args[0]), rising)
 	case "date_trunc", "datetrunc":
 		return onlyIf(e.Args[0].Kind == expr.Constant && isMoment(e.Args[1].Type), either, rising)
-	case "date_diff", "datediff":
+	case "date_diff", "datediff", "date_sub", "datesub": // quiver has date_sub only for units of fixed length
 		return onlyIf(e.Args[0].Kind == expr.Constant && isMoment(e.Args[1].Type), either, falling, rising)
 	}
 	return nil
@@ -74,6 +76,11 @@ func isNumber(t *column.Type) bool { return t.Integral() || t.Floating() || t.ID
 
 func isMoment(t *column.Type) bool {
 	return t.ID == column.Date || t.ID == column.Timestamp || t.ID == column.TimestampTZ
+}
+
+// isElapsed reports whether e is the interval between two timestamps, which has no months.
+func isElapsed(e *expr.Expr, known *extent) bool {
+	return e.Type.ID == column.Interval && e.Is("-") && known.fromCorners
 }
 
 // shiftsMoment reports whether one of two arguments is a moment, and the other a number of days or a

@@ -24,7 +24,7 @@ const (
 )
 
 // Functions are the overloads of this package.
-var Functions = slices.Concat(calendar, intervals, dateParts)
+var Functions = slices.Concat(calendar, intervals, dateParts, elapsed)
 
 var calendar = []kernel.Definition{
 	kernel.Define("+ add", kernel.Args(column.Date, column.Integer), kernel.Always(addDays(0, 1))),

@@ -18,6 +18,8 @@ import (
 const (
 	// A band pays from so many pairs in all, and for each row that is fed.
 	fewestPairs, fewestPairsPerRow = 500_000, 6
+	// In a table joined with itself, heavy keys meet each other, and make more pairs than an estimate shows.
+	fewestPairsPerRowOfSelfJoin = 2
 	// DuckDB is fast if one side of a join without keys has up to fewestRowsWithoutKey.
 	fewestRowsWithoutKey = 32
 	// A filter may leave so little of a table.
@@ -103,8 +105,12 @@ func (c candidate) checkBandSavesPairs(pair []*block.Relation) {
 	const tooFew = "its inequalities are tested on too few pairs of rows to be worth seeking"
 	first, firstKnown := c.rows(pair[0])
 	second, secondKnown := c.rows(pair[1])
+	selfJoin, pairsPerRow := c.Resolver.SameSource(pair[0].Table, pair[1].Table), float64(fewestPairsPerRow)
+	if selfJoin {
+		pairsPerRow = fewestPairsPerRowOfSelfJoin
+	}
 	if !firstKnown || !secondKnown {
-		if !c.Resolver.SameSource(pair[0].Table, pair[1].Table) {
+		if !selfJoin {
 			fault.Refuse(tooFew)
 		}
 		return
@@ -113,7 +119,7 @@ func (c candidate) checkBandSavesPairs(pair []*block.Relation) {
 	if second < first {
 		smaller = pair[1]
 	}
-	mostKeys := product / max(fewestPairs, fewestPairsPerRow*float64(max(first, second)))
+	mostKeys := product / max(fewestPairs, pairsPerRow*float64(max(first, second)))
 	lookup := graph.Lookup{Relation: smaller, Keys: c.keysBetween(smaller, pair)}
 	if mostKeys < 1 || lookup.Keys == nil && min(first, second) <= fewestRowsWithoutKey {
 		fault.Refuse(tooFew)

@@ -77,6 +77,9 @@ func (t *tally) addTable(table *ast.Node) {
 func (t *tally) addConditions(condition *ast.Node) {
 	for _, conjunct := range condition.Conjuncts() {
 		t.limits += limitsInText(conjunct, false)
+		if conjunct.Type() == ast.IsNull {
+			t.semiJoins++ // if it tests an outer join
+		}
 		if block.IsMembership(conjunct) {
 			t.equalities += unseenEqualities
 			t.semiJoins++
