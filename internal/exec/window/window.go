@@ -28,6 +28,9 @@ type Function struct {
 	value     valueFunc
 }
 
+// Ordering returns how many of the Inputs are keys of the partition, and the order that the next ones give.
+func (f *Function) Ordering() (partitions int, orders []expr.Order) { return f.partitions, f.orders }
+
 // edge is one end of a frame.
 type edge struct {
 	// rows is the distance from the current row, unless peers says that the edge is that of its peers.

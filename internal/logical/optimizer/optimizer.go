@@ -7,11 +7,7 @@
 package optimizer
 
 import (
-	"math"
-
-	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/tuning"
-	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/logical/proof"
 	"github.com/quiver-duckdb/quiver/internal/logical/rules"
@@ -31,6 +27,11 @@ func Optimize(written *algebra.Plan) *algebra.Plan {
 		plan.Written = written
 	}
 	return plan
+}
+
+// MayRewrite reports whether some rule applies to a plan on data that puts nothing in its way.
+func MayRewrite(written *algebra.Plan) bool {
+	return len(optimize(written, benignData{}, tuning.Default().Rewrite).Rewrites) > 0
 }
 
 // Refit returns the best form of an optimized plan for its data. It reads the same fed columns.
@@ -80,37 +81,4 @@ func (o *optimizer) schedule() {
 	if s.Cutoff != nil { // it compares the rows of all branches and parts
 		s.DepthFirst, s.Pivot = false, algebra.None
 	}
-}
-
-// unknownData gives answers that allow nothing, and notes that better ones would be of use.
-type unknownData struct{ consulted bool }
-
-func (u *unknownData) Rows(int) int {
-	u.consulted = true
-	return column.MaxRows
-}
-
-func (u *unknownData) FanOut(int, []int) float64 {
-	u.consulted = true
-	return unknownFanOut
-}
-
-func (u *unknownData) Range(int, int) algebra.Range {
-	u.consulted = true
-	return algebra.Unbounded
-}
-
-func (u *unknownData) Whole(int, int) bool {
-	u.consulted = true
-	return false
-}
-
-func (u *unknownData) LongestPath(int, int, int) float64 {
-	u.consulted = true
-	return math.Inf(1)
-}
-
-func (u *unknownData) Constant(*expr.Expr) (algebra.Range, bool) {
-	u.consulted = true
-	return algebra.Unbounded, false
 }

@@ -76,3 +76,26 @@ func (f *Facts) Whole(e *expr.Expr) bool {
 
 // exactDigits is how many decimal digits a float64 always tells apart.
 const exactDigits = 15
+
+// Positive reports whether the number at a position is only ever a sum or product of positive ones. It may
+// round to 0 or to infinity, but is never -0.0.
+func (f *Facts) Positive(r *algebra.Recursion, position int) bool {
+	var positive func(e *expr.Expr) bool
+	positive = func(e *expr.Expr) bool {
+		if e.Is("+") || e.Is("*") {
+			return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !positive(arg) })
+		}
+		if e.Kind == expr.Column && f.Definition(e.Index) != nil {
+			return positive(f.Definition(e.Index))
+		}
+		if e.Kind == expr.Column && f.passesOn(e.Index, place{r, position}) {
+			return true
+		}
+		if e.Is(expr.Cast) && e.Type.Floating() && Numeric(e.Args[0].Type) {
+			return positive(e.Args[0])
+		}
+		bounds := f.Range(e)
+		return bounds.Low > 0 && bounds.Finite()
+	}
+	return positive(f.plan.Ref(r.Anchor.Columns[position])) && positive(f.plan.Ref(r.Step.Columns[position]))
+}

@@ -44,12 +44,11 @@ func (f *Facts) ColumnRange(col int) algebra.Range {
 
 // Range returns bounds on the values of an expression, on the rows where it does not fail.
 func (f *Facts) Range(e *expr.Expr) algebra.Range {
-	switch e.Kind {
-	case expr.Column:
+	switch {
+	case e.Kind == expr.Column:
 		return f.ColumnRange(e.Index)
-	case expr.Constant:
+	case e.Kind == expr.Constant && e.Type.ID != column.Interval && (!Numeric(e.Type) || !e.Type.Boxed()):
 		return constantRange(e)
-	default:
 	}
 	if bounds, ok := f.arithmetic(e); ok {
 		return clip(bounds, e.Type)

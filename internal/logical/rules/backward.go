@@ -97,7 +97,7 @@ func (b *reversal) decomposes() bool {
 func (b *reversal) sumsFit() bool {
 	const roomForRows = 1e20
 	return !slices.ContainsFunc(b.outer.Calls, func(call algebra.Call) bool {
-		if decomposable(call) {
+		if call.Function.Name != "sum" || decomposable(call) {
 			return false
 		}
 		terms := b.facts.ColumnRange(call.Arguments[0])

@@ -14,8 +14,8 @@ import (
 // The aggregate ignores duplicates, and by proof.Dominates also the rows that another beats in one
 // column while it equals them in the rest. The keyed state holds exactly the rows that none beats.
 func (w *rewriter) keepBest() func() {
-	r, a := w.Root, proof.Reduction(w.Plan)
-	if r.Key != nil || a == nil || !readsSet(a) {
+	r, a := w.Root, w.setReader()
+	if r.Key != nil || a == nil {
 		return nil
 	}
 	live := w.live()
@@ -54,11 +54,8 @@ func (w *rewriter) ranksToTry(a *algebra.Aggregate, live algebra.Set) []int {
 
 // makeKeyed has the root keep the least or greatest value at a position for each value of its other columns.
 func (w *rewriter) makeKeyed(position int, greatest bool) {
-	r, name := w.Root, "min"
-	if greatest {
-		name = "max"
-	}
-	best := w.call(name, w.Columns[r.Candidate[position]].Type, r.Candidate[position])
+	r := w.Root
+	best := w.call(extreme(greatest), w.Columns[r.Candidate[position]].Type, r.Candidate[position])
 	r.Result = slices.Clone(r.Candidate)
 	r.Result[position] = best.Column
 	w.Columns[best.Column].Name = w.Columns[r.Candidate[position]].Name

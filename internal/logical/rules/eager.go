@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 )
@@ -128,27 +127,29 @@ func (g *earlyGrouping) readOfTable(n algebra.Node, wanted algebra.Set) algebra.
 
 func (g *earlyGrouping) apply() {
 	a := g.outer
-	var early, late []algebra.Definition
+	var below, above []algebra.Definition
 	moved := func(col int) int {
 		if col == algebra.None {
 			return col
 		}
-		return g.Define(&early, g.values[col])
+		return g.Define(&below, g.values[col])
 	}
 	grouped := &algebra.Aggregate{Keys: slices.Clone(g.joined)}
 	var partials []int
 	for _, call := range a.Calls {
-		partial := call
-		partial.Column, partial.Filter, partial.Arguments = g.NewColumn("", call.Function.Result), moved(call.Filter), nil
+		early := call
+		early.Filter, early.Arguments = moved(call.Filter), nil
 		for _, argument := range call.Arguments {
-			partial.Arguments = append(partial.Arguments, moved(argument))
+			early.Arguments = append(early.Arguments, moved(argument))
 		}
-		grouped.Calls = append(grouped.Calls, partial)
-		value := g.Ref(partial.Column)
-		if combineOf(call) == agg.BySum && len(call.Arguments) == 0 && call.Filter == algebra.None && g.table.padded {
-			value = expr.NewCall(expr.Coalesce, bigint, value, integer(1, bigint)) // count(*) counts a row without a match
+		for _, partial := range g.partsOf(early) {
+			grouped.Calls = append(grouped.Calls, partial)
+			value := g.Ref(partial.Column)
+			if len(call.Arguments) == 0 && call.Filter == algebra.None && g.table.padded {
+				value = expr.NewCall(expr.Coalesce, bigint, value, integer(1, bigint)) // count(*) counts a row without a match
+			}
+			partials = append(partials, g.Define(&above, value))
 		}
-		partials = append(partials, g.Define(&late, value))
 	}
 	for _, key := range a.Keys {
 		if g.movesKey(key) {
@@ -156,9 +157,9 @@ func (g *earlyGrouping) apply() {
 			g.redefine(key, g.Ref(moved(key)))
 		}
 	}
-	grouped.Input, grouped.Carried = algebra.Extend(g.table.Scan, early...), algebra.SetOf(grouped.Keys...)
+	grouped.Input, grouped.Carried = algebra.Extend(g.table.Scan, below...), algebra.SetOf(grouped.Keys...)
 	algebra.Replace(&a.Input, g.table.Scan, grouped)
-	a.Input = algebra.Extend(a.Input, late...)
+	a.Input = algebra.Extend(a.Input, above...)
 	algebra.Replace(&g.Summary.Query.Node, a, g.combineAll(a, partials))
 }
 

@@ -55,21 +55,11 @@ func (w *rewriter) live() algebra.Set {
 	return positions
 }
 
+// allIdentical is identical for columns of the root. Floats are, unless they may be -0.0 or NaN.
 func (w *rewriter) allIdentical(positions []int) bool {
-	return !slices.ContainsFunc(algebra.Pick(w.Root.Candidate, positions), func(col int) bool { return !w.identical(col) })
-}
-
-// ignoresDuplicates reports whether it is of no account to a call how often a row comes.
-func ignoresDuplicates(call algebra.Call) bool {
-	properties, _ := agg.Lookup(call.Function.Name, len(call.Arguments))
-	return call.Distinct || properties.DuplicateInsensitive
-}
-
-// readsSet reports whether an aggregate depends only on which rows there are. A tie in arg_min is open.
-func readsSet(a *algebra.Aggregate) bool {
-	return algebra.SetOf(a.Keys...).Covers(a.Carried) && !slices.ContainsFunc(a.Calls, func(call algebra.Call) bool {
-		ranks := call.Function.Name == "arg_min" || call.Function.Name == "arg_max"
-		return !ignoresDuplicates(call) || !call.Function.Mergeable && !ranks
+	return !slices.ContainsFunc(positions, func(position int) bool {
+		col := w.Root.Candidate[position]
+		return !w.identical(col) && (!w.Columns[col].Type.Floating() || !w.facts.Positive(w.Root, position))
 	})
 }
 

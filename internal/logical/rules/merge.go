@@ -8,6 +8,9 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/logical/proof"
 )
 
+// In a graph with fewer edges into a node than this, paths hardly ever meet.
+const treeInDegree = 1.02
+
 // mergeRows lets the identical rows of a frontier go on as one row with their count, so that a graph with
 // many paths between two nodes costs no more than its edges in each epoch.
 //
@@ -20,6 +23,9 @@ func (w *rewriter) mergeRows() func() {
 		return nil
 	}
 	if len(w.live()) == 0 || !algebra.Contains(r.Step.Node, repeatsRows) || slices.ContainsFunc(w.live(), w.recordsPath) {
+		return nil
+	}
+	if edge, ok := w.facts.Edge(r); ok && w.data.FanOut(edge.Input, []int{edge.To}) < treeInDegree {
 		return nil
 	}
 	return func() {

@@ -18,8 +18,8 @@ import (
 //
 // A path may start with one node before the anchor's own. The walks then avoid that node too.
 func (w *rewriter) dropPaths() func() {
-	r, a := w.Root, proof.Reduction(w.Plan)
-	if a == nil || !readsSet(a) {
+	r, a := w.Root, w.setReader()
+	if a == nil {
 		return nil
 	}
 	guard := w.facts.Guard(r)
@@ -107,7 +107,7 @@ func (w *rewriter) rewriteExpressions(replace func(*expr.Expr) *expr.Expr) {
 // endWalks reports whether all columns but the node are passed on or only grow. If so, it makes the
 // recursion end without its guard.
 func (w *rewriter) endWalks(node int) bool {
-	r, a := w.Root, proof.Reduction(w.Plan)
+	r, a := w.Root, w.setReader()
 	r.All = true // for the analysis of dead columns; the aggregate ignores duplicates
 	w.BlankDeadColumns()
 	w.Prune()

@@ -43,19 +43,11 @@ func (w *rewriter) semiNaive() func() {
 // dropDistinct removes a DISTINCT at the end of a step whose rows go into a set anyway.
 func (w *rewriter) dropDistinct() func() {
 	r := w.Root
-	top := &r.Step.Node
-	for {
-		project, ok := (*top).(*algebra.Project)
-		if !ok || len(project.Definitions) > 0 {
-			break
-		}
-		top = &project.Input
-	}
-	distinct, ok := (*top).(*algebra.Aggregate)
+	distinct, ok := belowRenaming(r.Step.Node).(*algebra.Aggregate)
 	if r.All || r.Key != nil || !ok || !mergesBranches(distinct) || !algebra.SetOf(r.Step.Columns...).Covers(distinct.Keys) {
 		return nil
 	}
-	return func() { *top = distinct.Input }
+	return func() { algebra.Replace(&r.Step.Node, distinct, distinct.Input) }
 }
 
 // setBranches returns the places of the queries whose rows a step unites, and perhaps projects and makes distinct.

@@ -169,6 +169,9 @@ func (r *recursion) install() {
 	l.filterOuterRows()
 	l.filterInputs()
 	l.delegate()
+	if r.forRules && !optimizer.MayRewrite(l.plan) {
+		fault.Refuse("a summary of which no rule makes use")
+	}
 	l.plan = optimizer.Optimize(l.plan)
 	fault.Check(l.plan.Check(r.resolver.Host.Setting))
 	if r.call.Mode == binder.Auto {

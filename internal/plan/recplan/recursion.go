@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
+	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
 )
 
@@ -27,10 +29,14 @@ func (r *recursion) definitionOf(o *bound.Operator) (found *bound.Operator) {
 // lowerRoot lowers the plan of the stubbed query, which defines the CTE and selects from it.
 func (l *lowering) lowerRoot(top *bound.Operator) {
 	definition := l.definitionOf(top)
-	if definition == nil || belowProjections(definition.Children[0]).Kind != bound.RecursiveCTE {
-		fault.Refuse("a step that does not read its CTE")
+	if definition == nil {
+		fault.Refuse("a CTE whose rows nothing reads")
 	}
 	l.root = belowProjections(definition.Children[0])
+	if l.root.Kind != bound.RecursiveCTE {
+		l.root = l.withoutStep(definition.Children[0])
+		definition.Children[0] = l.root
+	}
 	definition.Children[1].Walk(func(o *bound.Operator) {
 		if isReading(o, definition) {
 			l.names = o.ColumnNames
@@ -40,6 +46,12 @@ func (l *lowering) lowerRoot(top *bound.Operator) {
 	if l.plan.Root == nil {
 		fault.Refuse("a CTE whose rows nothing reads")
 	}
+	if l.asSet {
+		if slices.ContainsFunc(l.plan.Types(rows.Columns), func(t *column.Type) bool { return !t.Exact() }) {
+			fault.Refuse("values that are equal without being the same")
+		}
+		rows.Node = &algebra.Aggregate{Unary: algebra.Unary{Input: rows.Node}, Keys: slices.Clone(rows.Columns), Carried: algebra.SetOf(rows.Columns...)}
+	}
 	if l.summary != nil || l.prefilter != nil {
 		l.plan.Summary = &algebra.Shared{Name: "summary", Query: rows}
 		l.plan.Defined = append(l.plan.Defined, l.plan.Summary)
@@ -47,6 +59,16 @@ func (l *lowering) lowerRoot(top *bound.Operator) {
 	if l.prefilter != nil {
 		l.loosen(l.prefilter)
 	}
+}
+
+// withoutStep returns a recursion that ends after its anchor. DuckDB binds a USING KEY whose step does not
+// read the CTE as a GROUP BY, which it computes as well as quiver does.
+func (l *lowering) withoutStep(query *bound.Operator) *bound.Operator {
+	if l.call.Mode == binder.Auto || l.fedAnchor != nil && l.fedAnchor.sorted() {
+		fault.Refuse("a step that does not read its CTE")
+	}
+	step := &bound.Operator{Kind: bound.EmptyResult, Types: query.Types}
+	return &bound.Operator{Kind: bound.RecursiveCTE, Name: l.cte.Name, Table: tiedTable, All: true, Types: query.Types, Children: []*bound.Operator{query, step}}
 }
 
 // finished returns a reading of the result of a recursive CTE.
@@ -59,7 +81,7 @@ func (l *lowering) finished(o *bound.Operator) algebra.Branch {
 }
 
 func (l *lowering) lowerAnchor() algebra.Branch {
-	if l.fedAnchor == nil {
+	if l.fedAnchor == nil || len(l.cte.SelfUses) == 0 && l.root.Children[1].Kind == bound.EmptyResult {
 		return l.lower(l.root.Children[0])
 	}
 	anchor := l.input(l.fedAnchor)

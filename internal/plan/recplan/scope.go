@@ -12,6 +12,10 @@ import (
 type scope struct {
 	// summary is nil, or a SELECT with all readings of the CTE in it, whose rows the plan returns.
 	summary *ast.Node
+	// asSet says that the summary is the subquery of an IN, so that each of its rows is needed only once.
+	asSet bool
+	// forRules says that DuckDB would compute the summary at least as fast, unless a rule makes use of it.
+	forRules bool
 	// absorbed are the other recursive CTEs that the summary computes.
 	absorbed []*resolve.CTE
 	// prefilter is nil, or a SELECT of the CTE's rows that its one reader may need.
@@ -70,13 +74,36 @@ func (r *recursion) summaryScope() *scope {
 		return nil
 	}
 	found.summary = r.reducerAbove(r.readerOf(uses[0]))
-	if found.summary == nil || !reduces(found.summary) && found.absorbed == nil || !r.isSelfContained(found) {
+	if found.summary != nil && !reduces(found.summary) && found.absorbed == nil {
+		found.asSet, found.forRules = r.feedsIn(found.summary), true
+		if !found.asSet {
+			found.summary = r.firstRowsAbove(found.summary)
+		}
+	}
+	if found.summary == nil || !r.isSelfContained(found) {
 		return nil
 	}
 	if r.joinsOf(found.summary) > mostJoinedTables || slices.ContainsFunc(r.tablesOf(found.summary), func(table *ast.Node) bool { return !r.worthFeeding(table) }) {
 		return nil
 	}
 	return found
+}
+
+// feedsIn reports whether a SELECT, with no order or limit, is the subquery of IN or ANY.
+func (p *planner) feedsIn(query *ast.Node) bool {
+	return len(query.Modifiers()) == 0 && p.resolver.Query.Contains(func(n *ast.Node) bool { return n.SubqueryKind() == ast.SubqueryAny && n.Subquery() == query })
+}
+
+// firstRowsAbove returns the SELECT that may take the first of each group of another's rows, or nil.
+func (p *planner) firstRowsAbove(query *ast.Node) *ast.Node {
+	if query.Qualify() != nil || query.Modifier(ast.ModifierDistinct) != nil && query.Modifier(ast.ModifierOrder) != nil {
+		return query
+	}
+	numbers := ast.AnyContains(query.SelectList(), func(n *ast.Node) bool { return n.Class() == ast.ClassWindow && ast.SameName(n.Name(), "row_number") })
+	if outer := p.enclosing(query); numbers && len(query.CTEs()) == 0 && outer.From().Subquery() == query && outer.Where() != nil {
+		return outer
+	}
+	return nil
 }
 
 // follower returns the recursive CTE that has all readings of a keyed one and reads no other table, as
