@@ -2,7 +2,7 @@ package agg
 
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
-	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
 )
 
@@ -11,7 +11,7 @@ import (
 func MeanOfParts(avg *Function, sum *column.Type) *Function {
 	return &Function{
 		Name: "avg of parts", Arguments: []*column.Type{sum, column.Of(column.BigInt)}, Result: avg.Result, Mergeable: true,
-		newStates: func(arena *mem.Arena) States { return &parts{avg.NewStates(arena), sum} },
+		newStates: func(run *work.Run) States { return &parts{avg.NewStates(run), sum} },
 	}
 }
 

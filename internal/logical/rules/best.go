@@ -25,7 +25,7 @@ func (w *rewriter) keepBest() func() {
 			continue
 		}
 		for _, greatest := range []bool{false, true} {
-			if w.facts.Dominates(r, a, position, greatest) && w.facts.Harmless(r, proof.ScanColumns) {
+			if w.facts.Dominates(r, a, position, greatest) && w.harmlessUpTo(a) {
 				return func() {
 					w.keepColumns(live)
 					w.makeKeyed(slices.Index(live, position), greatest)
@@ -34,6 +34,11 @@ func (w *rewriter) keepBest() func() {
 		}
 	}
 	return nil
+}
+
+// harmlessUpTo reports whether the root is harmless, and its rows cannot fail on their way to an aggregate.
+func (w *rewriter) harmlessUpTo(a *algebra.Aggregate) bool {
+	return w.facts.Harmless(w.Root, proof.ScanColumns) && !w.facts.QueryMayFail(a.Input)
 }
 
 // ranksToTry returns the positions of the numbers that the step adds to, those that the summary reads first.

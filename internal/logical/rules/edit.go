@@ -40,16 +40,19 @@ func (w *rewriter) identical(col int) bool {
 	return t.Exact() && !t.Opaque()
 }
 
-// live returns the positions of the root's columns that are not NULL in every row.
+// live returns the positions of the root's columns, but for those that are NULL in every row and that nothing reads.
 func (w *rewriter) live() algebra.Set {
 	isNull := func(col int) bool {
 		value := w.facts.Definition(col)
 		return value != nil && value.Kind == expr.Constant && value.Value.Null
 	}
 	var positions algebra.Set
+	for _, scan := range w.scansOfRoot() {
+		positions = positions.With(scan.Positions()...)
+	}
 	for position, col := range w.Root.Step.Columns {
 		if !isNull(col) || !isNull(w.Root.Anchor.Columns[position]) {
-			positions = append(positions, position)
+			positions = positions.With(position)
 		}
 	}
 	return positions

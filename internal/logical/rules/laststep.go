@@ -52,24 +52,17 @@ func (w *rewriter) selectsNode(condition *expr.Expr, passengers algebra.Set) boo
 // nextGoesOn returns a condition on a row of the frontier that is false only if its next rows will fail
 // the step's limit on an integer counter, and NULL only if the row itself does; or nil.
 func (w *rewriter) nextGoesOn(frontier *algebra.Scan) *expr.Expr {
-	r := w.Root
 	for _, condition := range w.ConditionsOn(frontier) {
 		for _, rises := range []bool{true, false} {
 			value, limit, ok := proof.Inequality(condition, rises)
-			if !ok || len(limit.Columns()) > 0 || len(value.Columns()) != 1 || !value.Type.Integral() || value.Type.Boxed() {
+			if !ok || len(limit.Columns()) > 0 {
 				continue
 			}
-			position := slices.Index(frontier.Columns, value.Columns()[0])
-			_, follows := w.facts.Increment(value, r, position)
-			amount, counts := w.facts.StepIncrement(r, position)
-			bound := w.facts.Range(limit)
-			if !follows || !counts || amount.Nullable || amount.Low != amount.High || bound.Low != bound.High || math.Abs(bound.Low)+math.Abs(amount.Low) > math.MaxInt32 {
+			stride, bound := w.strideOf(value, frontier), w.facts.Range(limit)
+			if stride == 0 || rises != (stride > 0) || bound.Low != bound.High || math.Abs(bound.Low)+math.Abs(stride) > math.MaxInt32 {
 				continue
 			}
-			if _, _, signed := value.Type.IntegerRange(); !signed || rises != (amount.Low > 0) {
-				continue
-			}
-			args := []*expr.Expr{expr.NewCast(value, bigint), integer(int64(bound.Low-amount.Low), bigint)}
+			args := []*expr.Expr{expr.NewCast(value, bigint), integer(int64(bound.Low-stride), bigint)}
 			if condition.Args[0] != value {
 				slices.Reverse(args)
 			}
@@ -79,15 +72,29 @@ func (w *rewriter) nextGoesOn(frontier *algebra.Scan) *expr.Expr {
 	return nil
 }
 
+// strideOf returns the constant by which each step moves an integer over a row of the frontier, or 0.
+func (w *rewriter) strideOf(value *expr.Expr, frontier *algebra.Scan) float64 {
+	if _, _, isInteger := value.Type.IntegerRange(); !isInteger || len(value.Columns()) != 1 {
+		return 0
+	}
+	constant := func(amount algebra.Range) bool { return amount.Low == amount.High && !amount.Nullable }
+	position := slices.Index(frontier.Columns, value.Columns()[0])
+	offset, follows := w.facts.Increment(value, w.Root, position)
+	stride, counts := w.facts.StepIncrement(w.Root, position)
+	if !follows || !counts || !constant(offset.Amount) || !constant(stride) {
+		return 0
+	}
+	return stride.Low
+}
+
 // outgrowsEdges reports whether the last step is likely to have more rows than a second index of its input.
 func (w *rewriter) outgrowsEdges() bool {
 	edge, ok := w.facts.Edge(w.Root)
 	if !ok {
 		return false
 	}
-	const countedBeyondLast = 2
-	depth := w.facts.Steps(w.Root, proof.ScanColumns) - countedBeyondLast
-	return w.sources()*math.Pow(w.data.FanOut(edge.Input, []int{edge.From}), depth+1) > float64(w.data.Rows(edge.Input))
+	depth := w.facts.Steps(w.Root, proof.ScanColumns) - 1 // that bound counts the step which finds nothing
+	return w.sources()*math.Pow(w.data.FanOut(edge.Input, []int{edge.From}), depth) > float64(w.data.Rows(edge.Input))
 }
 
 // sources estimates the rows of the anchor.

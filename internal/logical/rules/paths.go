@@ -23,7 +23,7 @@ func (w *rewriter) dropPaths() func() {
 		return nil
 	}
 	guard := w.facts.Guard(r)
-	if guard == nil || !w.facts.Harmless(r, proof.ScanColumns) {
+	if guard == nil || !w.harmlessUpTo(a) {
 		return nil
 	}
 	// Whether the rest holds is easiest to see in the new plan.
@@ -123,8 +123,9 @@ func (w *rewriter) endWalks(node int) bool {
 		return false
 	}
 	if len(growing) > 1 {
-		// The rules that follow keep the best of one number. The others need a limit.
-		return w.facts.Harmless(r, proof.ScanColumns)
+		// The rules that follow keep the best of one number, so a node may still go on once in each epoch.
+		const mostEpochs = 16
+		return w.facts.Steps(r, proof.ScanColumns) <= mostEpochs && w.harmlessUpTo(a)
 	}
 	w.keepColumns(live)
 	r.All = false
@@ -132,5 +133,5 @@ func (w *rewriter) endWalks(node int) bool {
 		w.makeKeyed(slices.Index(live, growing[0]), false)
 	}
 	w.facts = proof.New(w.Plan, w.data)
-	return w.facts.Harmless(r, proof.ScanColumns)
+	return w.harmlessUpTo(a)
 }

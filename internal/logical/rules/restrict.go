@@ -33,8 +33,14 @@ func (w *rewriter) restrict() func() {
 		}
 	}
 	// A search of the whole graph costs as much as a limit on the depth could save.
-	effort := proof.Effort(len(atStart) > 0)
-	if len(atStart)+len(throughout) == 0 || !w.facts.Harmless(r, effort) || len(throughout) > 0 && w.skipsWitness() {
+	effort := proof.ScanColumns
+	if len(atStart) > 0 {
+		effort = proof.SearchGraph
+	}
+	if len(atStart)+len(throughout) == 0 || w.facts.QueryMayFail(r.Anchor.Node) || !w.facts.Harmless(r, effort) {
+		return nil
+	}
+	if len(throughout) > 0 && w.skipsWitness() {
 		return nil
 	}
 	return func() {

@@ -19,7 +19,7 @@ type prefilter struct {
 }
 
 func (r *recursion) findPrefilter() *prefilter {
-	if len(r.cte.Uses) != 1 {
+	if len(r.cte.Uses) != 1 || r.mayBeReadUnseen() {
 		return nil
 	}
 	use := r.cte.Uses[0]

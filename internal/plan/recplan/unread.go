@@ -22,11 +22,7 @@ func (l *lowering) unread() algebra.Set {
 		}
 		return n != l.cte.Definition
 	})
-	// A table macro or query() may read the CTE out of sight.
-	opaque := l.resolver.Query.Contains(func(n *ast.Node) bool {
-		return n.IsTable(ast.TableCall) && !holds(l.cte.Query(), n) && n.Function().Name() != "range" && !binder.IsPlaceholder(n)
-	})
-	if opaque || !distinct(l.names) || slices.ContainsFunc(l.cte.Uses, func(use *ast.Node) bool {
+	if l.mayBeReadUnseen() || !distinct(l.names) || slices.ContainsFunc(l.cte.Uses, func(use *ast.Node) bool {
 		return named["."+ast.Fold(resolve.Alias(use))] || !l.readByName(use)
 	}) {
 		return nil
@@ -38,6 +34,14 @@ func (l *lowering) unread() algebra.Set {
 		}
 	}
 	return positions
+}
+
+// mayBeReadUnseen reports whether the query has a table macro or query(), which may read the CTE out of sight.
+func (r *recursion) mayBeReadUnseen() bool {
+	plain := []string{"range", "generate_series", "unnest", "read_parquet", "read_csv"}
+	return r.resolver.Query.Contains(func(n *ast.Node) bool {
+		return n.IsTable(ast.TableCall) && !holds(r.cte.Query(), n) && !slices.Contains(plain, ast.Fold(n.Function().Name())) && !binder.IsPlaceholder(n)
+	})
 }
 
 // readByName reports whether the SELECTs over a table reference can reach its columns only by their names.
