@@ -51,11 +51,11 @@ func (j *job) expand() (call binder.Call, native *ast.Node) {
 	call.Query = j.withParams(written)
 	textWillDo := !j.function.takesPattern && call.Query == written
 	call.Query = expandCalls(call.Query)
-	if err := binder.CheckDepth(call.Query); err != nil && !textWillDo {
-		fault.Check(err)
-	} else if err != nil || call.Query == j.call.Query {
+	tooDeep := binder.CheckDepth(call.Query)
+	if textWillDo && (tooDeep != nil || call.Query == j.call.Query) {
 		return call, nil
 	}
+	fault.Check(tooDeep)
 	return call, call.Query
 }
 
