@@ -86,6 +86,20 @@ func (h *Heap) PutAllHalves(out, lows, highs []int64) {
 // shortList is the most items for which a loop beats a call of copy.
 const shortList = 16
 
+// PutItems returns a list of items that are not NULL.
+func (h *Heap) PutItems(items []int64) int64 {
+	if len(items) > shortList || len(items)+1 >= len(h.free) {
+		list := h.box(len(items), 8*len(items), 0)
+		copy(ItemWords(list), items)
+		return list
+	}
+	target := h.free[1:][:len(items)]
+	for i, item := range items { //nolint:staticcheck // see shortList
+		target[i] = item
+	}
+	return h.cut(1+len(items), header{length: uint32(len(items))})
+}
+
 // PutJoined sets out[i] to a list of the items of firsts[i] and then of seconds[i]. It stops at a row
 // that is NULL, has null flags or is long, and returns how many rows it did.
 func (h *Heap) PutJoined(out, firsts, seconds []int64) int {

@@ -4,7 +4,6 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/exec/scalar/kernel"
-	"github.com/quiver-duckdb/quiver/internal/exec/scalar/varchar"
 )
 
 // callNode runs a kernel, and keeps the rows with a NULL argument away from one that is strict.
@@ -37,33 +36,6 @@ func (c compiler) callNode(e *Expr) node {
 		args: c.nodes(args), kernel: overload.Kernel, strict: !overload.SeesNulls, acceptsZeros: overload.Total && !e.touchesBoxes(), compiler: c,
 		call: kernel.Call{Args: make([]column.Vector, len(args)), Out: out.Words(0), Nulls: out.Nulls(0), Heap: c.heap, Run: c.run},
 	}
-}
-
-// fused returns one call in the place of several whose results would be built only to be taken apart.
-func fused(e *Expr) *Expr {
-	if e.Is("array_extract") && e.Args[0].Is("string_split") { // as split_part is defined
-		text, separator := e.Args[0].Args[0], e.Args[0].Args[1]
-		if separator.Kind == Constant && separator.Value.Bytes != "" && e.Args[1].Type.ID == column.BigInt {
-			return NewCall(varchar.Piece, e.Type, text, separator, e.Args[1])
-		}
-	}
-	return NewCall(e.Name, e.Type, operandsOf(e)...)
-}
-
-// operandsOf flattens a chain of ||, so that a path is copied once and not at every link.
-func operandsOf(e *Expr) []*Expr {
-	if e.Name != "||" {
-		return e.Args
-	}
-	var operands []*Expr
-	for _, arg := range e.Args {
-		if arg.Is(e.Name) && arg.Type.ID == e.Type.ID {
-			operands = append(operands, operandsOf(arg)...)
-		} else {
-			operands = append(operands, arg)
-		}
-	}
-	return operands
 }
 
 func (n *callNode) eval(f *frame) column.Vector {

@@ -103,7 +103,9 @@ var cases = []struct{ domains, expressions string }{
 	{"small", `CASE WHEN $a % 2 = 0 THEN $a // 2 ELSE 3 * $a + 1 END; CASE WHEN $a > $b THEN 0 WHEN $a < $c THEN NULL WHEN $b = 0 THEN $b ELSE 9 // $b END; $a > 0 AND $b < 3 AND $c <> 1; $a > 9 OR $b < 0 OR 6 // $c = 2;
 		($a * 7654321 + id)::VARCHAR; list_contains([1, 2, 3, 0], $a); list_contains(range(id // 20), $a); $a / 3 % 0.1::DOUBLE`},
 	{"text ascii", `list_contains(['a', 'ab', '', 'a rather long string of text'], $a); split_part($a || $b, 'ab', small_a); $a LIKE '%a%'; $a LIKE 'a%'; $a NOT LIKE '%b'; $a LIKE '%';
-		repeat($a || $b, 5) LIKE '%' || pattern_a || '%'; contains(repeat($a || $c, 5), $b); regexp_extract($a, '^(\w+),?(.*)b', 2); regexp_replace($a, '^(.)(.*)$', '\2\1'); levenshtein($a, $b) <= 1`},
+		repeat($a || $b, 5) LIKE '%' || pattern_a || '%'; contains(repeat($a || $c, 5), $b); regexp_extract($a, '^(\w+),?(.*)b', 2); regexp_replace($a, '^(.)(.*)$', '\2\1'); levenshtein($a, $b) <= 1;
+		2 = levenshtein($a, $b); jaro_similarity($a, $b) >= 0.7; jaro_winkler_similarity($a || $c, $a || $b) > 0.9; jaro_winkler_similarity($a, $b) IS DISTINCT FROM 1;
+		substr('abc' || $a, id % 4 + 1, 1); ('x' || $a)[1]; regexp_replace($a, ',[^,]*$', '', 'g'); regexp_extract($a, '(a|ab)(b*)$', 1); string_split_regex($a, 'b?$')`},
 	{moments, `date_trunc('day', $a); date_trunc('hour', $a); date_diff('minute', $a, $b)`},
 	{"nest", `flatten($a)`},
 	{"pair", `$a[small_a]; len($a); $a::INTEGER[]; $a::BIGINT[2]; array_value(i32_a, i32_b); list_contains($a, 1)`},
@@ -124,6 +126,9 @@ func eachCase(visit func(sql string)) {
 func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 	f := newFixture(t)
 	called := map[string]bool{"error": true, predicate.Blend: true, varchar.Piece: true} // the SQL tests have the first, and the evaluator calls the others
+	for _, name := range varchar.Thresholded {
+		called[name] = true
+	}
 	eachCase(func(sql string) {
 		t.Run(sql, func(t *testing.T) {
 			f.agree(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })

@@ -73,11 +73,13 @@ func (n *lambdaNode) eval(f *frame) column.Vector {
 		if n.filters {
 			to = n.keepChosen(from, next)
 		}
-		var items column.Vector
-		result.Words[i], items = n.compiler.heap.NewItems(to-from, withNulls && column.AnySet(values.Nulls[from:to]))
-		copy(items.Words, values.Words[from:to])
-		if withNulls {
+		if withNulls && column.AnySet(values.Nulls[from:to]) {
+			var items column.Vector
+			result.Words[i], items = n.compiler.heap.NewItems(to-from, true)
+			copy(items.Words, values.Words[from:to])
 			copy(items.Nulls, values.Nulls[from:to])
+		} else {
+			result.Words[i] = n.compiler.heap.PutItems(values.Words[from:to])
 		}
 		from = next
 	}
@@ -105,10 +107,12 @@ func (n *lambdaNode) flatten(lists column.Vector) {
 		if column.HasNullFlags(list) {
 			copy(n.items.Nulls[next:], column.Items(list).Nulls)
 		}
-		for i, item := range column.ItemWords(list) {
-			words[next], owners[next], positions[next] = item, int32(owner), int64(i+1)
-			next++
+		items := column.ItemWords(list)
+		ownWords, ownOwners, ownPositions := words[next:][:len(items)], owners[next:][:len(items)], positions[next:][:len(items)]
+		for i, item := range items {
+			ownWords[i], ownOwners[i], ownPositions[i] = item, int32(owner), int64(i+1)
 		}
+		next += len(items)
 	}
 }
 

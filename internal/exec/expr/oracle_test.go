@@ -57,7 +57,7 @@ func newFixture(tb testing.TB) fixture {
 	}
 	sample := o.TableOf(sampleRows, sampleType)
 	columns := len(sample.Columns)
-	limit := boundtest.SampleRows
+	limit := 3 * edgeRows
 	if testing.Short() {
 		limit = edgeRows
 	}
@@ -150,7 +150,7 @@ func (f fixture) agree(t *testing.T, sql string) *expr.Expr {
 }
 
 // eager has every method that needs much data begin at once.
-var eager = tuning.Expression{CachedCost: 1, CacheBits: 3, CacheBytes: 2000, BlendedCost: 100, LeastRows: 1, SummarizedRows: 1}
+var eager = tuning.Expression{CachedCost: 1, CacheBits: 3, CacheBytes: 2000, BlendedCost: 100, LeastRows: 1, SummarizedRows: 1, ScannedBytes: 4}
 
 // agreeInBatch holds rows that raise no error to their outcomes in DuckDB.
 func (f fixture) agreeInBatch(t *testing.T, sql string, e *expr.Expr, evaluator *expr.Evaluator, outcomes column.Value, rows []int32) {

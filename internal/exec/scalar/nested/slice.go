@@ -52,9 +52,7 @@ func bindSlice(s *kernel.Signature) kernel.Overload {
 	o := kernel.Fallible(func(c *kernel.Call, i int) int64 {
 		if list := c.Word(0, i); len(c.Args) == 3 && !column.HasNullFlags(list) {
 			start, end := limits(c, i, int64(len(column.ItemWords(list))), 1)
-			result, items := c.Heap.NewItems(int(end-start), false)
-			copy(items.Words, column.ItemWords(list)[start:end])
-			return result
+			return c.Heap.PutItems(column.ItemWords(list)[start:end])
 		}
 		step, items := int64(1), c.List(0, i)
 		if len(c.Args) > 3 {

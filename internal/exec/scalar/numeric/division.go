@@ -134,6 +134,7 @@ func (r Reciprocal) Divide(n int64) int64 {
 	return int64(high>>(r.shift&63)) ^ sign - sign
 }
 
+//go:noinline
 func divideByConstant(t *column.Type, divisor uint64, remainder bool) kernel.Func {
 	inverse := ReciprocalOf(divisor)
 	return func(c *kernel.Call) {
@@ -142,9 +143,12 @@ func divideByConstant(t *column.Type, divisor uint64, remainder bool) kernel.Fun
 		switch {
 		case t.Layout == column.LayoutUint64:
 			for i, n := range dividends {
-				out[i] = int64(uint64(n) / divisor)
+				// Twice the quotient of the half falls short by at most one.
+				quotient := 2 * r.Divide(int64(uint64(n)>>1))
+				quotient += column.BoolWord(uint64(n)-uint64(quotient)*divisor >= divisor)
+				out[i] = quotient
 				if remainder {
-					out[i] = n - out[i]*int64(divisor)
+					out[i] = n - quotient*int64(divisor)
 				}
 			}
 		case remainder:

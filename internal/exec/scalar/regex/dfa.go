@@ -259,10 +259,10 @@ func (d *dfa) skip(row int32, text string, at, end int) (lastRow int32, stop, la
 	return row, at, end
 }
 
-// scanBackward runs a reversed program, and returns the least start, not before from, of a match with a known end.
+// scanBackward runs a reversed program, and returns the least start, not before from, of a match with a known end, or -1.
 func (d *dfa) scanBackward(run *work.Run, text string, from, end int) int {
 	following, _ := runeAt(text, end)
-	row, start := d.start(following), end
+	row, start := d.start(following), -1
 	for at := end; row != dead && at >= from; {
 		run.Check()
 		for limit := max(from, at-kernel.CheckEvery); at > limit; at-- {

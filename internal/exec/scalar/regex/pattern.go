@@ -19,8 +19,8 @@ type pattern struct {
 	program *syntax.Prog
 	// prefix begins every match.
 	prefix string
-	// atStart says that a match can begin only where the text does.
-	atStart bool
+	// atStart says that a match can begin only where the text does, and atEnd that it ends with it.
+	atStart, atEnd bool
 	// The automata are made when they are first needed.
 	forward, backward *dfa
 	backtracker       backtracker
@@ -113,7 +113,10 @@ func compile(tree *syntax.Regexp) *pattern {
 		return nil
 	}
 	prefix, _ := program.Prefix()
-	return &pattern{tree: tree, program: program, prefix: prefix, atStart: program.StartCond()&syntax.EmptyBeginText != 0}
+	return &pattern{
+		tree: tree, program: program, prefix: prefix, atStart: program.StartCond()&syntax.EmptyBeginText != 0,
+		atEnd: tree.Op == syntax.OpConcat && tree.Sub[len(tree.Sub)-1].Op == syntax.OpEndText,
+	}
 }
 
 // anchored returns the expression that matches only whole strings.
@@ -145,7 +148,10 @@ func (p *pattern) matches(run *work.Run, text string) bool { return p.findEnd(ru
 
 // find returns the first match that starts at or after an offset.
 func (p *pattern) find(run *work.Run, text string, from int) (start, end int, found bool) {
-	end = p.findEnd(run, text, from, false)
+	end = len(text)
+	if p.atStart || !p.atEnd {
+		end = p.findEnd(run, text, from, false)
+	}
 	if end < 0 {
 		return 0, 0, false
 	}
@@ -157,7 +163,8 @@ func (p *pattern) find(run *work.Run, text string, from int) (start, end int, fo
 		fault.Check(err)
 		p.backward = newDFA(program, true)
 	}
-	return p.backward.scanBackward(run, text, from, end), end, true
+	start = p.backward.scanBackward(run, text, from, end)
+	return start, end, start >= 0
 }
 
 func (p *pattern) findEnd(run *work.Run, text string, from int, earliest bool) int {

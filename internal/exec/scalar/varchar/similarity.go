@@ -12,9 +12,7 @@ import (
 
 var similarities = []kernel.Definition{
 	kernel.Define("levenshtein editdist3", kernel.Args(column.Varchar, column.Varchar), byCharacters(editDistance)),
-	kernel.Define("jaro_similarity", kernel.Args(column.Varchar, column.Varchar), byCharacters(func(c *kernel.Call, i int) int64 {
-		return column.FloatWord(jaro(c, c.Text(0, i), c.Text(1, i)))
-	})),
+	kernel.Define("jaro_similarity", kernel.Args(column.Varchar, column.Varchar), byCharacters(plainJaro)),
 	kernel.Define("jaro_winkler_similarity", kernel.Args(column.Varchar, column.Varchar), byCharacters(jaroWinkler)),
 }
 
@@ -84,8 +82,14 @@ func bitParallelDistance(inA *occurrences, length int, b string) int64 {
 	return int64(len(b) + bits.OnesCount64(rises<<unused) - bits.OnesCount64(falls<<unused))
 }
 
+func plainJaro(c *kernel.Call, i int) int64 {
+	return column.FloatWord(jaro(c, c.Text(0, i), c.Text(1, i)))
+}
+
+// Winkler adds to a similarity above leastBoosted for each character of a common prefix.
+const longestPrefix, prefixWeight, leastBoosted = 4, 0.1, 0.7
+
 func jaroWinkler(c *kernel.Call, i int) int64 {
-	const longestPrefix, prefixWeight, leastBoosted = 4, 0.1, 0.7
 	a, b := c.Text(0, i), c.Text(1, i)
 	similarity := jaro(c, a, b)
 	if similarity <= leastBoosted {

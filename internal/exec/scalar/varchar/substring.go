@@ -2,6 +2,7 @@ package varchar
 
 import (
 	"math"
+	"unicode/utf8"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
@@ -9,11 +10,53 @@ import (
 )
 
 var substrings = []kernel.Definition{
-	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt, column.BigInt), kernel.Always(substringOf(0))),
+	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt, column.BigInt), bindSubstring(0)),
 	kernel.Define("substring substr", kernel.Args(column.Varchar, column.BigInt), kernel.Always(substringOf(math.MaxUint32))),
-	kernel.Define("array_extract list_extract list_element", kernel.Args(column.Varchar, column.BigInt), kernel.Always(substringOf(1))),
+	kernel.Define("array_extract list_extract list_element", kernel.Args(column.Varchar, column.BigInt), bindSubstring(1)),
 	kernel.Define("left", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(leftPart))),
 	kernel.Define("right", kernel.Args(column.Varchar, column.BigInt), kernel.Always(kernel.Fallible(rightPart))),
+}
+
+//go:noinline
+func bindSubstring(usualLength int64) kernel.Binding {
+	return func(s *kernel.Signature) kernel.Overload {
+		o := substringOf(usualLength)
+		if len(s.Args) == 2 || s.Literals[2] != nil && s.Literals[2].Word == 1 {
+			o.Kernel = characterAt(o.Kernel)
+		}
+		return o
+	}
+}
+
+// characterAt takes the batches that pick one character of each short ASCII string. It has a box ready for each.
+//
+//go:noinline
+func characterAt(general kernel.Func) kernel.Func {
+	var boxes []int64
+	return func(c *kernel.Call) {
+		if boxes == nil {
+			heap := column.NewLastingHeap(c.Run.Arena, kernel.Purpose)
+			for character := range uint64(utf8.RuneSelf) {
+				boxes = append(boxes, heap.PutHead(1, character, 0))
+			}
+		}
+		out, words, positions := c.Operands()
+		ready, previous, text := (*[utf8.RuneSelf]int64)(boxes), int64(0), ""
+		for i, word := range words {
+			if word != previous {
+				previous, text = word, column.Text(word)
+				if len(text) > c.Limits().ScannedBytes || Characters(text) != int64(len(text)) {
+					text = ""
+				}
+			}
+			at := uint64(positions[i] - 1)
+			if at >= uint64(len(text)) {
+				general(c)
+				return
+			}
+			out[i] = ready[text[at]%utf8.RuneSelf]
+		}
+	}
 }
 
 // substringOf takes the length for a call that has no third argument.
@@ -35,8 +78,6 @@ func substringOf(usualLength int64) kernel.Overload {
 			case !ascii || uint64(start) >= uint64(len(text)) || uint64(length) > math.MaxUint32:
 				c.Run.Check()
 				out[i] = partOf(c, i, substring(text, start+1, length))
-			case length == 1:
-				out[i] = c.Heap.PutHead(1, uint64(text[start]), 0)
 			default:
 				out[i] = partOf(c, i, text[start:min(start+length, int64(len(text)))])
 			}

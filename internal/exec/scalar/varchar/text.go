@@ -15,7 +15,7 @@ import (
 )
 
 // Functions are the overloads of this package.
-var Functions = slices.Concat(texts, formats, searches, likes, similarities, substrings)
+var Functions = slices.Concat(texts, formats, searches, likes, similarities, thresholds, substrings)
 
 var texts = []kernel.Definition{
 	kernel.Define("length len char_length character_length", kernel.Args(column.Varchar), kernel.Always(kernel.Overload{Kernel: countCharacters, Total: true})),
