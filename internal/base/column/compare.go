@@ -18,10 +18,13 @@ func Compare(t *Type, a, b int64) int {
 	case LayoutInt128, LayoutUint128:
 		lowA, highA := Halves(a)
 		lowB, highB := Halves(b)
-		if t.Layout == LayoutUint128 {
-			return cmp.Or(cmp.Compare(uint64(highA), uint64(highB)), cmp.Compare(lowA, lowB))
+		if highA == highB {
+			return cmp.Compare(lowA, lowB)
 		}
-		return cmp.Or(cmp.Compare(highA, highB), cmp.Compare(lowA, lowB))
+		if t.Layout == LayoutUint128 {
+			return cmp.Compare(uint64(highA), uint64(highB))
+		}
+		return int(2*BoolWord(highA > highB) - 1)
 	case LayoutInterval:
 		x, y := NormalInterval(a), NormalInterval(b)
 		return slices.Compare(x[:], y[:])

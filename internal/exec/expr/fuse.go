@@ -12,6 +12,11 @@ func fused(e *Expr) *Expr {
 	if _, compares := Mirror(e.Name); compares {
 		return NewCall(e.Name, e.Type, thresholded(e.Args[0], e.Args[1]), thresholded(e.Args[1], e.Args[0]))
 	}
+	if e.Type.ID == column.UBigInt && (e.Is("%") || e.Is("//")) { // as in hash(x) % 100
+		if divisor := e.Args[1]; divisor.Is(Cast) && divisor.Args[0].Kind == Constant && fitsUnchanged(divisor.Args[0], column.Of(column.UInteger)) {
+			return NewCall(e.Name, e.Type, e.Args[0], NewConstant(divisor.Args[0].Value, e.Type))
+		}
+	}
 	if e.Is("array_extract") && e.Args[0].Is("string_split") { // as split_part is defined
 		text, separator := e.Args[0].Args[0], e.Args[0].Args[1]
 		if separator.Kind == Constant && separator.Value.Bytes != "" && e.Args[1].Type.ID == column.BigInt {

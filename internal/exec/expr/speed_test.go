@@ -35,7 +35,9 @@ const everydayExpressions = `k + n; k * n; xor(k, k << 7) & 16777215; k >> 4; k 
 	regexp_matches(h, '[a-f]{3}[0-9]'); regexp_extract(h, '[a-f]+([0-9]+)', 1); regexp_replace(h, '^(.)(.*)$', '\2\1'); regexp_replace(path, '->[^>]*$', ''); regexp_extract(path, '^(\w+)->(.*)', 2);
 	levenshtein(name, other) <= 1; levenshtein(h[:8], digits) <= 1; jaro_winkler_similarity(name, other) > 0.9; jaro_winkler_similarity(h[:8], digits) > 0.9;
 	list_append(ints, k); list_prepend(name, texts); list_contains(ints, k); list_contains(texts, digits); list_position(ints, k); ints[n % 5 + 1]; ints[2:]; list_sort(ints); list_sort(texts);
-	list_sum(ints); list_max(ints); list_has_any(ints, [k, 3]); list_filter(ints, lambda v: v > n); list_transform(ints, lambda v: v + 1); array_to_string(texts, ','); list_reverse(ints); {a: k, b: name}`
+	list_sum(ints); list_max(ints); list_has_any(ints, [k, 3]); list_filter(ints, lambda v: v > n); list_transform(ints, lambda v: v + 1); array_to_string(texts, ','); list_reverse(ints); {a: k, b: name};
+	strftime(ts, '%Y-%m-%d %H:%M'); ts::VARCHAR; ints::VARCHAR; (digits || '.5')::DOUBLE; money::VARCHAR; trim(h, '01'); translate(h, 'abc', 'xyz'); gcd(k, n); sha256(h); ints = [k, k]; [k, n] < ints;
+	total * total / 3; range(k % 5); sign(k - n); concat_ws('/', name, h); xor(k::HUGEINT << 70, k) >> 3; reverse(h || 'é'); make_date(2020, k % 12 + 1, n % 28 + 1); hour(ts); ts + INTERVAL 1 MONTH`
 
 func processTime(tb testing.TB) time.Duration {
 	tb.Helper()

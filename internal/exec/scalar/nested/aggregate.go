@@ -17,8 +17,25 @@ func bindListAggregate(s *kernel.Signature) kernel.Overload {
 	if err != nil {
 		return kernel.Overload{}
 	}
+	if function.Name == "string_agg" && separated {
+		return kernel.Total(joinTexts).Costing(50)
+	}
 	a := &listAggregate{function: function}
 	return kernel.Overload{Kernel: a.apply, Cost: 30, Assumes: kernel.CollationOf(s.Args[0])}
+}
+
+// joinTexts is array_to_string, by which paths are printed.
+func joinTexts(c *kernel.Call, i int) int64 {
+	built, separator, empty := c.Scratch(0), "", true
+	for _, item := range column.ItemWords(c.Word(0, i)) {
+		if item != 0 {
+			built, separator, empty = c.Append(c.Append(built, separator), column.Text(item)), c.Text(2, i), false
+		}
+	}
+	if empty {
+		return c.Null(i)
+	}
+	return c.Heap.PutBytes(built)
 }
 
 // listAggregate aggregates the lists of a batch as so many groups.

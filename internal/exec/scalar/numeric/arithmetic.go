@@ -3,6 +3,7 @@ package numeric
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
@@ -59,6 +60,13 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 				}
 			}}
 		}
+		if t.ID == column.UBigInt {
+			return kernel.Overload{Kernel: func(c *kernel.Call) {
+				if !computeUnsigned(c, symbol[0]) {
+					general.Kernel(c)
+				}
+			}}
+		}
 		if !kernel.InWord(t) || !kernel.InWord(left) || !kernel.InWord(right) {
 			return general
 		}
@@ -69,6 +77,25 @@ func bindArithmetic(noun, symbol string, exact func(a, b wide.Int) (wide.Int, bo
 			}
 		}}
 	}
+}
+
+// computeUnsigned computes a batch of UBIGINTs, and reports whether every result fits.
+func computeUnsigned(c *kernel.Call, symbol byte) bool {
+	out, left, right := c.Operands()
+	var excess uint64
+	for i := range out {
+		var result, carry uint64
+		switch a, b := uint64(left[i]), uint64(right[i]); symbol {
+		case '+':
+			result, carry = bits.Add64(a, b, 0)
+		case '-':
+			result, carry = bits.Sub64(a, b, 0)
+		default:
+			carry, result = bits.Mul64(a, b)
+		}
+		out[i], excess = int64(result), excess|carry
+	}
+	return excess == 0
 }
 
 // computeWide computes a batch of 128-bit numbers, and reports whether every result is within the limits.
