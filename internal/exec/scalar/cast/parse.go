@@ -94,7 +94,37 @@ func withoutSeparators(c *kernel.Call, text string, base int64) (string, bool) {
 
 var notANumber = regexp.MustCompile(`^[nN][aA][nN](\(\w*\))?$`)
 
+// parsePlainDouble reads up to 15 digits with at most a point among them. They and the power of ten are
+// exact as doubles, so their quotient is rounded correctly.
+func parsePlainDouble(text string) (x float64, plain bool) {
+	const exactDigits = 15
+	unsigned, negative := cutSign(text)
+	if len(unsigned) > exactDigits || unsigned == "" || unsigned == "." {
+		return 0, false
+	}
+	var digits int64
+	scale, pointed := 0, false
+	for i := range len(unsigned) {
+		switch digit := unsigned[i] - '0'; {
+		case digit < 10:
+			digits = 10*digits + int64(digit)
+		case unsigned[i] == '.' && !pointed:
+			scale, pointed = len(unsigned)-i-1, true
+		default:
+			return 0, false
+		}
+	}
+	x = float64(digits) / math.Pow10(scale)
+	if negative {
+		return -x, true
+	}
+	return x, true
+}
+
 func parseFloat(c *kernel.Call, text string, to *column.Type) (int64, bool) {
+	if x, plain := parsePlainDouble(text); plain && to.ID == column.Double {
+		return column.FloatWord(x), true
+	}
 	text = strings.Trim(text, asciiSpace)
 	if strings.HasPrefix(text, "+-") {
 		text = text[1:]

@@ -95,26 +95,30 @@ func bindDateFormat(s *kernel.Signature) kernel.Overload {
 		if !finiteDate(date) {
 			return c.Heap.PutBytes(AppendDate(c.Scratch(len("-infinity")), date))
 		}
-		return c.Heap.PutBytes(appendMoment(c.Scratch(longestField*len(format)), format, momentOf(date, clock)))
-	}))
+		return c.Heap.PutBytes(appendMoment(c.Scratch(longestField*len(format)), format, date, clock))
+	}).Costing(80))
 }
 
-func appendMoment(text []byte, format string, moment time.Time) []byte {
-	for {
-		before, rest, found := strings.Cut(format, "%")
-		text = append(text, before...)
-		switch {
-		case !found:
-			return text
-		case rest[0] == 'Y' && moment.Year() < 0:
-			text = strconv.AppendInt(text, int64(moment.Year()), 10)
-		default:
-			text = moment.AppendFormat(text, dateLayouts[rest[0]])
+func appendMoment(text []byte, format string, date, clock int64) []byte {
+	year, month, day := civil(date)
+	seconds := clock / microsPerSecond
+	for i := 0; i < len(format); i++ {
+		if format[i] != '%' {
+			text = append(text, format[i])
+			continue
 		}
-		format = rest[1:]
+		i++
+		switch field := strings.IndexByte("mdHMS", format[i]); {
+		case field >= 0:
+			n := [...]int64{month, day, seconds / 3600, seconds / 60 % 60, seconds % 60}[field]
+			text = append(text, byte('0'+n/10), byte('0'+n%10))
+		case format[i] == 'Y' && year < 0:
+			text = strconv.AppendInt(text, year, 10)
+		case format[i] == 'Y':
+			text = varchar.AppendPadded(text, year, 4, '0')
+		default:
+			text = time.Unix(date*secondsPerDay, 0).UTC().AppendFormat(text, dateLayouts[format[i]])
+		}
 	}
-}
-
-func momentOf(date, clock int64) time.Time {
-	return time.Unix(date*secondsPerDay+clock/microsPerSecond, 0).UTC()
+	return text
 }

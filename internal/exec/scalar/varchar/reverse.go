@@ -21,6 +21,12 @@ func reverse(c *kernel.Call, i int) int64 {
 		slices.Reverse(content)
 		return result
 	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= firstCombining || r == '\r' }) {
+		for offset, r := range text {
+			utf8.EncodeRune(content[len(text)-offset-utf8.RuneLen(r):], r)
+		}
+		return result
+	}
 	// The clusters of package uniseg are those of Unicode 15.0, which still breaks conjuncts.
 	rest, state := withoutReserved(c, text), -1
 	for rest != "" {
@@ -77,6 +83,7 @@ func isCombining(r rune, encoded string) bool {
 }
 
 const (
+	firstCombining  = 0x300
 	zeroWidthJoiner = 0x200d
 	// viramas are the linkers of Devanagari, Bengali, Gujarati, Oriya, Telugu and Malayalam.
 	viramas = "\u094d\u09cd\u0acd\u0b4d\u0c4d\u0d4d"
