@@ -124,17 +124,21 @@ func eachCase(visit func(sql string)) {
 }
 
 func TestFunctionsAgreeWithDuckDB(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	called := map[string]bool{"error": true, predicate.Blend: true, varchar.Piece: true} // the SQL tests have the first, and the evaluator calls the others
 	for _, name := range varchar.Thresholded {
 		called[name] = true
 	}
 	eachCase(func(sql string) {
+		if isLeftOut(sql) {
+			return
+		}
 		t.Run(sql, func(t *testing.T) {
 			f.agree(t, sql).Walk(func(e *expr.Expr) { called[strings.ReplaceAll(e.Name, " ", "_")] = true })
 		})
 	})
-	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
+	if testing.Short() || strings.Contains(flag.Lookup("test.run").Value.String(), "/") {
 		return // only some of the cases ran
 	}
 	for _, name := range scalar.Names() {

@@ -3,8 +3,10 @@ package expr_test
 import (
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,6 +46,7 @@ type fixture struct {
 var (
 	sampleRows []column.Value
 	sampleType *column.Type
+	readSample sync.Once
 )
 
 func newFixture(tb testing.TB) fixture {
@@ -52,9 +55,7 @@ func newFixture(tb testing.TB) fixture {
 	o := boundtest.Open(tb)
 	o.Exec(tb, "SET TimeZone = 'UTC'")
 	o.CreateSample(tb, *seed)
-	if sampleType == nil {
-		sampleRows, sampleType = o.Rows(tb, "sample")
-	}
+	readSample.Do(func() { sampleRows, sampleType = o.Rows(tb, "sample") })
 	sample := o.TableOf(sampleRows, sampleType)
 	columns := len(sample.Columns)
 	limit := 3 * edgeRows
@@ -171,6 +172,9 @@ func (f fixture) agreeInBatch(t *testing.T, sql string, e *expr.Expr, evaluator 
 		t.Fatalf("of the rows %v, a filter must keep the positions %v", rows, chosen)
 	}
 }
+
+// isLeftOut thins the cases of a short run to one in four.
+func isLeftOut(sql string) bool { return testing.Short() && crc32.ChecksumIEEE([]byte(sql))%4 != 0 }
 
 // supports reports whether DuckDB binds an expression and quiver takes it.
 func (f fixture) supports(t *testing.T, sql string) bool {

@@ -23,6 +23,7 @@ import (
 const edgeRows = 64
 
 func TestEveryCastAgreesWithDuckDB(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.limit = edgeRows
 	targets := map[string]*column.Type{}
@@ -32,8 +33,8 @@ func TestEveryCastAgreesWithDuckDB(t *testing.T) {
 	for _, domain := range boundtest.Domains() {
 		source := f.bind(t, domain+"_a")
 		for name, target := range targets {
-			if !source.Type.Equal(target) && expr.NewCast(source, target).Check(defaultSettings) == nil {
-				sql := domain + "_a::" + name
+			sql := domain + "_a::" + name
+			if !isLeftOut(sql) && !source.Type.Equal(target) && expr.NewCast(source, target).Check(defaultSettings) == nil {
 				t.Run(sql, func(t *testing.T) { f.agree(t, sql) })
 			}
 		}
@@ -41,6 +42,7 @@ func TestEveryCastAgreesWithDuckDB(t *testing.T) {
 }
 
 func TestEveryOverloadAgreesWithDuckDB(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.limit = edgeRows
 	domains := map[string]string{"DECIMAL": "d9", "TIMESTAMP WITH TIME ZONE": "instant", "VARCHAR": "text", "INTERVAL": "span", "ANY[]": "ints", "T[]": "texts"}
@@ -63,7 +65,7 @@ func TestEveryOverloadAgreesWithDuckDB(t *testing.T) {
 			}
 		}
 		sql := `"` + overload.Items[0].Bytes + `"(` + strings.Join(args, ", ") + ")"
-		if len(args) == len(overload.Items)-1 && f.supports(t, sql) {
+		if len(args) == len(overload.Items)-1 && !isLeftOut(sql) && f.supports(t, sql) {
 			t.Run(sql, func(t *testing.T) { f.agree(t, sql) })
 		}
 	}
@@ -86,6 +88,7 @@ func randomPattern(r *rand.Rand, depth int) string {
 }
 
 func TestRandomPatternsAgreeWithDuckDB(t *testing.T) {
+	t.Parallel()
 	f, r, compared := newFixture(t), rand.New(rand.NewPCG(*seed, 0)), 0
 	f.limit = 2 * edgeRows
 	for range 40 {
@@ -110,6 +113,7 @@ func TestReverseKeepsTheClustersOfEveryCharacter(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it reverses megabytes")
 	}
+	t.Parallel()
 	f := newFixture(t)
 	// The rest is ideographs, syllables, private or empty.
 	const varied = "i < 13312 OR i BETWEEN 42240 AND 44100 OR i BETWEEN 64256 AND 94207 OR i BETWEEN 110500 AND 131071 OR i BETWEEN 917504 AND 921600"
