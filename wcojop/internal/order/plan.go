@@ -70,7 +70,7 @@ type planner struct {
 
 // Choose returns the cheapest plan that it finds.
 func Choose(j relation.Reduced, analyzer *band.Analyzer) *Plan {
-	if !j.HasConditions() {
+	if !j.HasConditions() && !isProductOfRows(j) {
 		tree := chooseTree(j)
 		root := tree.Branches[0]
 		return &Plan{Analyzer: analyzer, Multiway: tree, Leading: root.Variable, Cost: root.Cost - root.Building, Rows: root.rows}
@@ -95,6 +95,12 @@ func Choose(j relation.Reduced, analyzer *band.Analyzer) *Plan {
 		return best
 	}
 	return multiway
+}
+
+// isProductOfRows reports whether a join of two relations is grouped, and reads the rows of both, as a
+// product of matrices does. A binary step lists those in runs, where a trie has a leaf for each.
+func isProductOfRows(j relation.Reduced) bool {
+	return j.Form != query.Rows && len(j.Relations) == 2 && j.Relations[0].Listed() && j.Relations[1].Listed()
 }
 
 // starts returns the beginnings of plans with binary steps: one relation, or the cyclic core.

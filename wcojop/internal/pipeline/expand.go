@@ -23,6 +23,8 @@ type expander struct {
 
 	starts, lengths []int32
 	counts          []int64
+	// origins has the tuple of each copy, and indexes its place among the rows of the trie.
+	origins, indexes []int32
 }
 
 // A rowSource is a listed relation, whose lane holds positions in its trie until it is expanded.
@@ -36,6 +38,7 @@ func newExpander(arena *mem.Arena, out *tuple.Batch, source *rowSource) *expande
 	return &expander{
 		rowSource: source, out: out, counts: tuple.Scratch[int64](arena),
 		starts: tuple.Scratch[int32](arena), lengths: tuple.Scratch[int32](arena),
+		origins: tuple.NewLane(arena), indexes: tuple.NewLane(arena),
 	}
 }
 
@@ -105,43 +108,30 @@ func applyWeights(b *tuple.Batch, rows []int32, r *relation.Relation) {
 	}
 }
 
+// next lists the tuple of each copy first, and then fills a lane at a time: most tuples have few copies.
 func (e *expander) next() *tuple.Batch {
 	in, out := e.in, e.out
 	if in == nil {
 		return nil
 	}
-	out.N, out.Weighted = 0, in.Weighted
-	for e.at < in.N && !out.Full() {
-		n := int(min(e.counts[e.at]-e.done, int64(column.BatchRows-out.N)))
-		e.copyOut(n)
-		out.N += n
+	copies := 0
+	for e.at < in.N && copies < column.BatchRows {
+		n := int(min(e.counts[e.at]-e.done, int64(column.BatchRows-copies)))
+		tuple.Ascend(e.indexes[copies:], e.starts[e.at]+int32(e.done), n)
+		tuple.Repeat(e.origins[copies:], int32(e.at), n)
+		copies += n
 		e.done += int64(n)
 		if e.done == e.counts[e.at] {
 			e.at, e.done = e.at+1, 0
 		}
 	}
+	out.Gather(in, e.origins[:copies])
 	if e.rowSource != nil {
+		copy(out.Lanes[e.lane], e.indexes[:copies])
 		e.resolve(out)
 	}
 	if e.at == in.N {
 		e.in = nil
 	}
 	return out
-}
-
-// copyOut writes the next n copies of the tuple in hand.
-func (e *expander) copyOut(n int) {
-	in, out := e.in, e.out
-	for i, from := range in.Lanes {
-		switch {
-		case from == nil:
-		case e.rowSource != nil && i == e.lane:
-			tuple.Ascend(out.Lanes[i][out.N:], e.starts[e.at]+int32(e.done), n)
-		default:
-			tuple.Repeat(out.Lanes[i][out.N:], from[e.at], n)
-		}
-	}
-	if in.Weighted {
-		tuple.Fill(out.Weights[out.N:][:n], in.Weights[e.at])
-	}
 }

@@ -28,6 +28,7 @@ type reducer struct {
 // between the columns that are read.
 func Reduce(encoded *relation.Join, analyzer *band.Analyzer) relation.Reduced {
 	x := &reducer{Join: encoded, analyzer: analyzer, unique: map[relation.ColumnID]bool{}, failing: map[*expr.Expr]bool{}}
+	x.deriveDependentKeys()
 	if x.HasConditions() {
 		x.simplifyConditions()
 		x.findAntiJoins()

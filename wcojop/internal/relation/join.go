@@ -70,9 +70,11 @@ type Column struct {
 	// IDs are those of Values in Domain, if it is not nil. Any output that is grouped by has a Domain.
 	IDs    []int32
 	Domain *Domain
+	// ByID, if set, has the values for the ids of Variable, which determines the column.
+	ByID *column.Vector
 }
 
-// Same reports whether two columns have the same value in every row of the join.
+// Same reports whether two columns are read from the same ids or values in every row of the join.
 func (c Column) Same(other Column) bool {
 	return c.Variable == other.Variable && (c.Variable != NoVariable || c.Output == other.Output)
 }

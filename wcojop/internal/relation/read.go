@@ -83,6 +83,8 @@ func (j *Join) NewLaneReader(c Column, layout Layout, lane int) *Reader {
 func (r *Reader) Read(lanes [][]int32, n int) column.Vector {
 	followed := r.through.Follow(lanes[r.Lane][:n], r.scratch)
 	switch {
+	case r.ByID != nil:
+		return r.buffer.Gather(*r.ByID, followed)
 	case r.Variable != NoVariable:
 		return r.Domain.Decode(followed, r.nullable, &r.buffer)
 	case r.nullable:

@@ -24,7 +24,7 @@ func NewBatch(arena *mem.Arena, inUse []bool) *Batch {
 	b := &Batch{Lanes: make([][]int32, len(inUse)), Weights: Scratch[int64](arena)}
 	for lane, used := range inUse {
 		if used {
-			b.Lanes[lane] = mem.Make[int32](arena, column.BatchRows+repeatBlock, purpose)
+			b.Lanes[lane] = NewLane(arena)
 		}
 	}
 	return b
@@ -71,4 +71,9 @@ func (b *Batch) Gather(source *Batch, indexes []int32) {
 	if b.Weighted {
 		column.Pick(b.Weights, source.Weights, indexes)
 	}
+}
+
+// NewLane returns the memory of one lane, in which Repeat and Ascend may write.
+func NewLane(arena *mem.Arena) []int32 {
+	return mem.Make[int32](arena, column.BatchRows+repeatBlock, purpose)
 }
