@@ -29,7 +29,9 @@ func TestJoinGroups(t *testing.T) {
 	})
 }
 
-func drawOne(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
+func drawOne(t *rapid.T, choices ...string) string {
+	return rapid.SampledFrom(choices).Draw(t, "choice")
+}
 
 // drawGroupTables makes item, whose rows put an x in a basket, and about, which lacks some x and may repeat one.
 func drawGroupTables(t *rapid.T) string {
@@ -42,7 +44,7 @@ func drawGroupTables(t *rapid.T) string {
 	seed := rapid.IntRange(0, 999).Draw(t, "seed")
 	return fmt.Sprintf(`CREATE OR REPLACE TABLE item AS SELECT hash(hash(i), %[1]d) %% (%[2]d // 6) AS basket, %[3]s AS x,
 		nullif(hash(i, %[1]d, 2) %% 5, 4)::INTEGER AS w, ['p', 'P', 'q', NULL][1 + (hash(i, %[1]d, 3) %% 4)::INTEGER] AS s FROM range(%[2]d) t(i);
-	CREATE OR REPLACE TABLE about AS SELECT %[4]s AS x, nullif(i %% 4, 3) AS size FROM range(1, %[5]d + %[6]s) t(i);
+	CREATE OR REPLACE TABLE about AS SELECT %[4]s AS x, nullif(i %% 4, 3) AS size, 'name ' || nullif(i, 3) AS name FROM range(1, %[5]d + %[6]s) t(i);
 	`, seed, rows, typed(fmt.Sprintf("nullif(hash(hash(i, 1), %d) %% %d, 5)", seed, values)),
 		typed(fmt.Sprintf("nullif(i %% %d, 2)", values)), values, drawOne(t, "0", "0", "0", "2"))
 }
@@ -51,10 +53,15 @@ func drawGroupTables(t *rapid.T) string {
 func drawPairs(t *rapid.T) string {
 	number := drawOne(t, "count(*)", "count(DISTINCT a.basket)", "count(DISTINCT b.w)", "sum(a.w * b.w)", "sum(b.w * 0.5)", "max(a.w - b.w)")
 	other := drawOne(t, "count(*)", "count(DISTINCT b.s)", "min(b.s)", "sum(a.w::HUGEINT << 70)", "avg(b.w)", "max(a.x)", "sum(DISTINCT a.w)")
-	join := drawOne(t, "JOIN item b ON a.basket = b.basket", "JOIN item b ON a.basket = b.basket AND a.x < b.x",
+	join := drawOne(t, "JOIN item b ON a.basket = b.basket", "JOIN item b ON a.basket = b.basket AND (a.x IS NULL OR a.w <= b.w)", "JOIN item b ON a.basket = b.basket AND a.x < b.x",
 		"JOIN item b ON a.basket = b.basket AND a.w <> b.w", "LEFT JOIN item b ON a.basket = b.basket AND b.w > 0",
-		"JOIN item c ON a.basket = c.basket JOIN item b ON b.x = c.x AND b.w = a.w")
-	return fmt.Sprintf("SELECT a.x, %s AS y, %s AS n, %s AS m FROM item a %s GROUP BY %s", drawOne(t, "b.x", "b.x", "b.x", "b.s", "a.s"),
+		"JOIN item c ON a.basket = c.basket JOIN item b ON b.x = c.x AND b.w = a.w",
+		"JOIN item b ON a.basket = b.basket JOIN about named ON named.x = b.x JOIN about own ON own.x = a.x")
+	second := drawOne(t, "b.x", "b.x", "b.x", "b.s", "a.s")
+	if strings.Contains(join, "named") {
+		second = drawOne(t, "named.size", "named.name", "b.x")
+	}
+	return fmt.Sprintf("SELECT a.x, %s AS y, %s AS n, %s AS m FROM item a %s GROUP BY %s", second,
 		number, other, join, drawOne(t, "1, 2", "2, 1", "1, 2 HAVING n > 1", "ALL HAVING count(*) % 2 = 0 AND m IS NOT NULL"))
 }
 
@@ -90,7 +97,9 @@ func drawGroupQuery(t *rapid.T) string {
 		}
 		return keys.Replace(pairs)
 	case 2:
-		return strings.Replace(pairs, "GROUP BY", "WHERE a.w IS DISTINCT FROM 1 GROUP BY", 1)
+		return fmt.Sprintf("SELECT %s, %s AS n FROM item a JOIN item b USING (basket) JOIN about l ON l.x = a.x JOIN about r ON r.x = b.x GROUP BY ALL",
+			drawOne(t, "a.x", "l.name, r.name AS other", "l.size, a.x, r.size AS other, r.x AS y", "l.name, l.size, r.size AS other", "a.basket, r.name"),
+			drawOne(t, "count(*)", "count(DISTINCT r.size)", "count(DISTINCT b.x)", "sum(l.size * b.w)", "max(r.name)"))
 	}
 	join := drawOne(t, "JOIN degree d ON d.x = p.x", "JOIN degree d ON d.x = p.x JOIN degree e ON e.x = p.x", "JOIN about d USING (x)",
 		"LEFT JOIN about d ON d.x = p.x", "LEFT JOIN about d ON d.x = p.x AND d.size < n", "RIGHT JOIN degree d ON d.x = p.x",

@@ -17,6 +17,7 @@ const (
 	scanCost     = 0.4 // testing one id against a bitset
 	searchCost   = 8   // looking one id up in a node
 	bindCost     = 5   // going on with one candidate
+	weighCost    = 11  // multiplying the weights of one candidate that is counted
 	buildCost    = 8   // putting one row into a trie
 	scatterCost  = 1.5 // adding a count to that of one id
 	groupCost    = 3   // adding a row to its group

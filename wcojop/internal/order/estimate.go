@@ -55,9 +55,21 @@ func (s *search) estimate(v, parent int, visits float64, onlyCounted bool) estim
 	}
 	if !onlyCounted {
 		e.cost += bindCost * e.candidates
+	} else if lists > 1 && len(s.Keys()) > 1 && slices.ContainsFunc(s.holders[v], holder.mayRepeat) {
+		e.cost += weighCost * e.candidates // an inner product for each group, where whole rows would be cheaper
 	}
 	e.cost *= visits
 	return e
+}
+
+// mayRepeat reports whether a relation has weights, or fills so much of its grid that rows will meet.
+func (h holder) mayRepeat() bool {
+	const sparse = 0.1
+	cells := 1.0
+	for _, d := range h.degrees {
+		cells *= float64(d.Distinct)
+	}
+	return h.Weights != nil || float64(h.Rows) > sparse*cells
 }
 
 // afterComparisons estimates how many candidates a given value and the bounds of a variable leave.
