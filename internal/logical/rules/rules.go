@@ -12,10 +12,11 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/logical/proof"
 )
 
-// rule returns the change that it would make to a plan, or nil if it does not apply.
+// rule is one rewrite.
 type rule struct {
 	// name is shown in explanations and profiles.
-	name  string
+	name string
+	// match returns the change that the rule would make to a plan, or nil if it does not apply.
 	match func(*rewriter) (apply func())
 	// keepsEpochs says that the rule changes no epoch.
 	keepsEpochs bool
