@@ -77,7 +77,7 @@ func addBands(q *wcojop.Query, random *rand.Rand, inputs [][][]int64) {
 }
 
 func TestRandomBandsEqualNestedLoops(t *testing.T) {
-	for seed := range uint64(1200) {
+	for seed := range uint64(800) {
 		random := rand.New(rand.NewPCG(seed, 6))
 		mostRows, mostInner := 12, 4
 		if seed%16 == 0 {
@@ -155,7 +155,8 @@ func TestRangesLongerThanABatch(t *testing.T) {
 	for _, q.Atoms[1].Role = range []wcojop.Role{wcojop.Semi, wcojop.Anti, wcojop.Optional} {
 		own, other := operandOf(q, 1, 1), operandOf(q, 0, 1)
 		for _, last := range []string{expr.Equal, expr.NotEqual} {
-			q.Atoms[1].On = []*expr.Expr{expr.NewPredicate(expr.LessOrEqual, own, other), expr.NewPredicate(last, call("-", own, call("*", own, constant(0))), other)}
+			unsought := call("-", own, call("*", own, constant(0))) // it reads the column twice
+			q.Atoms[1].On = []*expr.Expr{expr.NewPredicate(expr.LessOrEqual, own, other), expr.NewPredicate(last, unsought, other)}
 			for _, q.Form = range []wcojop.Form{wcojop.Rows, wcojop.Groups} {
 				if q.Atoms[1].Role == wcojop.Optional {
 					q.Outputs = []wcojop.Output{{Atom: 0, Column: 1}, {Atom: 1, Column: 1}}

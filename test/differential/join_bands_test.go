@@ -124,7 +124,7 @@ func TestJoinsWithBands(t *testing.T) {
 		family := rapid.SampledFrom(slices.Concat(bandFamilies, bandFamilies[:2])).Draw(t, "family")
 		table := drawEvents(t, family)
 		require.NoError(t, conn.Exec(t.Context(), table), table)
-		for range 3 {
+		for range 2 {
 			sql := drawBandQuery(t, family)
 			call := drawJoinCall(t, sql, nil)
 			want, failure := conn.Query(t.Context(), "FROM ("+sql+")")

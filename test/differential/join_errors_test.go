@@ -77,6 +77,7 @@ func TestJoinsThatCanFail(t *testing.T) {
 				require.Empty(t, want.Difference(got), table+call)
 			case failsAlike:
 				require.Error(t, err, table+call)
+				// If several rows fail, either may come first.
 				require.Contains(t, []string{errorClass(native), "Out of Range Error", "Conversion Error"}, errorClass(err), table+call)
 			}
 		}

@@ -57,7 +57,8 @@ func (q *joinQuery) table() (reference, alias string) {
 func (q *joinQuery) link(alias string) string {
 	template := q.pick("link", "$.# = @.#", "@.# = $.#", "$.# = @.#", "$.# = @.# AND $.# = @.#", "$.# = @.# AND $.# = @.#",
 		"$.# IS NOT DISTINCT FROM @.#", "$.w = @.w", "$.w + 1 = @.w", "$.d = @.w", "upper($.s) = upper(@.s)", "($.w, $.s) = (@.w, ^.s)",
-		"$.# = @.# AND $.w > 1", "$.# = @.# AND $.w < @.w", "$.# = @.# AND @.w <> 1")
+		"$.# = @.# AND $.w > 1", "$.# = @.# AND $.w < @.w", "$.# = @.# AND @.w <> 1",
+		"$.# = @.# AND abs($.w - @.w) <= 1")
 	return strings.ReplaceAll(q.fill(template, q.visible), "$", alias)
 }
 

@@ -66,15 +66,17 @@ func seekingCost(b *band.Band, group, inRange float64) (cost float64) {
 // evaluationCost guesses what it takes to read the operands of an expression and to compute it.
 func evaluationCost(e *expr.Expr) (cost float64) {
 	const readCost, callCost, boxCost, textCost = 2, 1, 8, 50
+	isText := func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Layout >= column.LayoutBytes }
+	isBoxed := func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Boxed() }
 	e.Walk(func(node *expr.Expr) {
 		_, compares := expr.Mirror(node.Name)
 		switch {
 		case node.Kind == expr.Column:
 			cost += readCost
 		case node.Kind != expr.Call:
-		case !compares && slices.ContainsFunc(node.Args, func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Layout >= column.LayoutBytes }):
+		case !compares && slices.ContainsFunc(node.Args, isText):
 			cost += textCost
-		case node.Type.Boxed() || slices.ContainsFunc(node.Args, func(arg *expr.Expr) bool { return arg.Kind != expr.Constant && arg.Type.Boxed() }):
+		case node.Type.Boxed() || slices.ContainsFunc(node.Args, isBoxed):
 			cost += boxCost
 		default:
 			cost += callCost

@@ -47,7 +47,7 @@ func (p *planner) startMultiway(core []*relation.Relation) *draft {
 	d := p.newDraft()
 	tree := chooseTree(p.subJoin(core))
 	d.plan.Multiway, d.plan.Leading = tree, tree.Branches[0].Variable
-	d.untested.Comparisons = slices.DeleteFunc(d.untested.Comparisons, func(c query.Comparison) bool { return slices.Contains(tree.Comparisons, c) })
+	d.untested = d.untested.without(Tests{Comparisons: tree.Comparisons})
 	probes := 1.0
 	if p.Given != nil { // the tree is priced for one probe, and there may be one for each id
 		probes = float64(p.Size(p.Given[0]))
@@ -80,12 +80,18 @@ func (p *planner) startMultiway(core []*relation.Relation) *draft {
 // subJoin returns the join of some relations, which lists the variables that the others need.
 func (p *planner) subJoin(core []*relation.Relation) relation.Reduced {
 	sub := *p.Join
-	sub.Relations, sub.Variables = core, nil
-	isOutside := func(v int) bool { return len(sub.Holders(v)) == 0 }
-	sub.Comparisons = slices.DeleteFunc(slices.Clone(p.Comparisons), func(c query.Comparison) bool { return isOutside(c.Left) || isOutside(c.Right) })
+	sub.Relations, sub.Variables, sub.Comparisons = core, nil, nil
+	var later []query.Comparison
+	for _, c := range p.Comparisons {
+		if len(sub.Holders(c.Left)) > 0 && len(sub.Holders(c.Right)) > 0 {
+			sub.Comparisons = append(sub.Comparisons, c)
+		} else {
+			later = append(later, c)
+		}
+	}
 	for v, variable := range p.Variables {
 		own := *variable
-		comparedLater := slices.ContainsFunc(p.Comparisons, func(c query.Comparison) bool { return c.Involves(v) && !slices.Contains(sub.Comparisons, c) })
+		comparedLater := slices.ContainsFunc(later, func(c query.Comparison) bool { return c.Involves(v) })
 		own.Wanted = own.Wanted || comparedLater || len(sub.Holders(v)) < len(p.Holders(v))
 		sub.Variables = append(sub.Variables, &own)
 	}

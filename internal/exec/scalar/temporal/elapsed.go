@@ -10,9 +10,11 @@ import (
 // elapsed are further ways to measure the time between two moments.
 var elapsed = []kernel.Definition{
 	kernel.Define("date_sub datesub", kernel.Args(column.Varchar, column.Timestamp, column.Timestamp), bindWholeUnits),
-	kernel.Define("day", kernel.Args(column.Interval), kernel.Always(kernel.Total(func(c *kernel.Call, i int) int64 { return intervalOf(c.Word(0, i)).days }))),
+	kernel.Define("day", kernel.Args(column.Interval), kernel.Always(kernel.Total(daysOfInterval))),
 	kernel.Define("- subtract", kernel.Args(column.TimestampTZ, column.TimestampTZ), bindInstantDifference),
 }
+
+func daysOfInterval(c *kernel.Call, i int) int64 { return intervalOf(c.Word(0, i)).days }
 
 // bindWholeUnits counts how often a unit of fixed length fits between two timestamps. Microseconds
 // might be too many for a word.
