@@ -14,6 +14,7 @@ const (
 	Boolean TypeID = 10
 	BigInt  TypeID = 14
 	Varchar TypeID = 25
+	UBigInt TypeID = 31
 	List    TypeID = 101
 )
 

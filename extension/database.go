@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/extension/internal/pins"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/tuning"
@@ -21,6 +22,7 @@ const (
 type database struct {
 	budget mem.Budget
 	plans  planCache
+	pins   *pins.Registry
 	// opened has the *planning of each cabi.Thread that is between open and start.
 	opened sync.Map
 
@@ -28,7 +30,7 @@ type database struct {
 	jobs  map[int64]*job
 }
 
-func newDatabase() *database { return &database{jobs: map[int64]*job{}} }
+func newDatabase() *database { return &database{jobs: map[int64]*job{}, pins: pins.NewRegistry()} }
 
 func (db *database) defineSettings(loader *cabi.Loader) {
 	loader.AddOption(cabi.Option{
@@ -100,8 +102,14 @@ func (db *database) sweep(over func(statement) bool) {
 	}
 }
 
+// sweepBefore is sweep for the earlier statements of a connection.
+func (db *database) sweepBefore(s statement) {
+	db.sweep(func(earlier statement) bool { return earlier.connection == s.connection && earlier.number < s.number })
+}
+
 func (db *database) close() {
 	db.sweep(func(statement) bool { return true })
+	db.pins.Close()
 	db.budget.Close()
 	db.plans.close()
 }

@@ -36,5 +36,6 @@ func Define(loader *cabi.Loader) {
 	db := newDatabase()
 	db.defineSettings(loader)
 	db.defineInternalFunctions(loader)
+	db.definePinFunctions(loader)
 	definePublicFunctions(loader)
 }

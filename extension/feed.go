@@ -129,7 +129,7 @@ func (f *feeder) begin() {
 	var readers []*transfer.Reader
 	for col, t := range f.feed.types {
 		store := transfer.Store{Arena: arena, Heap: f.heap, Scope: &f.execution.scope}
-		if keys.Internable(t) && slices.Contains(f.feed.Plan.Keys(f.feed.index), col) {
+		if keys.Internable(t) && slices.Contains(f.feed.Plan.Keys(f.feed.index), col) && !f.feed.readsPinnedStrings() {
 			store.Heap, store.Dictionary = column.NewHeap(arena, f.input.purpose), f.execution.dictionary
 		}
 		readers = append(readers, transfer.NewReader(t, store))

@@ -2,6 +2,7 @@ package extension
 
 import (
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/extension/internal/pins"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
@@ -28,6 +29,8 @@ type function struct {
 	focus   binder.Focus
 	// takesPattern says that the first argument is a pattern and not SQL.
 	takesPattern bool
+	// stores says that a name comes before the SQL, and that DuckDB runs that as it is.
+	stores bool
 	// nests says that the function may be called inside its own first argument.
 	nests bool
 	// finish turns the plan of the query into the plan of the call, if they differ. native is the query as it was written.
@@ -78,6 +81,12 @@ var functions = []*function{
 		example:     "FROM quiver_verify(" + exampleJoin + ")",
 		options:     allOptions, around: verify,
 	},
+	{
+		name:        "quiver_pin",
+		description: "Runs a query, and keeps its rows in memory under a name for all connections, in the place of any pin of that name",
+		example:     "CALL quiver_pin('roads', 'SELECT src, dst, metres FROM road')",
+		options:     []string{optionParams}, stores: true, around: func(rows, _ string) string { return pins.LoadMacro(rows) },
+	},
 }
 
 // definePublicFunctions leaves every parameter untyped, since DuckDB would bind the arguments twice.
@@ -89,6 +98,9 @@ func definePublicFunctions(loader *cabi.Loader) {
 			source = "pattern"
 		}
 		parameters := []cabi.Parameter{{Name: source, Type: untyped}}
+		if f.stores {
+			parameters = []cabi.Parameter{{Name: "name", Type: untyped}, parameters[0]}
+		}
 		for _, option := range f.options {
 			parameter := cabi.Parameter{Name: option, Type: untyped, Default: null}
 			if autoByDefault(option) {

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/extension/internal/pins"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
@@ -66,7 +67,7 @@ func (in *instance) current() *execution {
 		run := work.NewRun(&in.job.db.budget, 1)
 		run.Profile, run.Thresholds = in.profile, in.thresholds
 		run.Arena.SpillAfter(in.thresholds.Work.PagesBeforeSpill * mem.PageBytes)
-		in.pending = &execution{run: run, dictionary: keys.NewDictionary(run.Arena), inputs: make([]*input, len(in.Inputs))}
+		in.pending = &execution{run: run, dictionary: keys.NewDictionary(run.Arena), inputs: make([]*input, len(in.Inputs)), snapshot: in.job.snapshot.Hold()}
 	}
 	return in.pending
 }
@@ -101,6 +102,8 @@ type execution struct {
 	// scope owns the host's values that boxes refer to.
 	scope  cabi.Scope
 	inputs []*input
+	// snapshot keeps the pins for as long as the run may read them.
+	snapshot *pins.Snapshot
 
 	// life is read-locked by callbacks while they use the run's memory.
 	life   sync.RWMutex
@@ -120,7 +123,11 @@ func (e *execution) use(f func()) bool {
 func (e *execution) close() {
 	e.life.Lock()
 	defer e.life.Unlock()
+	if e.closed {
+		return
+	}
 	e.closed = true
 	e.run.Close()
+	e.snapshot.Release()
 	e.scope.Close()
 }

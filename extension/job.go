@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/quiver-duckdb/quiver/cabi"
+	"github.com/quiver-duckdb/quiver/extension/internal/pins"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
@@ -21,6 +22,8 @@ const roundTimeouts = 120
 type job struct {
 	*planning
 	db *database
+	// snapshot holds the pins that the statement reads.
+	snapshot *pins.Snapshot
 	// holds counts the bound calls and running callbacks that need the job. The database's mutex guards it.
 	holds int
 	// unclaimed gives up the first hold unless a stage, or else the run, takes it over.
@@ -59,6 +62,8 @@ type planning struct {
 	// settings are those that the planner has read, and probes the questions to ask again before a cached plan is used.
 	settings map[string]string
 	probes   []probed
+	// pins are those that the statement had read when the plan entered the cache. They may have been freed since.
+	pins []*pins.Entry
 	// outcome is nil until the plan is complete. Its Query is nil if DuckDB runs the user's own text.
 	outcome *binder.Outcome
 	expiry  *time.Timer
@@ -73,6 +78,7 @@ type planning struct {
 func (db *database) newJob(p *planning) *job {
 	j := &job{
 		planning: p, db: db, holds: 1, started: time.Now(),
+		snapshot: db.pins.Snapshot(pins.Statement{Connection: p.statement.connection, Number: p.statement.number}),
 		starting: make(chan struct{}, 1),
 		rounds:   make(chan *round, 1), answers: make(chan []binder.Answer, 1), closed: make(chan struct{}),
 	}
@@ -105,7 +111,9 @@ func (j *job) Release() {
 		return
 	}
 	close(j.closed)
+	defer j.snapshot.Release()
 	if j.cacheable.Load() && !j.running.Load() {
+		j.pins = j.snapshot.Found()
 		j.db.plans.put(j.planning)
 	} else {
 		j.scope.Close()

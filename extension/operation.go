@@ -79,6 +79,9 @@ func (j *job) Install(installed binder.Operation) *ast.Node {
 	condition := ast.Column(scanAlias, aliveColumn)
 	var fed []*ast.Node
 	for i, input := range installed.Inputs {
+		if input.Pin != nil {
+			continue
+		}
 		alias := "quiver_internal_input" + strconv.Itoa(i)
 		feed := overRows(withProgress(input.Query), feedFunction, j.tokenNode(), number, ast.Integer(int64(i)))
 		feed = feed.WithSelectList(feed.SelectList()[0].As(alias)).WithSample(everything)

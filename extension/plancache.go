@@ -17,7 +17,7 @@ import (
 //   - the statement must be the very next of its database, on the same connection and with the same text,
 //     and the first must not have run; then no other has changed the catalog or a variable;
 //   - the first must have made the request only once, since its names may mean other tables in another place;
-//   - what changes without a statement, which is settings and the columns of files, is asked again.
+//   - what changes without a statement, which is settings, pins and the columns of files, is asked again.
 //
 // A statement that was already under way can still commit another table. The feed then refuses its rows.
 type planCache struct {

@@ -81,6 +81,9 @@ func (r request) equal(other request) bool {
 // call returns the call that the options describe, as yet without its query.
 func (f *function) call(scope *cabi.Scope, options []cabi.Value) binder.Call {
 	call := binder.Call{Focus: f.focus, Algorithm: "auto", MaxEpochs: -1}
+	if f.stores {
+		call.Mode = binder.Native
+	}
 	if len(options) != len(f.options) {
 		refuse()
 	}

@@ -124,6 +124,9 @@ func (s *scan) start() {
 	run := s.execution.run
 	tables := make([]*column.Table, len(s.execution.inputs))
 	for i, input := range s.execution.inputs {
+		if s.instance.Inputs[i].Pin != nil {
+			continue
+		}
 		if input == nil || !input.complete.Load() {
 			fault.Check(errIncomplete)
 		}
@@ -135,7 +138,8 @@ func (s *scan) start() {
 	case <-run.Closing():
 	}
 	run.Check()
-	result, err := s.plan.Start(run, operator.Inputs{Tables: tables, Dictionary: s.execution.dictionary})
+	pinned := s.execution.openPins(s.instance.Inputs, tables)
+	result, err := s.plan.Start(run, operator.Inputs{Tables: tables, Dictionary: s.execution.dictionary, Pins: pinned})
 	fault.Check(err)
 	s.result = result
 }

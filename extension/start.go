@@ -27,9 +27,7 @@ func macroBody(index int, source string, options []string) string {
 // if it comes from the plan cache.
 func (db *database) open(context *cabi.Context, arguments []cabi.Vector) string {
 	r := readRequest(context, arguments)
-	db.sweep(func(earlier statement) bool {
-		return earlier.connection == r.statement.connection && earlier.number < r.statement.number
-	})
+	db.sweepBefore(r.statement)
 	p := db.plans.take(r)
 	if p != nil && !p.keepsSettings(context) {
 		p.scope.Close()
@@ -80,6 +78,9 @@ func (db *database) start(context *cabi.Context, arguments []cabi.Vector) string
 
 // firstRound starts the planner, unless the job has a plan that needs no question to be trusted.
 func (j *job) firstRound(context *cabi.Context) *round {
+	if !j.keepsPins() {
+		j.outcome = nil
+	}
 	if j.outcome != nil && len(j.probes) == 0 {
 		return &round{done: true, outcome: *j.outcome}
 	}

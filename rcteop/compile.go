@@ -36,7 +36,7 @@ func (c *compiler) streams(n algebra.Node, wanted algebra.Set) []pipeline.Stream
 	case *algebra.Scan:
 		return []pipeline.Stream{{Source: c.relationOf(n.Source), Columns: n.Columns}}
 	case *algebra.Filter:
-		return pipeline.Then(below(n.Input), pipeline.Filter(n.Conditions, wanted))
+		return pipeline.Then(c.filterInput(n, wanted), pipeline.Filter(n.Conditions, wanted))
 	case *algebra.Project:
 		return pipeline.Project(below(n.Input), n.Definitions)
 	case *algebra.Join:

@@ -14,7 +14,8 @@ import (
 // invocation owns what lasts from the first epoch of a run to its last, and what its subrecursions share.
 type invocation struct {
 	compiler *compiler
-	inputs   map[algebra.Source]*column.Table
+	// inputs are those that were fed, which the run may change.
+	inputs map[algebra.Source]*column.Table
 	// invariants has the operator of each join whose right side never changes.
 	invariants ownInvariants
 	log        *epochLog
@@ -26,8 +27,10 @@ func newInvocation(run *work.Run, plan *algebra.Plan, maxEpochs int64, inputs op
 	inv.compiler = newCompiler(exec, maxEpochs, inv.invariants)
 	for i, input := range plan.Inputs {
 		table := inputs.Tables[i]
-		inv.inputs[input] = table
-		inv.compiler.relations[input] = &pipeline.Relation{Stored: spread(table, input.Fed), Free: table.Free}
+		if inputs.Pin(i) == nil {
+			inv.inputs[input] = table
+		}
+		inv.compiler.relations[input] = &pipeline.Relation{Stored: spread(table, input.Fed), Pin: spreadPin(inputs.Pin(i), input.Fed), Free: table.Free}
 	}
 	return inv
 }

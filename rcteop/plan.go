@@ -57,7 +57,8 @@ func (p *Plan) Start(run *work.Run, inputs operator.Inputs) (operator.Result, er
 }
 
 func (p *Plan) run(run *work.Run, inputs operator.Inputs, to *result) {
-	plan := optimizer.Refit(p.Algebra, statistics.Of(run, p.Algebra, inputs), run.Thresholds.Rewrite)
+	data := pinnedStatistics{statistics.Of(run, p.Algebra, inputs), run, p.Algebra, inputs}
+	plan := optimizer.Refit(p.Algebra, data, run.Thresholds.Rewrite)
 	for _, rewrite := range plan.Rewrites {
 		run.Profile.Add(work.Measurement{Kind: "rewrite", Name: rewrite})
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/encode"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/output"
@@ -20,9 +21,10 @@ type Prepared struct {
 // Prepare builds a query of the form Rows for probing by the given variables, of which there is at
 // least one. It leaves the inputs as they are, and they must stay so. A row on which one of the query's
 // Conditions fails is returned: the caller may have others that reject it, and must test it again.
-func (q *Query) Prepare(run *work.Run, inputs []*column.Table, dictionary *keys.Dictionary, given []int) (*Prepared, error) {
-	p := &Prepared{dictionary: dictionary}
-	err := fault.Catch(func() { p.plan = q.compile(run, encode.Inputs{Tables: inputs, Dictionary: dictionary}, given) })
+func (q *Query) Prepare(run *work.Run, inputs operator.Inputs, given []int) (*Prepared, error) {
+	p := &Prepared{dictionary: inputs.Dictionary}
+	data := encode.Inputs{Tables: inputs.Tables, Dictionary: inputs.Dictionary, Pins: inputs.Pins}
+	err := fault.Catch(func() { p.plan = q.compile(run, data, given) })
 	if err != nil {
 		return nil, err
 	}

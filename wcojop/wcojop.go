@@ -45,7 +45,7 @@ func (q *Query) Keys(input int) []int {
 
 // Start implements operator.Plan.
 func (q *Query) Start(run *work.Run, inputs operator.Inputs) (result operator.Result, err error) {
-	data := encode.Inputs{Tables: inputs.Tables, Dictionary: inputs.Dictionary, Owned: len(q.Passes) == 0}
+	data := encode.Inputs{Tables: inputs.Tables, Dictionary: inputs.Dictionary, Pins: inputs.Pins, Owned: len(q.Passes) == 0}
 	err = fault.Catch(func() {
 		if len(q.Passes) > 0 {
 			result = q.startPasses(run, data)

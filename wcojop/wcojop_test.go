@@ -315,7 +315,7 @@ func TestAProberEqualsAJoinWithItsRows(t *testing.T) {
 		}
 
 		run := newRun(1, seed)
-		prepared, err := q.Prepare(run, tablesOf(run, inputs), keys.NewDictionary(run.Arena), given)
+		prepared, err := q.Prepare(run, operator.Inputs{Tables: tablesOf(run, inputs), Dictionary: keys.NewDictionary(run.Arena)}, given)
 		require.NoError(t, err)
 		prober := prepared.NewProber()
 		prober.Probe(batchOf(probes, len(given)))

@@ -118,6 +118,9 @@ func HasNullFlags(word int64) bool { return headerOf(word).code != 0 }
 // Interned reports whether a box is the dictionary's. Two such are equal only if their words are.
 func Interned(word int64) bool { return word&internedBit != 0 }
 
+// Uninterned returns a box of some dictionary as another must see it.
+func Uninterned(word int64) int64 { return word &^ internedBit }
+
 // Code returns the number of an interned box.
 func Code(word int64) uint32 { return headerOf(word).code }
 

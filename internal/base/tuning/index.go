@@ -23,6 +23,8 @@ type Index struct {
 	CachedWords int `tuning:"65536,1,65536"`
 	// CachedGroups is the number of groups beyond which an index sorts its rows in two passes.
 	CachedGroups int `tuning:"262144,2,262144"`
+	// ScansPerLookup is how many rows of a pin can be read in the time that it takes to look one up.
+	ScansPerLookup int `tuning:"8,1,8"`
 	// BulkRows is the first piece of a bulk insertion, after which it may look keys up in parallel.
 	BulkRows int `tuning:"16384,1,65536"`
 }

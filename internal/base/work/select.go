@@ -20,7 +20,7 @@ func (r *Run) Select(n int, purpose string, pick func(worker, from int, buffer [
 }
 
 // Gather returns the given rows of values, in memory of the run.
-func Gather[T int32 | int64](r *Run, values []T, rows []int32, purpose string) []T {
+func Gather[T bool | int32 | int64](r *Run, values []T, rows []int32, purpose string) []T {
 	gathered := mem.Raw[T](r.Arena, len(rows), purpose)
 	r.Ranges(len(rows), func(_, from, to int) {
 		part := gathered[from:to]

@@ -45,6 +45,14 @@ func (r *Run) Alone() *Run {
 	return &Run{Arena: r.Arena, Threads: 1, Thresholds: r.Thresholds, life: r.life}
 }
 
+// BuildIn calls build with the same threads and interrupts, but with an arena that outlasts the run. What
+// is built may keep the run that it was given, which never closes afterwards.
+func (r *Run) BuildIn(arena *mem.Arena, build func(*Run)) {
+	lent := &Run{Arena: arena, Threads: r.Threads, Thresholds: r.Thresholds, life: r.life}
+	build(lent)
+	lent.life = &life{stop: make(chan struct{})}
+}
+
 // Check raises an Interrupt error once the run is closing. Long loops call it every millisecond or so.
 func (r *Run) Check() {
 	if r.stopped.Load() {

@@ -4,6 +4,7 @@ package operator
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 )
 
@@ -25,6 +26,8 @@ type Inputs struct {
 	Tables []*column.Table
 	// Dictionary is the run's. The host interns the strings of Keys as they arrive, which stores each once.
 	Dictionary *keys.Dictionary
+	// Pins is nil, or has the pin behind each table that was not fed. Such a table must not be changed.
+	Pins []*pin.Input
 }
 
 // Result is the rows of one run. Its methods are safe for concurrent use.

@@ -28,6 +28,8 @@ type Dictionary struct {
 	arena    *mem.Arena
 	hashMask uint64 // a test clears it, so that all strings collide
 	shards   [shardCount]shard
+	// base is nil, or the dictionary that this one extends.
+	base *Dictionary
 
 	mutex sync.Mutex
 	// reserved is the greatest code that a session may give out.
@@ -76,6 +78,9 @@ func (d *Dictionary) replace(words []int64, add bool) {
 	first := slices.IndexFunc(words, isForeign)
 	if first < 0 {
 		return
+	}
+	for base := d.base; base != nil; base = base.base {
+		base.replaceKnown(words[first:])
 	}
 	s := d.open()
 	defer d.close(s)

@@ -54,6 +54,25 @@ func NewIndex(run *work.Run, keys []column.Vector, known []Extent, rows int, pur
 	return x
 }
 
+// GroupValues is NewIndex for columns of any type.
+func GroupValues(run *work.Run, dictionary *Dictionary, by column.Batch, types []*column.Type, known []Extent, purpose string, payload ...Payload) *Index {
+	tuples := slices.Clone(by.Columns)
+	for i, v := range by.Columns {
+		if Plain(types[i]) {
+			continue
+		}
+		words := mem.Raw[int64](run.Arena, by.Rows, purpose)
+		defer mem.Free(run.Arena, words)
+		run.Ranges(by.Rows, func(_, from, to int) {
+			encoder := NewEncoder(types[i], dictionary)
+			defer encoder.Free()
+			encoder.Encode(v.Slice(from, to), words[from:to])
+		})
+		tuples[i].Words = words
+	}
+	return NewIndex(run, tuples, known, by.Rows, purpose, payload...)
+}
+
 // Free returns the memory.
 func (x *Index) Free(arena *mem.Arena) {
 	mem.Free(arena, x.Starts)

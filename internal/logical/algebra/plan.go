@@ -97,6 +97,18 @@ type Input struct {
 	Fed Set
 	// Single says that the input is known to have at most one row.
 	Single bool
+	// Pinned says that the input is expected to be a pin, which keeps its indexes.
+	Pinned bool
+}
+
+// PinnedScan returns n if it is the scan of a Pinned input, and otherwise nil.
+func PinnedScan(n Node) *Scan {
+	if scan, isScan := n.(*Scan); isScan {
+		if input, isInput := scan.Source.(*Input); isInput && input.Pinned {
+			return scan
+		}
+	}
+	return nil
 }
 
 // Shared is a query that is computed once for all its readers.

@@ -25,7 +25,11 @@ func (o *optimizer) chooseKeys(join *algebra.Join) {
 
 	state, filters := scanOfState(join.Right)
 	inPlace, _ := partition(found, func(eq equality) bool { return state != nil && stableColumn(state, eq.right) })
+	pinned, pinFilters := scanOfPin(join.Right)
+	probes, _ := partition(found, equality.probesPin)
 	switch {
+	case pinned != nil && len(probes) > 0 && !threeValued:
+		join.Right, found, conditions = pinned, probes, slices.Concat(algebra.Conjuncts(pinFilters...), conditions)
 	case len(inPlace) > 0 && (!threeValued || len(filters) == 0 && len(inPlace) == len(found)):
 		join.Right, found, conditions = state, inPlace, slices.Concat(algebra.Conjuncts(filters...), conditions)
 	case threeValued:
@@ -55,17 +59,25 @@ func (o *optimizer) chooseKeys(join *algebra.Join) {
 
 // scanOfState returns the scan of a recurring table, and its filters, if n is no more than that.
 func scanOfState(n algebra.Node) (*algebra.Scan, []*expr.Expr) {
+	if scan, filters := filteredScan(n); scan != nil {
+		if _, isState := scan.Source.(algebra.Recurring); isState {
+			return scan, filters
+		}
+	}
+	return nil, nil
+}
+
+// filteredScan returns a scan and its filters, if n is no more than that.
+func filteredScan(n algebra.Node) (*algebra.Scan, []*expr.Expr) {
 	switch n := n.(type) {
 	case *algebra.Scan:
-		if _, ok := n.Source.(algebra.Recurring); ok {
-			return n, nil
-		}
+		return n, nil
 	case *algebra.Filter:
-		scan, filters := scanOfState(n.Input)
+		scan, filters := filteredScan(n.Input)
 		return scan, slices.Concat(filters, n.Conditions)
 	case *algebra.Project:
 		if len(n.Definitions) == 0 {
-			return scanOfState(n.Input)
+			return filteredScan(n.Input)
 		}
 	}
 	return nil, nil

@@ -11,6 +11,8 @@ import (
 // they do not change, or are small.
 func (r *region) startRank(m *member) int {
 	switch {
+	case r.scansWholePin(m):
+		return -1
 	case len(algebra.ScansOf(m.node, r.plan.Root)) > 0 && len(m.changing) == 0 && !single(m.node):
 		return 2 // the result of the recursion passes through without being stored
 	case len(m.changing) == 0 && single(m.node):

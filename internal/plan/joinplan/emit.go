@@ -63,8 +63,15 @@ func (j *join) scanned(f block.Field) *ast.Node {
 	return ast.Column(scanAlias, graph.ColumnName(slices.Index(j.outputs, f)))
 }
 
+func (j *join) plan() operator.Plan {
+	if seq.All(j.feeds, func(f *graph.Feed) bool { return f.Pin == nil }) {
+		return &j.query
+	}
+	return wcojop.OverPins{Query: &j.query, Scans: seq.Map(j.feeds, func(f *graph.Feed) *wcojop.PinScan { return f.Scan })}
+}
+
 func (j *join) install(name func(output int) string) *ast.Node {
-	operation := binder.Operation{Plan: &j.query, Inputs: append(seq.Map(j.feeds, (*graph.Feed).Input), j.lookups...)}
+	operation := binder.Operation{Plan: j.plan(), Inputs: append(seq.Map(j.feeds, (*graph.Feed).Input), j.lookups...)}
 	add := func(c binder.Column, name string) {
 		c.Name = name
 		operation.Columns = append(operation.Columns, c)
@@ -83,6 +90,9 @@ func (j *join) explain(why string) operator.Note {
 	note := operator.Note{Text: block.Describe(j.Select) + " runs in quiver: " + why, Below: []operator.Note{j.query.Explain()}}
 	add := func(format string, args ...any) {
 		note.Below = append(note.Below, operator.Note{Text: fmt.Sprintf(format, args...)})
+	}
+	if overPins, readsPins := j.plan().(wcojop.OverPins); readsPins {
+		note.Below = append(note.Below, overPins.ExplainPins(j.feeds.Pins())...)
 	}
 	for _, r := range j.DeferredRelations {
 		add("DuckDB joins %s afterwards: quiver cannot test its conditions", r.Name)

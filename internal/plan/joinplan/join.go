@@ -46,6 +46,7 @@ func planJoin(b *block.Block, algorithm wcojop.Algorithm, ordered []block.Field)
 	j.guards = j.Guards(append(seq.Map(j.outputs, block.Field.Value), j.result.FedArguments()...))
 	j.feeds = j.NewFeeds(j.Atoms())
 	j.describeQuery(algorithm, ordered)
+	j.ReadPinsInPlace(j.feeds)
 	return j
 }
 

@@ -126,13 +126,14 @@ func (p *planner) take(s resolve.Select, rank int, leading bool) operator.Note {
 	if leading {
 		options.forced, options.variableOrder = p.call.Mode == binder.Force, p.call.VariableOrder
 	}
-	if !options.forced && len(options.variableOrder) == 0 {
+	options.looksUpPins = !options.forced && p.chooser.LooksUpPins(s.Node)
+	if !options.forced && !options.looksUpPins && len(options.variableOrder) == 0 {
 		p.chooser.Screen(s.Node)
 	}
 	graph.AskRepeats(p.query, s.Node)
 	j, why := p.planSelect(s.Node, options)
 	if !options.forced {
-		p.chooser.Confirm(choice.Plan{Graph: j.Graph, Result: j.result, Outputs: j.outputs, Feeds: j.feeds, Guards: j.guards})
+		p.chooser.Confirm(choice.Plan{Graph: j.Graph, Result: j.result, Outputs: j.outputs, Feeds: j.feeds, Guards: j.guards, LooksUpPins: options.looksUpPins})
 	}
 	j.addPrefilter()
 	j.Replace(j.emit)
@@ -149,7 +150,9 @@ func (p *planner) planSelect(node *ast.Node, options joinOptions) (j *join, why 
 		}
 		order := orderedFields(b, options.variableOrder)
 		why = "mode is force"
-		if !options.forced {
+		if options.looksUpPins {
+			why = choice.FromFewRows
+		} else if !options.forced {
 			declined = fault.Catch(func() { why = p.chooser.Justify(b) })
 			fault.Check(declined)
 		}

@@ -11,6 +11,8 @@ import (
 
 // joinOptions are those of the call's options that apply to one join.
 type joinOptions struct {
+	// looksUpPins says that auto takes the join whatever its shape.
+	looksUpPins   bool
 	forced        bool
 	algorithm     wcojop.Algorithm
 	variableOrder []string

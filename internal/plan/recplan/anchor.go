@@ -1,10 +1,12 @@
 package recplan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/internal/sql/resolve"
 )
 
 // An anchor with more tables is left to DuckDB's join order, and one with more rows to its VALUES.
@@ -14,7 +16,7 @@ const (
 )
 
 // anchorParts returns the step's part for each table of the anchor, and whether the anchor is simple and
-// needs nothing to be fed for it alone: no table, and no column of boxes.
+// needs nothing to be fed for it alone: no table but a pin, and no column of boxes.
 func (r *recursion) anchorParts(anchor *ast.Node) (map[*ast.Node]*part, bool) {
 	tables, shared := r.outermostParts(), map[*ast.Node]*part{}
 	foreign := anchor.Contains(func(n *ast.Node) bool {
@@ -22,6 +24,10 @@ func (r *recursion) anchorParts(anchor *ast.Node) (map[*ast.Node]*part, bool) {
 			return n.IsTable(ast.TableCall) || n.IsTable(ast.TablePivot) || n.IsTable(ast.TableShow) || len(n.ValueRows()) > mostAnchorValues
 		}
 		shared[n] = sameTable(r.resolver, tables, n)
+		if r.resolver.Pinned(n) != nil { // which is never fed
+			shared[n] = cmp.Or(shared[n], &part{node: n, name: resolve.Alias(n), repeats: r.resolver.Repeats(n), rowType: r.resolver.RowType(n)})
+			return false
+		}
 		return shared[n] == nil || slices.ContainsFunc(must(shared[n].rowType()).Columns, func(c binder.Column) bool {
 			return c.Type.Boxed() && mayRead(anchor, c.Name) && !mayRead(r.step(), c.Name)
 		})

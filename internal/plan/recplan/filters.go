@@ -21,7 +21,7 @@ func (l *lowering) filterInputs() {
 	filters := map[*algebra.Scan][]*ast.Node{}
 	var scans []*algebra.Scan
 	l.plan.OfferConditions(func(scan *algebra.Scan, condition *expr.Expr) bool {
-		if _, isInput := scan.Source.(*algebra.Input); !isInput || served[scan] {
+		if _, isInput := scan.Source.(*algebra.Input); !isInput || served[scan] || l.testsOnPin(scan, condition) {
 			return false
 		}
 		filter := l.spellCondition(condition, scan.Columns)

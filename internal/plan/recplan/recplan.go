@@ -189,7 +189,7 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 	}
 	for i, input := range l.plan.Inputs {
 		operation.Inputs = append(operation.Inputs, binder.Input{
-			Name: input.Name, Query: l.rewrite(l.parts[i].feed(input.Fed)), Types: l.parts[i].types(input.Fed),
+			Name: input.Name, Query: l.rewrite(l.parts[i].feed(input.Fed)), Types: l.parts[i].types(input.Fed), Pin: l.pinnedInput(i),
 		})
 	}
 	return operation
@@ -198,7 +198,7 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 // redefine makes the CTE, or its summary, read the result of an operation.
 func (r *recursion) redefine(operation binder.Operation) {
 	query := r.resolver.Host.Install(operation)
-	r.note = operation.Plan.Explain()
+	r.note = explain(operation)
 	if r.summary != nil {
 		r.summaries[r.summary] = query
 		for _, cte := range r.absorbed {

@@ -18,7 +18,7 @@ import (
 func (l *lowering) inputOf(p *part) *algebra.Input {
 	if !slices.Contains(l.parts, p) {
 		l.parts = append(l.parts, p)
-		l.plan.Inputs = append(l.plan.Inputs, &algebra.Input{Name: cmp.Or(p.name, "a subquery"), Single: l.single(p.node)})
+		l.plan.Inputs = append(l.plan.Inputs, &algebra.Input{Name: cmp.Or(p.name, "a subquery"), Single: l.single(p.node), Pinned: l.pinOf(p) != nil})
 	}
 	return l.plan.Inputs[slices.Index(l.parts, p)]
 }

@@ -8,6 +8,7 @@ package binder
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/operator"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
@@ -32,6 +33,10 @@ type Host interface {
 	// Table returns a table reference, with no alias, that has the columns of row type and no rows. In
 	// a bound plan it is a LOGICAL_GET of StubFunction whose last parameter is rowType.ID.
 	Table(rowType *RowType) *ast.Node
+	// HasPins reports whether the database has any pin.
+	HasPins() bool
+	// Pin returns the pin that the statement sees under a name, with its columns, or nil.
+	Pin(name string) (*pin.Pin, *RowType)
 	// Install returns a query node that feeds the inputs, runs the plan and selects its columns.
 	// The planner places it where every input's query can be bound.
 	Install(operation Operation) *ast.Node
@@ -42,6 +47,13 @@ const Source = "\x00"
 
 // StubFunction is the table function behind Host.Table.
 const StubFunction = "quiver_internal_stub"
+
+// PinMacro returns the rows of a pin. In a bound plan it is a LOGICAL_GET of PinFunction whose first
+// parameter is the pin's name.
+const (
+	PinMacro    = "quiver_pinned"
+	PinFunction = "quiver_internal_pinned"
+)
 
 // Question is a query node that DuckDB binds but does not run.
 type Question struct {
@@ -129,6 +141,8 @@ type Input struct {
 	Query *ast.Node
 	// Types are those that the plan expects of the query's first columns. The feed refuses any other.
 	Types []*column.Type
+	// Pin, unless nil, is read in place, and Query is not run.
+	Pin *pin.Input
 }
 
 // Call is one use of a public function.

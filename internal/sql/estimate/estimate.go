@@ -59,6 +59,9 @@ func (e *Estimator) Rows(table *ast.Node) Count {
 		return e.counts[at]
 	}
 	ofText := sync.OnceValues(func() (int64, bool) { return e.resolver.TextRows(table) })
+	if in := e.resolver.Pinned(table); in != nil {
+		return func() (int64, bool) { return int64(in.Rows()), true }
+	}
 	if !e.resolver.IsLeaf(table) || readsText(table) {
 		return ofText
 	}

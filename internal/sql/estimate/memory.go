@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"slices"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
@@ -43,6 +45,7 @@ func (f Feed) rowBytes(spills bool) int64 {
 // CheckMemory refuses an operator whose feeds are too large. With room to spill, that is if they
 // clearly exceed memory and disk together. Without, running out is an error, so it is if they may not fit.
 func (e *Estimator) CheckMemory(feeds []Feed) {
+	feeds = slices.DeleteFunc(feeds, func(f Feed) bool { return e.resolver.Pinned(f.Table) != nil }) // those have their memory
 	room, spills := e.resolver.Host.Capacity()
 	reason := "its inputs do not fit in quiver_memory_limit and temp_directory"
 	if !spills {

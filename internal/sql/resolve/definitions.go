@@ -107,9 +107,10 @@ func hasCTE(query *ast.Node, name string) bool {
 }
 
 // isSelfContained reports whether a name is that of a built-in table function that reads only its
-// arguments and files, and of no macro.
+// arguments and files, or a pin, and of no macro.
 func (s *Resolver) isSelfContained(function catalog.Name) bool {
-	return slices.Contains(selfContained, ast.Fold(function.String())) && len(s.catalog.Namesakes(function)) == 0
+	name := ast.Fold(function.String())
+	return (slices.Contains(selfContained, name) || name == binder.PinMacro) && len(s.catalog.Namesakes(function)) == 0
 }
 
 // callsOpenFunction reports whether a tree calls a table function that may bind SQL of its own.

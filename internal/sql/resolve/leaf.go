@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 )
@@ -21,6 +22,9 @@ type leaf struct {
 	rowType *binder.RowType
 	origin  origin
 	repeats func() error
+	// pin is what the leaf reads, or nil, once pinKnown is set.
+	pin      *pin.Input
+	pinKnown bool
 }
 
 // name is for messages.

@@ -38,12 +38,17 @@ func (s *Resolver) probe() {
 	}
 }
 
-// isNamed reports whether a leaf is spelled like a table or a view.
+// isNamed reports whether a leaf is spelled like a table, a view or a pin.
 func (l *leaf) isNamed() bool {
-	return l.source.IsTable(ast.TableBase) && !IsFile(l.source) && !l.source.ReadsEarlierVersion()
+	return l.source.IsTable(ast.TableBase) && !IsFile(l.source) && !l.source.ReadsEarlierVersion() || callsPinned(l.source)
 }
 
-func (l *leaf) key() string { return strings.Join(l.source.Path(), "\x00") }
+func (l *leaf) key() string {
+	if callsPinned(l.source) {
+		return l.source.String()
+	}
+	return strings.Join(l.source.Path(), "\x00")
+}
 
 func (s *Resolver) askProbe(l *leaf) {
 	l.probed = s.enqueue(binder.RowTypeInPlace, l.probeWithOrigin())
@@ -80,6 +85,9 @@ func (s *Resolver) readLookup() {
 // describeTable gives a leaf its row type and origin if its plan is that of a table with only stored columns
 // of simple types. A view has one more projection.
 func (s *Resolver) describeTable(l *leaf) bool {
+	if callsPinned(l.source) {
+		return s.describePin(l)
+	}
 	plan := s.tablePlans[l.key()]
 	if len(plan.Children()) != 1 || slices.ContainsFunc(plan.PlanExpressions(), func(e *ast.Node) bool { return !e.IsPlanColumn() }) {
 		return false

@@ -159,9 +159,9 @@ func planInstability(plan *ast.Node, stored []string) (cause string) {
 	return cause
 }
 
-// scansFunction reports whether an operator of a plan reads something else than a table or a stub.
+// scansFunction reports whether an operator of a plan reads something else than a table, a pin or a stub.
 func scansFunction(n *ast.Node) bool {
-	return n.IsPlanScan() && n.PlanTable() == "" && bound.FunctionName(n) != binder.StubFunction
+	return n.IsPlanScan() && n.PlanTable() == "" && !slices.Contains([]string{binder.StubFunction, binder.PinFunction}, bound.FunctionName(n))
 }
 
 func mayChange(name, cause string) error {

@@ -10,6 +10,7 @@
 //	repeat.go, files.go      whether an input gives the same rows each time (volatile.go, overload.go)
 //	caller.go, virtual.go    what a stubbed query cannot see: a view's search path, the caller's CTEs, rowid
 //	text.go                  the size of a CSV file
+//	pins.go                  the leaves, CTEs and subqueries that read a pin
 //	views.go                 a view's query in the place of its name (definitions.go)
 package resolve
 
@@ -274,7 +275,7 @@ func (s *Resolver) visitCall(table *ast.Node, sc scope) bool {
 			return false
 		}
 	}
-	if readsOnlyArguments(function) {
+	if readsOnlyArguments(function) || callsPinned(table) {
 		s.addLeaf(table, nil)
 		return true
 	}

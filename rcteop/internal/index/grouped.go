@@ -94,10 +94,14 @@ func (x *Grouped) Prepare(sourceRows int) (inline bool) {
 
 func (x *Grouped) worthScanning(probes int) bool {
 	limits, rows := x.exec.Limits, x.source.Rows().Rows
-	return rows >= limits.LazyRows && probes <= limits.LazyProbes && x.scanner.cost < limits.LazyScans*rows && keys.Plain(x.keys[0].Type)
+	return !x.isPinned() && rows >= limits.LazyRows && probes <= limits.LazyProbes && x.scanner.cost < limits.LazyScans*rows && keys.Plain(x.keys[0].Type)
 }
 
 func (x *Grouped) build(w *pipeline.Worker) {
+	if x.isPinned() {
+		x.sorted = x.fromPin(w.Run)
+		return
+	}
 	rows, start := x.source.Rows(), time.Now()
 	x.sorted = newSorted(w.Run, w.Dictionary, rows, x.keys, x.payloads, x.scanner.extents()...)
 	x.scanner.free(w.Run)

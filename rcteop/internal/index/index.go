@@ -1,6 +1,6 @@
 // Package index finds the rows of a join's right side that a batch of left rows may match.
 //
-//	Grouped   an invariant relation, by equal keys; scanned while the probes are few
+//	Grouped   an invariant relation, by equal keys; scanned while the probes are few, or kept by a pin
 //	KeyedBand the same, and by a range of one column within each key
 //	Growing   a relation that gains rows, by equal keys
 //	Changing  a relation that starts again in each epoch, by equal keys

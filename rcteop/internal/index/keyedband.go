@@ -45,6 +45,12 @@ func (x *KeyedBand) Prepare(sourceRows int) (inline bool) {
 	if inline || x.sorted.ranks != nil {
 		return inline
 	}
+	if x.isPinned() {
+		if x.span == 0 {
+			x.orderInPin()
+		}
+		return false
+	}
 	if x.span == 0 {
 		x.span = x.sorted.spanOfRandomRow()
 	}

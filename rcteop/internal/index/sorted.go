@@ -86,23 +86,11 @@ func (s *sorted) free(arena *mem.Arena) {
 	}
 }
 
-// GroupRows is keys.NewIndex for columns of any type.
+// GroupRows is keys.GroupValues for some columns of a batch.
 func GroupRows(run *work.Run, dictionary *keys.Dictionary, rows *column.Batch, by []Key, known []keys.Extent, payloads ...keys.Payload) *keys.Index {
-	tuples := make([]column.Vector, len(by))
+	values, types := column.Batch{Rows: rows.Rows}, make([]*column.Type, len(by))
 	for i, key := range by {
-		v := rows.Columns[key.Position]
-		tuples[i] = v
-		if keys.Plain(key.Type) {
-			continue
-		}
-		words := mem.Raw[int64](run.Arena, rows.Rows, purpose)
-		defer mem.Free(run.Arena, words)
-		run.Ranges(rows.Rows, func(_, from, to int) {
-			encoder := keys.NewEncoder(key.Type, dictionary)
-			defer encoder.Free()
-			encoder.Encode(v.Slice(from, to), words[from:to])
-		})
-		tuples[i].Words = words
+		values.Columns, types[i] = append(values.Columns, rows.Columns[key.Position]), key.Type
 	}
-	return keys.NewIndex(run, tuples, known, rows.Rows, purpose, payloads...)
+	return keys.GroupValues(run, dictionary, values, types, known, purpose, payloads...)
 }

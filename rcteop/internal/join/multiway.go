@@ -5,6 +5,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/exec/operator"
 	"github.com/quiver-duckdb/quiver/internal/logical/algebra"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/index"
 	"github.com/quiver-duckdb/quiver/rcteop/internal/pipeline"
@@ -77,15 +78,16 @@ func (m *multiway) prepare(int) (inline bool) {
 	if m.prepared != nil {
 		return false
 	}
+	inputs := operator.Inputs{Tables: m.inputs, Dictionary: m.exec.Dictionary}
 	for i, source := range m.sources {
-		m.inputs[i].Batch = *source.Rows()
+		m.inputs[i].Batch, inputs.Pins = *source.Rows(), append(inputs.Pins, source.Pin)
 	}
 	var given []int
 	for _, term := range m.Given {
 		given = append(given, term.Variable)
 	}
 	var err error
-	m.prepared, err = m.query.Prepare(m.exec.Run, m.inputs, m.exec.Dictionary, given)
+	m.prepared, err = m.query.Prepare(m.exec.Run, inputs, given)
 	fault.Check(err)
 	m.exec.Worker(0).Counters[pipeline.InvariantBuilds]++
 	return false

@@ -1,6 +1,9 @@
 package pipeline
 
-import "github.com/quiver-duckdb/quiver/internal/base/column"
+import (
+	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
+)
 
 // Receiver takes rows as they are found.
 type Receiver interface {
@@ -24,6 +27,8 @@ type Relation struct {
 	StreamColumns []int
 	// Ordered says that the order of the rows matters.
 	Ordered bool
+	// Pin, unless nil, has the rows, with each column at its position.
+	Pin *pin.Input
 	// Free, unless nil, returns the memory of the rows once no Readers are left.
 	Free    func()
 	Readers int

@@ -8,6 +8,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
@@ -17,6 +18,8 @@ import (
 type Inputs struct {
 	Tables     []*column.Table
 	Dictionary *keys.Dictionary
+	// Pins is nil, or has the pin behind each table that has all the rows of one.
+	Pins []*pin.Input
 	// Owned lets the columns that only hold keys be freed once they have ids.
 	Owned bool
 }
@@ -41,11 +44,13 @@ type encoder struct {
 	classes   []class
 	ids       map[inputColumn][]int32
 	hasNulls  map[inputColumn]bool
+	pinned    relation.Pinned
 }
 
 // Encode returns a query together with its data. The given variables will be set by each probe.
 func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation.Join {
 	e := &encoder{Inputs: inputs, run: run, query: *q, given: given, ids: map[inputColumn][]int32{}, hasNulls: map[inputColumn]bool{}}
+	e.pinned = relation.Pinned{}
 	e.query.Atoms, e.query.Operands, e.query.Aggregates = slices.Clone(q.Atoms), slices.Clone(q.Operands), slices.Clone(q.Aggregates)
 	distinct := e.listDistinctArguments()
 	e.comparisonsToConditions()
@@ -58,7 +63,7 @@ func Encode(run *work.Run, q *query.Query, inputs Inputs, given []int) *relation
 		Run: run, Form: q.Form, Algorithm: q.Algorithm, Given: given, Order: q.Order, Variables: e.variables,
 		Outputs: e.columns(e.query.Outputs), Operands: e.columns(e.query.Operands), Aggregates: e.query.Aggregates,
 		Distinct: distinct, RankedWithin: q.Prefilter.RanksWithin(),
-		Relations: e.filteredRelations(), Conditions: slices.Clone(e.query.Conditions),
+		Pinned: e.pinned, Relations: e.filteredRelations(), Conditions: slices.Clone(e.query.Conditions),
 	}
 	j.Comparisons = unsettled(e.query.Comparisons, j.Relations)
 	j.ForgetUnread()
@@ -108,15 +113,12 @@ func (e *encoder) assignIDs() {
 		for i, c := range members.columns {
 			values[i] = e.valuesOf(c)
 		}
-		for i, ids := range members.domain.Encode(e.run, e.Dictionary, values) {
+		for i, ids := range e.encodeClass(members, values) {
 			c := members.columns[i]
 			e.ids[c], e.hasNulls[c] = ids, len(values[i].Nulls) > 0
 			if e.Owned && !stillRead[c] {
 				e.Tables[c.input].FreeColumn(c.column)
 			}
-		}
-		if e.given == nil {
-			members.domain.FreeTable()
 		}
 	}
 }

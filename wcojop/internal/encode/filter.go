@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/tuple"
@@ -31,7 +32,7 @@ func (e *encoder) filteredRelations() []*relation.Relation {
 		filters := e.filtersOf(atom, implied)
 		key := fmt.Sprint(atom.Input, filters)
 		if _, known := selections[key]; !known {
-			selections[key] = e.selectRows(atom.Input, filters)
+			selections[key] = e.selectOrReuse(atom.Input, filters)
 		}
 		relations[index] = e.newRelation(index)
 		if s := selections[key]; s != nil {
@@ -118,11 +119,11 @@ func (e *encoder) filtersOf(atom query.Atom, implied map[query.Comparison]bool) 
 }
 
 // selectRows returns the rows of an input that pass the filters, or nil if all do.
-func (e *encoder) selectRows(input int, filters []filter) *relation.Selection {
+func (e *encoder) selectRows(run *work.Run, input int, filters []filter) *relation.Selection {
 	if len(filters) == 0 {
 		return nil
 	}
-	rows := e.run.Select(e.Tables[input].Rows, relation.Purpose, func(_, from int, rows []int32) int {
+	rows := run.Select(e.Tables[input].Rows, relation.Purpose, func(_, from int, rows []int32) int {
 		tuple.CountFrom(rows, from)
 		for _, f := range filters {
 			left := inputColumn{input, f.left}
@@ -131,7 +132,7 @@ func (e *encoder) selectRows(input int, filters []filter) *relation.Selection {
 		return len(rows)
 	})
 	if len(rows) == e.Tables[input].Rows {
-		mem.Free(e.run.Arena, rows)
+		mem.Free(run.Arena, rows)
 		return nil
 	}
 	return relation.NewSelection(rows)

@@ -3,6 +3,7 @@ package relation
 import (
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 )
 
 // Degrees are the statistics of a column of ids.
@@ -45,7 +46,9 @@ func (s *Statistics) Update(j *Join) {
 			if s.degrees[key] == nil {
 				d := new(Degrees)
 				s.degrees[key], rows = d, rows+len(ids)
-				jobs = append(jobs, func() { d.count(j.Run, ids, key.domain.Size) })
+				jobs = append(jobs, func() {
+					*d = Derive(j.Run, j.Pinned, pin.Auxiliary, "degrees", [][]int32{ids}, func(run *work.Run) Degrees { return countDegrees(run, ids, key.domain.Size) })
+				})
 			}
 		}
 	}
@@ -57,7 +60,7 @@ func (s *Statistics) DegreesOf(r *Relation, variable int) *Degrees {
 	return s.degrees[degreesKey{Identify(r.ColumnOf(variable)), s.variables[variable].Domain}]
 }
 
-func (d *Degrees) count(run *work.Run, ids []int32, size int) {
+func countDegrees(run *work.Run, ids []int32, size int) Degrees {
 	of := mem.Make[int32](run.Arena, size, "the statistics of a join input")
 	for from := 0; from < len(ids); from += run.MorselRows() {
 		run.Check()
@@ -69,8 +72,9 @@ func (d *Degrees) count(run *work.Run, ids []int32, size int) {
 	for _, degree := range of {
 		distinct += int(min(degree, 1))
 	}
-	*d = Degrees{Of: of, Rows: len(ids), Distinct: distinct, Sample: make([]int32, min(sampleRows, len(ids)))}
+	d := Degrees{Of: of, Rows: len(ids), Distinct: distinct, Sample: make([]int32, min(sampleRows, len(ids)))}
 	for i := range d.Sample {
 		d.Sample[i] = ids[(2*i+1)*len(ids)/(2*len(d.Sample))]
 	}
+	return d
 }

@@ -30,6 +30,7 @@ type Join struct {
 
 	Variables []*Variable
 	Relations []*Relation
+	Pinned    Pinned
 	// Comparisons are those that no single relation settles.
 	Comparisons []query.Comparison
 	// Conditions are expressions over Operands that the rows must meet.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/hashtrie"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/index/trie"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 )
@@ -39,7 +40,7 @@ func (c *compiler) buildIndexes() {
 	c.Run.EachIf(!large, len(indexes), func(_, i int) {
 		x, start := indexes[i], time.Now()
 		if c.sortedTries() {
-			x.Trie = trie.NewSorted(c.Run, x.columns, x.withRows)
+			x.Trie = c.sortedTrie(x)
 		} else {
 			x.Trie = hashtrie.New(c.Run, x.columns)
 		}
@@ -50,4 +51,14 @@ func (c *compiler) buildIndexes() {
 			Kind: "index", Name: x.name, Detail: c.tree.Algorithm.String(), Rows: int64(x.degrees.Rows), Time: time.Since(start),
 		})
 	})
+}
+
+// sortedTrie builds the trie of an index, or takes it from the pin that keeps its columns.
+func (c *compiler) sortedTrie(x *index) *trie.Sorted {
+	columns := make([][]int32, len(x.columns))
+	for i, level := range x.columns {
+		columns[i] = level.IDs
+	}
+	build := func(run *work.Run) *trie.Sorted { return trie.NewSorted(run, x.columns, x.withRows) }
+	return relation.Derive(c.Run, c.Pinned, pin.Trie, fmt.Sprint("with rows ", x.withRows), columns, build)
 }

@@ -86,12 +86,16 @@ type Plan struct {
 	Outputs []block.Field
 	Feeds   graph.Feeds
 	Guards  []graph.Guard
+	// LooksUpPins is what the Chooser has said of the join.
+	LooksUpPins bool
 }
 
 // Confirm declines a join that has turned out to gain nothing, to risk an error, or not to fit in memory.
 func (chooser *Chooser) Confirm(plan Plan) {
 	c := candidate{plan.Graph, chooser}
-	c.checkShapeOrBand(c.lists(plan.Result, plan.Outputs))
+	if !plan.readsOnlyWhatItReaches() {
+		c.checkShapeOrBand(c.lists(plan.Result, plan.Outputs))
+	}
 	tested := slices.Clone(c.Residuals)
 	for _, r := range c.Atoms() {
 		tested = append(tested, c.On[r]...)

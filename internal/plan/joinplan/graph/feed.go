@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
+	"github.com/quiver-duckdb/quiver/internal/exec/pin"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
+	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
 // Feed is one input of the operator: the rows of a table that pass its filters, for all the
@@ -18,6 +20,9 @@ type Feed struct {
 	Relations []*block.Relation
 	// Columns are values of the first relation.
 	Columns []block.Value
+	// Pin and Scan are nil unless the operator reads a pin in the place of the feed.
+	Pin  *pin.Input
+	Scan *wcojop.PinScan
 
 	graph *Graph
 }
@@ -112,5 +117,5 @@ func (f *Feed) Input() binder.Input {
 		name = table.Name() + " (" + name + ")"
 	}
 	types := seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })
-	return binder.Input{Name: name, Query: f.Rows(), Types: types}
+	return binder.Input{Name: name, Query: f.Rows(), Types: types, Pin: f.Pin}
 }
