@@ -15,7 +15,7 @@ import (
 
 const (
 	memoryLimitSetting = "quiver_memory_limit"
-	thresholdsSetting  = "quiver_debug_thresholds"
+	thresholdsSetting  = tuning.Setting
 )
 
 // database is what the calls on one DuckDB instance share.

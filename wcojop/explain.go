@@ -18,8 +18,8 @@ func (q *Query) Explain() operator.Note {
 	relations, variables := operator.Note{Text: "relations"}, operator.Note{Text: "variables"}
 	for _, atom := range q.Atoms {
 		role := [...]string{Semi: ", semi join", Anti: ", anti join", Optional: ", left join"}[atom.Role]
-		if len(atom.On) > 0 {
-			role += " with " + english.Plural(len(atom.On), "further condition", "")
+		for _, condition := range atom.On {
+			role += ", if " + q.describeCondition(condition)
 		}
 		relations.Below = append(relations.Below, operator.Note{Text: fmt.Sprintf("%s: input %d%s", atom.Name, atom.Input+1, role)})
 	}
@@ -34,7 +34,7 @@ func (q *Query) Explain() operator.Note {
 		add("condition: %s %s %s", q.Variables[c.Left], c.Operator, q.Variables[c.Right])
 	}
 	for _, condition := range q.Conditions {
-		add("condition on %s: tested as soon as they are joined, or sought as a band", q.describeAtomsOf(condition))
+		add("condition: %s", q.describeCondition(condition))
 	}
 	var order []string
 	for _, v := range q.Order {
@@ -54,14 +54,11 @@ func (q *Query) Explain() operator.Note {
 	return note
 }
 
-func (q *Query) describeAtomsOf(condition *expr.Expr) string {
-	var names []string
-	for index, atom := range q.Atoms {
-		if slices.ContainsFunc(condition.Columns(), func(operand int) bool { return q.Operands[operand].Atom == index }) {
-			names = append(names, atom.Name)
-		}
+func (q *Query) describeCondition(condition *expr.Expr) string {
+	if len(q.OperandNames) < len(q.Operands) {
+		return condition.String()
 	}
-	return english.WordSeries(names, "and")
+	return condition.Format(func(operand int) string { return q.OperandNames[operand] })
 }
 
 func (q *Query) describeVariable(v int) string {

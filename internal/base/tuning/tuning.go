@@ -24,6 +24,7 @@ type Thresholds struct {
 	Recursion  Recursion
 	Rewrite    Rewrite
 	Expression Expression
+	Plan       Plan
 }
 
 // Default returns the thresholds that users get. All callers share the value.

@@ -24,7 +24,7 @@ const tables = `
 // TestPlans holds what auto makes of each query in testdata against the plan that follows it there.
 func TestPlans(t *testing.T) {
 	const separator = "\n----\n"
-	db := hosttest.Open(t, tables)
+	db := hosttest.Open(t, tables, "SET threads = 1")
 	paths, err := filepath.Glob("testdata/*.plan")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)

@@ -93,5 +93,12 @@ func (j *join) column(v block.Value) wcojop.Output {
 
 // overOperands returns an expression as it reads the query's operands, to which it adds its fields.
 func (j *join) overOperands(e typing.Expression) *expr.Expr {
-	return e.Expr.Remap(func(at int) int { return seq.Add(&j.query.Operands, j.column(e.Fields[at].Value())) })
+	return e.Expr.Remap(func(at int) int {
+		value := e.Fields[at].Value()
+		operand := seq.Add(&j.query.Operands, j.column(value))
+		if operand == len(j.query.OperandNames) {
+			j.query.OperandNames = append(j.query.OperandNames, j.describeValue(value))
+		}
+		return operand
+	})
 }

@@ -36,6 +36,9 @@ func (r *recursion) askLeaves() {
 		}
 		return true
 	}
+	if r.call.Mode == binder.Auto {
+		r.estimates.AskSizes(r.cte.Query().Left())
+	}
 	r.walk(r.step(), ask)
 	if reader := r.readerOf(r.cte.Uses[0]); reduces(reader) {
 		r.walk(reader.WithCTEs(), ask)

@@ -26,6 +26,19 @@ func (l *lowering) pinnedInput(input int) *pin.Input {
 	return nil
 }
 
+// looksUpOnlyPins reports whether the step reads pins, and nothing but the anchor is fed.
+func (l *lowering) looksUpOnlyPins() (pinned bool) {
+	for i, input := range l.plan.Inputs {
+		switch inStep := len(algebra.ScansOf(l.plan.Root.Step.Node, input)) > 0; {
+		case l.pinOf(l.parts[i]) != nil:
+			pinned = pinned || inStep
+		case inStep || len(algebra.ScansOf(l.plan.Root.Anchor.Node, input)) == 0:
+			return false
+		}
+	}
+	return pinned
+}
+
 // testsOnPin reports whether the plan keeps a condition on a pin, so that the pin need not be fed.
 func (l *lowering) testsOnPin(scan *algebra.Scan, condition *expr.Expr) bool {
 	return algebra.PinnedScan(scan) != nil && condition.Check(l.resolver.Host.Setting) == nil

@@ -50,6 +50,8 @@ type recursion struct {
 	// stubbed is the plan and the row type of the CTE, or of its summary.
 	stubbed resolve.Future[binder.Answer]
 
+	// reason is why auto gives it to quiver.
+	reason   string
 	note     operator.Note
 	warnings []string
 	// err is why the CTE stays in DuckDB.
@@ -100,7 +102,7 @@ func (p *planner) start() []*recursion {
 			all = append(all, &recursion{planner: p, cte: cte})
 		}
 	}
-	for _, phase := range []func(*recursion){(*recursion).askLeaves, (*recursion).chooseScopes, (*recursion).askParts, (*recursion).askPlan} {
+	for _, phase := range []func(*recursion){(*recursion).screen, (*recursion).askLeaves, (*recursion).chooseScopes, (*recursion).askParts, (*recursion).askPlan} {
 		for _, r := range all {
 			r.try(phase)
 		}
@@ -176,6 +178,7 @@ func (r *recursion) install() {
 	fault.Check(l.plan.Check(r.resolver.Host.Setting))
 	if r.call.Mode == binder.Auto {
 		l.checkMemory()
+		r.reason = l.justify()
 	}
 	r.redefine(l.operation(rowType.Columns))
 }
@@ -199,6 +202,9 @@ func (l *lowering) operation(columns []binder.Column) binder.Operation {
 func (r *recursion) redefine(operation binder.Operation) {
 	query := r.resolver.Host.Install(operation)
 	r.note = explain(operation)
+	if r.reason != "" {
+		r.note.Below = append(r.note.Below, operator.Note{Text: "runs in quiver: " + r.reason})
+	}
 	if r.summary != nil {
 		r.summaries[r.summary] = query
 		for _, cte := range r.absorbed {

@@ -163,6 +163,15 @@ func Positional(index int) *Node {
 	return expression(ClassPositional, ClassPositional, Member{"index", Number(index)})
 }
 
+// Position returns the index of a Positional, or 0 for any other node.
+func (n *Node) Position() int {
+	if n.Class() != ClassPositional {
+		return 0
+	}
+	index, _ := strconv.Atoi(n.Text("index"))
+	return index
+}
+
 // Star returns *.
 func Star() *Node { return expression(ClassStar, ClassStar) }
 

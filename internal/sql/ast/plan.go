@@ -1,5 +1,7 @@
 package ast
 
+import "strconv"
+
 // A bound plan, as json_serialize_plan gives it, is a tree of the same nodes. Package bound decodes
 // it in full; these accessors serve those who only look for one thing in it.
 
@@ -41,6 +43,12 @@ func (n *Node) PlanSamplesWithoutSeed() bool {
 
 // IsPlanColumn reports whether a bound expression is a plain column.
 func (n *Node) IsPlanColumn() bool { return n.Type() == "BOUND_REF" }
+
+// PlanColumn returns the position of a plain column in the rows below its operator.
+func (n *Node) PlanColumn() int {
+	position, _ := strconv.Atoi(n.Text("index")) // 0 is left out
+	return position
+}
 
 // PlanTablePath returns the full name of the table that a scan reads.
 func (n *Node) PlanTablePath() []string { return n.Get("function_data").Path() }

@@ -132,6 +132,12 @@ func (n *Node) WithDistinct() *Node {
 	return n.withModifier(Object(Member{"type", Text(ModifierDistinct)}))
 }
 
+// Limit returns the expression of a query's LIMIT, or nil.
+func (n *Node) Limit() *Node { return n.Modifier(ModifierLimit).Get("limit") }
+
+// Offset returns the expression of a query's OFFSET, or nil.
+func (n *Node) Offset() *Node { return n.Modifier(ModifierLimit).Get("offset") }
+
 // WithLimit returns the query with LIMIT rows.
 func (n *Node) WithLimit(rows int64) *Node {
 	return n.withModifier(Object(Member{"type", Text(ModifierLimit)}, Member{"limit", Integer(rows)}))

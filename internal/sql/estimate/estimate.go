@@ -2,8 +2,14 @@
 // its inputs are. The answers guide auto, and never bear on a result.
 //
 // A serialized plan carries no estimates, but the optimizer's choices show them: it folds the
-// count(*) of a table or a Parquet file into a constant, and it puts the smaller side of a cross
-// product on the right.
+// count(*), min and max of a table or a Parquet file into constants, and it puts the smaller side of a
+// cross product on the right.
+//
+//	estimate.go      the questions, which share rounds
+//	statistic.go     ranges and numbers of distinct values
+//	view.go          estimates from what is known so far, and when to ask for more
+//	lineage.go       subqueries and CTEs; selectivity.go estimates their filters
+//	memory.go        inputs that are too large
 package estimate
 
 import (
@@ -33,8 +39,14 @@ type Estimator struct {
 	resolver *resolve.Resolver
 	tables   []*ast.Node
 	counts   []Count
+	ofText   map[*ast.Node]Count
 	parts    []*part
 	sent     int
+
+	statistics []*statistic
+	// sized holds the nodes that AskSizes has seen, and restrictions the results of timesRestricted.
+	sized        map[*ast.Node]bool
+	restrictions map[string]int
 }
 
 // part is a SELECT of one number. Its plan is nil if DuckDB cannot give it.
@@ -47,7 +59,7 @@ type part struct {
 
 // New returns an Estimator whose questions share the resolver's rounds.
 func New(s *resolve.Resolver) *Estimator {
-	e := &Estimator{resolver: s}
+	e := &Estimator{resolver: s, ofText: map[*ast.Node]Count{}, sized: map[*ast.Node]bool{}, restrictions: map[string]int{}}
 	s.BeforeEachRound(e.send)
 	return e
 }
@@ -55,21 +67,36 @@ func New(s *resolve.Resolver) *Estimator {
 // Rows asks for the size of a table reference. It is known for a table, a Parquet file, and a view
 // that only picks columns of those, and roughly for CSV.
 func (e *Estimator) Rows(table *ast.Node) Count {
+	exact := e.exactRows(table)
+	return func() (int64, bool) {
+		if rows, known := exact(); known {
+			return rows, true
+		}
+		return e.textRows(table)
+	}
+}
+
+// textRows estimates the rows of a CSV or JSON file, once for each table reference.
+func (e *Estimator) textRows(table *ast.Node) (int64, bool) {
+	if e.ofText[table] == nil {
+		e.ofText[table] = sync.OnceValues(func() (int64, bool) { return e.resolver.TextRows(table) })
+	}
+	return e.ofText[table]()
+}
+
+// exactRows is known only for a table that has statistics.
+func (e *Estimator) exactRows(table *ast.Node) Count {
 	if at := slices.IndexFunc(e.tables, func(other *ast.Node) bool { return e.resolver.SameSource(table, other) }); at >= 0 {
 		return e.counts[at]
 	}
-	ofText := sync.OnceValues(func() (int64, bool) { return e.resolver.TextRows(table) })
 	if in := e.resolver.Pinned(table); in != nil {
 		return func() (int64, bool) { return int64(in.Rows()), true }
 	}
 	if !e.resolver.IsLeaf(table) || readsText(table) {
-		return ofText
+		return func() (int64, bool) { return 0, false }
 	}
 	plan := e.optimize(ast.Select(table.Bare(), ast.Builtin("count_star")), true)
 	count := func() (int64, bool) {
-		if plan() == nil {
-			return ofText()
-		}
 		folded, _ := resolve.FoldedCount(plan())
 		rows, err := strconv.ParseInt(folded, 10, 64)
 		return rows, err == nil
@@ -186,9 +213,13 @@ func (e *Estimator) askAlone(wanted *part, parts []*part) *ast.Node {
 }
 
 // find returns the first node of a type, or nil.
-func find(plan *ast.Node, typ string) (found *ast.Node) {
+func find(plan *ast.Node, typ string) *ast.Node {
+	return findFunc(plan, func(n *ast.Node) bool { return n.Type() == typ })
+}
+
+func findFunc(plan *ast.Node, test func(*ast.Node) bool) (found *ast.Node) {
 	plan.Walk(func(n *ast.Node) bool {
-		if found == nil && n.Type() == typ {
+		if found == nil && test(n) {
 			found = n
 		}
 		return found == nil

@@ -15,6 +15,8 @@ type Query struct {
 	// Operands are the columns that expressions read: column i of an expression is Operands[i].
 	// Expressions raise errors on rows of the join only, so they fail only where DuckDB's would.
 	Operands []Output
+	// OperandNames are for explanations, and may be left out.
+	OperandNames []string
 	// Conditions must all hold for a row. They are tested in any order, but one that fails raises its
 	// error only on a row that no other rejects.
 	Conditions []*expr.Expr

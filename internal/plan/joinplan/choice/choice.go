@@ -1,11 +1,10 @@
 // Package choice decides which joins the mode auto gives to quiver.
 //
-// The operator wins where a binary plan builds more rows than it needs: in a cycle, and under an
-// aggregate over a many-to-many join, and among the pairs that a band rejects (band.go). A join is
-// judged three times, so that most are declined early:
+// It describes a join by estimates, and package cost compares the engines. A join is judged three times,
+// so that most are declined early:
 //
 //	Screen    from the text, before DuckDB is asked anything (screen.go)
-//	Justify   from a sketch of the join and DuckDB's estimates (growth.go, selective.go, eager.go, listing.go)
+//	Justify   from a sketch of the join (describe.go, keys.go, conditions.go, demand.go, eager.go)
 //	Confirm   from the finished plan (errors.go)
 //
 // Each declines by raising an Unsupported fault with the reason. Package normalize asks beforehand
@@ -17,6 +16,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
+	"github.com/quiver-duckdb/quiver/internal/plan/cost"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/graph"
@@ -25,12 +25,10 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/estimate"
+	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
-const (
-	listsAcyclic = "it has no cycle and all its rows are wanted, so a binary plan wastes nothing"
-	noGrowth     = "it only filters one table by others"
-)
+const onlyFilters = "it only filters one table by others"
 
 // Chooser judges the joins of one query.
 type Chooser struct {
@@ -50,33 +48,38 @@ type candidate struct {
 	*Chooser
 }
 
-// Justify returns why quiver should run the join of a block.
-func (chooser *Chooser) Justify(b *block.Block) string {
-	c := candidate{graph.Sketch(b), chooser}
-	if pair := c.checkShapeOrBand(c.mayList()); pair != nil {
-		c.checkOuterColumns()
-		c.checkBandSavesPairs(pair)
-		return "it seeks a band among many pairs of rows"
+func (chooser *Chooser) sketch(b *block.Block) candidate {
+	for _, r := range b.Relations {
+		chooser.estimates.AskSizes(r.Table)
 	}
-	return c.justifyByEstimates(b.Select)
+	return candidate{graph.Sketch(b), chooser}
 }
 
-// justifyByEstimates takes the SELECT that has the aggregates of the join, if there are any.
-func (c candidate) justifyByEstimates(aggregating *ast.Node) string {
-	c.checkOuterColumns()
-	for _, r := range c.Multipliers() {
-		c.askRows(r.Table) // in one round
+// Justify returns why quiver should run the join of a block.
+func (chooser *Chooser) Justify(b *block.Block) string {
+	c := chooser.sketch(b)
+	return c.judge(c.guessDemand(), b.Select)
+}
+
+// judge returns the comparison of the engines, or declines with it. It takes the SELECT that has the
+// aggregates of the join, if there are any.
+func (c candidate) judge(d demand, aggregating *ast.Node) string {
+	c.checkShape()
+	comparison := c.compare(d)
+	if comparison.Take && c.preaggregates(aggregating) {
+		d.preaggregated = true
+		comparison = c.compare(d)
 	}
-	c.checkStartsFromOneValue()
-	c.checkEagerAggregation(aggregating)
-	if !c.joinsItself() {
-		c.checkGrowth()
+	if !comparison.Take {
+		fault.Refuse("%s", comparison)
 	}
-	c.checkSelectivity()
-	if c.Cyclic() {
-		return "it has a cycle"
-	}
-	return "it aggregates a many-to-many join"
+	return comparison.String()
+}
+
+func (c candidate) compare(d demand) cost.Comparison {
+	machine := cost.MachineOf(c.Resolver.Host.Setting)
+	view := c.estimates.Settle(func(view *estimate.View) bool { return c.describe(d, view).Compare(machine).Take })
+	return c.describe(d, view).Compare(machine)
 }
 
 // Plan is what Confirm needs to know of a planned join.
@@ -94,13 +97,13 @@ type Plan struct {
 func (chooser *Chooser) Confirm(plan Plan) {
 	c := candidate{plan.Graph, chooser}
 	if !plan.readsOnlyWhatItReaches() {
-		c.checkShapeOrBand(c.lists(plan.Result, plan.Outputs))
+		c.checkShape()
+		leavesMoreToDuckDB := !c.Complete() || plan.Result.Form == wcojop.Partial || plan.Result.Form == wcojop.Rows && plan.Result.FinishedByDuckDB
+		if leavesMoreToDuckDB || plan.LooksUpPins {
+			c.judge(c.plannedDemand(plan), c.Select)
+		}
 	}
-	tested := slices.Clone(c.Residuals)
-	for _, r := range c.Atoms() {
-		tested = append(tested, c.On[r]...)
-	}
-	residuals := seq.Map(tested, func(residual *typing.Condition) typing.Expression { return residual.Bound })
+	residuals := seq.Map(c.tested(), func(residual *typing.Condition) typing.Expression { return residual.Bound })
 	c.checkNeedlessErrors(append(residuals, plan.Result.Expressions()...), len(plan.Guards) > 0)
 	c.estimates.CheckMemory(seq.Map(plan.Feeds, c.describeFeed))
 }
@@ -109,40 +112,24 @@ func (c candidate) describeFeed(f *graph.Feed) estimate.Feed {
 	r := f.Relations[0]
 	feed := estimate.Feed{Table: r.Table, Types: seq.Map(f.Columns, func(v block.Value) *column.Type { return v.Type })}
 	if _, known := c.estimates.Rows(r.Table)(); !known || len(c.Filters[r]) > 0 {
-		feed.Query = c.filteredScan(r)
+		plain := seq.Filter(c.Filters[r], func(filter block.Value) bool { return !filter.Node.Contains((*ast.Node).IsQuery) })
+		feed.Query = ast.Select(r.Table.As(r.Alias()), ast.Integer(1)).WithWhere(seq.Map(plain, block.Value.OrNull)...)
 	}
 	return feed
 }
 
-// checkShapeOrBand is checkShape, but spares a join in which a band is sought, and then returns its two relations.
-func (c candidate) checkShapeOrBand(lists bool) (pair []*block.Relation) {
-	declined := fault.Catch(func() { c.checkShape(lists) })
-	if fault.ClassOf(declined) == fault.NotImplemented {
-		pair = c.soughtPair(lists)
-	}
-	if pair == nil {
-		fault.Check(declined)
-	}
-	return pair
-}
-
-// checkShape declines a join that gains nothing whatever its data. With lists, all its rows are wanted.
-func (c candidate) checkShape(lists bool) {
+// checkShape declines a join that gains nothing whatever its data.
+func (c candidate) checkShape() {
 	multipliers := c.Multipliers()
 	otherConditions := len(c.Comparisons) + len(c.Residuals) + len(c.DeferredConditions) + len(c.DeferredRelations) + len(c.Unresolved)
 	otherConditions += len(c.Select.Having().Conjuncts()) // which DuckDB may turn into a join condition
+	seeksBand := slices.ContainsFunc(c.conditions(), func(condition *ast.Node) bool { return c.soughtLimits(condition) > 0 })
 	switch {
-	case len(multipliers) < 2:
-		fault.Refuse(noGrowth)
-	case len(c.Reach(multipliers[0])) < len(multipliers) && otherConditions > 0:
+	case len(multipliers) < 2 && !seeksBand:
+		fault.Refuse(onlyFilters)
+	case len(c.Reach(multipliers[0])) < len(multipliers) && otherConditions > 0 && !seeksBand:
 		fault.Refuse("equalities do not connect all its tables")
-	case lists && !c.Cyclic():
-		fault.Refuse(listsAcyclic)
-	}
-}
-
-func (c candidate) checkOuterColumns() {
-	if slices.ContainsFunc(c.Unresolved, c.readsOuterColumn) {
+	case slices.ContainsFunc(c.Unresolved, c.readsOuterColumn):
 		fault.Refuse("it refers to a column of an enclosing query")
 	}
 }

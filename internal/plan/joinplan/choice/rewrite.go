@@ -20,10 +20,8 @@ func (chooser *Chooser) MayTake(node *ast.Node) bool {
 // MayTakeAggregated is MayTake for a SELECT that lists its rows, were it to have the aggregates of another.
 func (chooser *Chooser) MayTakeAggregated(node, aggregating *ast.Node) bool {
 	return chooser.passes(func() {
-		chooser.askAhead(node, aggregating)
-		c := candidate{graph.Sketch(chooser.query.Flatten(node)), chooser}
-		c.checkShape(false)
-		c.justifyByEstimates(aggregating)
+		chooser.estimates.AskSizes(node)
+		chooser.sketch(chooser.query.Flatten(node)).judge(demand{}, aggregating)
 	})
 }
 
@@ -52,31 +50,20 @@ func (chooser *Chooser) ComparesManyPairs(b *block.Block, left, right graph.Look
 	if chooser.mode == binder.Force && len(left.Keys) == 0 {
 		return true
 	}
-	c := candidate{graph.Sketch(b), chooser}
-	c.askRows(right.Relation.Table) // in the same round
-	leftRows, leftKnown := c.rows(left.Relation)
-	rightRows, rightKnown := c.rows(right.Relation)
-	if chooser.mode != binder.Force && leftKnown && rightKnown && float64(leftRows)*float64(rightRows) <= fewPairs {
-		return false
+	c := chooser.sketch(b)
+	compares := func(view *estimate.View) bool {
+		d := description{candidate: c, view: view}
+		isSmall := chooser.mode != binder.Force && d.rows(left.Relation)*d.rows(right.Relation) <= fewPairs
+		return !isSmall && d.partners(left) > fewPartners && d.partners(right) > fewPartners
 	}
-	leftHasMany, rightHasMany := c.hasManyPartners(left), c.hasManyPartners(right)
-	return leftHasMany() && rightHasMany()
+	return compares(c.estimates.Settle(compares))
 }
 
-// hasManyPartners asks whether a lookup finds more than fewPartners rows. In doubt it does if it has no key.
-func (c candidate) hasManyPartners(lookup graph.Lookup) func() bool {
-	rows, rowsKnown := c.rows(lookup.Relation)
-	passing, values := estimate.Verdict(estimate.Unknown), estimate.Verdict(estimate.Unknown)
-	if c.isFiltered(lookup.Relation) || !rowsKnown {
-		passing = c.estimates.Exceeds(c.filteredScan(lookup.Relation), fewPartners)
+// partners estimates the rows that a lookup finds. In doubt, its keys are unique.
+func (d description) partners(lookup graph.Lookup) float64 {
+	rows := d.rows(lookup.Relation)
+	for _, f := range d.FieldsOf(ast.List(lookup.Keys...)) {
+		rows /= d.view.KeySpread(d.origin(f), d.view.Size(lookup.Relation.Table)).Values
 	}
-	if rowsKnown && len(lookup.Keys) > 0 {
-		values = c.hasMoreValues(lookup, float64(rows)/fewPartners)
-	}
-	return func() bool {
-		manyPass, passingKnown := passing()
-		manyValues, valuesKnown := values()
-		isSmall := rowsKnown && rows <= fewPartners || passingKnown && !manyPass
-		return !isSmall && (len(lookup.Keys) == 0 || valuesKnown && !manyValues)
-	}
+	return rows
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/aggregation"
 	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/block"
+	"github.com/quiver-duckdb/quiver/internal/plan/joinplan/seq"
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
@@ -13,34 +14,22 @@ import (
 func (chooser *Chooser) Screen(node *ast.Node) {
 	t := tally{query: chooser.query, multipliers: 1}
 	t.addSelect(node)
-	merges := aggregation.MayMergeRows(node)
 	mayBeCyclic := t.equalities >= t.tables && chooser.query.Size(node) >= 3
 	switch {
-	case t.limits >= 2 || t.limits == 1 && (t.semiJoins > 0 || merges):
-	case t.multipliers < 2:
-		fault.Refuse(noGrowth)
-	case !merges && !mayBeCyclic:
-		fault.Refuse(listsAcyclic)
+	case t.multipliers < 2 && t.limits == 0:
+		fault.Refuse(onlyFilters)
+	case !aggregation.MayMergeRows(node) && !mayBeCyclic && t.otherConditions+t.limits == 0:
+		fault.Refuse("it has only equalities and no cycle, and each of its rows is needed, so a binary plan wastes nothing")
 	}
-	if merges && node == chooser.query.Resolver.Query {
-		chooser.askAhead(node, node)
-	}
-}
-
-// askAhead queues what Justify will want to know of a join, so that it shares the first round.
-func (chooser *Chooser) askAhead(join, aggregating *ast.Node) {
-	for _, table := range join.From().JoinedTables() {
-		chooser.askRows(table)
-	}
-	chooser.askNativePlan(join, aggregating)
+	chooser.estimates.AskSizes(node) // so that they share the first round
 }
 
 // tally counts the parts of a join. A cycle needs as many equalities as tables.
 type tally struct {
 	query                           *block.Query
 	tables, multipliers, equalities int
-	// semiJoins counts anti joins too, and limits the ends of bands.
-	semiJoins, limits int
+	// otherConditions are those that may relate two tables, and limits the ends of bands among them.
+	otherConditions, limits int
 }
 
 // unseenEqualities stands for those of NATURAL or of a subquery: enough to close a cycle.
@@ -67,8 +56,6 @@ func (t *tally) addTable(table *ast.Node) {
 	}
 	if table.JoinType() != ast.JoinSemi && table.JoinType() != ast.JoinAnti {
 		t.multipliers++
-	} else {
-		t.semiJoins++
 	}
 	t.addTable(table.Left())
 	t.addTable(table.Right())
@@ -76,18 +63,33 @@ func (t *tally) addTable(table *ast.Node) {
 
 func (t *tally) addConditions(condition *ast.Node) {
 	for _, conjunct := range condition.Conjuncts() {
-		t.limits += limitsInText(conjunct, false)
-		if conjunct.Type() == ast.IsNull {
-			t.semiJoins++ // if it tests an outer join
-		}
 		if block.IsMembership(conjunct) {
 			t.equalities += unseenEqualities
-			t.semiJoins++
 			for _, inner := range cmp.Or(conjunct.Negated(), conjunct).Subquery().Where().Conjuncts() {
-				t.limits += limitsInText(inner, true)
+				if mayRelateTables(inner, true) {
+					t.limits += limitsIn(inner)
+				}
 			}
 		} else if block.IsEquality(conjunct.Type()) && conjunct.Left().Contains(block.IsColumn) && conjunct.Right().Contains(block.IsColumn) {
 			t.equalities++
+		} else if mayRelateTables(conjunct, false) {
+			t.otherConditions++
+			t.limits += limitsIn(conjunct)
 		}
 	}
+}
+
+// mayRelateTables reports whether an unresolved condition has two columns that are not plainly of the same
+// table. In a subquery, where they may be of the enclosing query, one must be qualified to count.
+func mayRelateTables(condition *ast.Node, inSubquery bool) bool {
+	var qualifiers, bareNames []string
+	condition.Walk(func(n *ast.Node) bool {
+		if path := n.ColumnPath(); len(path) > 1 {
+			seq.Add(&qualifiers, ast.Fold(path[len(path)-2]))
+		} else if len(path) == 1 {
+			seq.Add(&bareNames, ast.Fold(path[0]))
+		}
+		return !n.IsQuery()
+	})
+	return len(qualifiers)+len(bareNames) > 1 && (!inSubquery || len(qualifiers) > 0)
 }
