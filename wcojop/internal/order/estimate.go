@@ -62,7 +62,7 @@ func (s *search) estimate(v, parent int, visits float64, onlyCounted bool) estim
 	return e
 }
 
-// mayRepeat reports whether a relation has weights, or fills so much of its grid that rows will meet.
+// mayRepeat reports whether a relation has weights, or has so many of the possible tuples of its ids that some will repeat.
 func (h holder) mayRepeat() bool {
 	const sparse = 0.1
 	cells := 1.0
