@@ -13,7 +13,7 @@ RUN := GOOS= GOARCH= CGO_ENABLED=0 go run
 
 export CGO_ENABLED := 1
 
-.PHONY: release repository command test demo bench fuzz lint clean slots set_duckdb_version configure_ci test_release
+.PHONY: release repository command test demo bench promise fuzz lint clean slots set_duckdb_version configure_ci test_release
 
 release:
 	@test -f cabi/slots/$(DUCKDB_VERSION).tsv || \
@@ -43,6 +43,9 @@ demo:
 
 bench: release
 	go run ./bench $(BENCH_FLAGS)
+
+promise:
+	go run ./bench/promise $(PROMISE_FLAGS)
 
 fuzz:
 	test/fuzz $(FUZZ_FLAGS)

@@ -24,7 +24,7 @@ func TestJoinRewrites(t *testing.T) {
 		require.NoError(t, err, tables+sql)
 
 		got, err := conn.Query(t.Context(), "FROM wcoj_join("+textdb.Literal(sql)+", mode := 'force')")
-		if err != nil && strings.Contains(err.Error(), "whose conditions are not all equalities") {
+		if err != nil && strings.Contains(err.Error(), "LEFT JOIN whose conditions quiver cannot test") {
 			t.Skip("an outer join that stays in DuckDB")
 		}
 		require.NoError(t, err, tables+sql)

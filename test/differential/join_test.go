@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quiver-duckdb/quiver/internal/client/textdb"
+	_ "github.com/quiver-duckdb/quiver/internal/testkit/seeded"
 )
 
 // TestJoins compares random joins with DuckDB's. -rapid.checks makes the run longer.

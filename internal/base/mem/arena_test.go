@@ -10,6 +10,7 @@ import (
 
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
+	_ "github.com/quiver-duckdb/quiver/internal/testkit/seeded"
 )
 
 func isZero(values []int64) bool {

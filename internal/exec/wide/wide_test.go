@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
+	_ "github.com/quiver-duckdb/quiver/internal/testkit/seeded"
 )
 
 var numbers = rapid.Custom(func(t *rapid.T) wide.Int {

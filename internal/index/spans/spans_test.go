@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	_ "github.com/quiver-duckdb/quiver/internal/testkit/seeded"
 )
 
 func TestBothFormsExpandSpansWithinTheirSlack(t *testing.T) {
