@@ -2,11 +2,12 @@
 // its inputs are. The answers guide auto, and never bear on a result.
 //
 // A serialized plan carries no estimates, but the optimizer's choices show them: it folds the
-// count(*), min and max of a table or a Parquet file into constants, and it puts the smaller side of a
-// cross product on the right.
+// count(*) of a table or a Parquet file into a constant, filters one side of a join by the range of the
+// other, and puts the smaller side of a cross product on the right.
 //
 //	estimate.go      the questions, which share rounds
-//	statistic.go     ranges and numbers of distinct values
+//	statistic.go     what can be asked of a column, and its number of distinct values
+//	ranges.go        its least and greatest value
 //	view.go          estimates from what is known so far, and when to ask for more
 //	lineage.go       subqueries and CTEs; selectivity.go estimates their filters
 //	memory.go        inputs that are too large

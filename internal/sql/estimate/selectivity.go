@@ -84,7 +84,7 @@ func (v *View) keptInRange(c Column, limits []limit) float64 {
 	least, greatest, rangeState := v.valueRange(c, &v.others)
 	low, high, states := least, greatest, []state{rangeState}
 	for _, l := range limits {
-		s := v.lookUp(statistic{expression: ast.TryCast(l.constant, ast.TypeOf(c.typ))}, &v.others)
+		s := v.lookUp(statistic{kind: constantValue, constant: ast.TryCast(l.constant, ast.TypeOf(c.typ))}, &v.others)
 		states = append(states, s.state)
 		if l.isUpper {
 			high = min(high, s.value)

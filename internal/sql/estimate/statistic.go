@@ -3,25 +3,30 @@ package estimate
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 )
 
 // statistic is a number that DuckDB can be asked for.
 type statistic struct {
-	// table is a leaf, or nil for a constant.
-	table      *ast.Node
-	expression *ast.Node
-	// distinct says that the number of the expression's values is sought. Otherwise the expression is
-	// one that the optimizer folds: a constant, or the min or max of a column.
-	distinct bool
+	kind     kind
+	column   Column
+	constant *ast.Node
 
 	value float64
-	// low and high bound a number of values.
+	// low and high are the ends of a range, or bound a number of values.
 	low, high float64
 	state     state
 }
+
+// kind says what a statistic is.
+type kind uint8
+
+const (
+	constantValue kind = iota
+	valueRange
+	distinctValues
+)
 
 // state says what has become of a statistic.
 type state uint8
@@ -36,7 +41,7 @@ const (
 // statisticOf returns the one statistic that equals the given one.
 func (e *Estimator) statisticOf(sought statistic) *statistic {
 	for _, s := range e.statistics {
-		if s.distinct == sought.distinct && e.sameTable(s.table, sought.table) && s.expression.Equal(sought.expression) {
+		if s.kind == sought.kind && s.column.name == sought.column.name && e.sameTable(s.column.table, sought.column.table) && s.constant.Equal(sought.constant) {
 			return s
 		}
 	}
@@ -54,9 +59,9 @@ func (e *Estimator) learn(wanted []*statistic) {
 	var receivers []func()
 	var byTable [][]*statistic
 	for _, s := range wanted {
-		at := slices.IndexFunc(byTable, func(group []*statistic) bool { return e.sameTable(group[0].table, s.table) })
+		at := slices.IndexFunc(byTable, func(group []*statistic) bool { return e.sameTable(group[0].column.table, s.column.table) })
 		switch {
-		case s.distinct:
+		case s.kind == distinctValues:
 			receivers = append(receivers, e.askDistinct(s))
 		case at < 0:
 			byTable = append(byTable, []*statistic{s})
@@ -66,44 +71,17 @@ func (e *Estimator) learn(wanted []*statistic) {
 		s.state = unknowable
 	}
 	for _, group := range byTable {
-		receivers = append(receivers, e.askFolded(group))
+		switch table := group[0].column.table; {
+		case table == nil:
+			receivers = append(receivers, e.askConstants(group))
+		case e.resolver.HasPlan(table):
+			receivers = append(receivers, e.askTableRanges(table, group))
+		default:
+			receivers = append(receivers, e.askFileRanges(table, group))
+		}
 	}
 	for _, receive := range receivers {
 		receive()
-	}
-}
-
-// askFolded asks for statistics of one table, as the arguments of one call. The optimizer finds the
-// min and max of a column in the metadata of a table or a Parquet file, either for all or for none.
-func (e *Estimator) askFolded(group []*statistic) (receive func()) {
-	const carrier = "hash"
-	var arguments []*ast.Node
-	for _, s := range group {
-		arguments = append(arguments, s.expression)
-	}
-	var from *ast.Node
-	if table := group[0].table; table != nil {
-		from = table.Bare().As("t").WithColumnAliases(table.ColumnAliases()...)
-	} else {
-		arguments = append(arguments, ast.Builtin("random")) // which keeps the call itself from being folded
-	}
-	plan := e.optimize(ast.Select(from, ast.Builtin(carrier, arguments...)), true)
-	return func() {
-		call := findFunc(plan(), func(n *ast.Node) bool { return slices.Contains(n.PlanFunctionPath(), carrier) })
-		rows := find(plan(), ast.PlanValues).PlanExpressions()
-		if len(call.Children()) != len(arguments) || find(plan(), ast.PlanAggregate) != nil {
-			return
-		}
-		for i, s := range group {
-			folded := call.Children()[i]
-			if folded.IsPlanColumn() && len(rows) == 1 && folded.PlanColumn() < len(rows[0].Items()) {
-				folded = rows[0].Items()[folded.PlanColumn()]
-			}
-			value, err := strconv.ParseFloat(folded.PlanValue(), 64)
-			if err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) {
-				s.value, s.state = value, known
-			}
-		}
 	}
 }
 
@@ -114,7 +92,7 @@ const uniqueShare = 0.6
 // costs a question. For a large table it can be asked once more.
 func (e *Estimator) askDistinct(s *statistic) (receive func()) {
 	const intervals, closeEnough, largeRows = 4, 4, 100_000
-	count, _ := e.Rows(s.table)()
+	count, _ := e.Rows(s.column.table)()
 	rows, isFirst := float64(count), s.high == 0
 	if isFirst {
 		s.low, s.high = 1, max(uniqueShare*rows, 1)
@@ -126,7 +104,7 @@ func (e *Estimator) askDistinct(s *statistic) (receive func()) {
 	}
 	var verdicts []Verdict
 	for _, threshold := range thresholds {
-		verdicts = append(verdicts, e.Exceeds(ast.Select(s.table, s.expression).WithDistinct(), int64(threshold)))
+		verdicts = append(verdicts, e.Exceeds(ast.Select(s.column.table, ast.Column(s.column.name)).WithDistinct(), int64(threshold)))
 	}
 	return func() {
 		passed := 0

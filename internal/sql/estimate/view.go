@@ -102,7 +102,7 @@ func (v *View) spread(c Column, guess float64, wanted *[]*statistic) Spread {
 			return Spread{Values: min(length, rows), Dense: true}
 		}
 	}
-	switch s := v.lookUp(statistic{table: c.table, expression: ast.Column(c.name), distinct: true}, wanted); s.state {
+	switch s := v.lookUp(statistic{kind: distinctValues, column: c}, wanted); s.state {
 	case known:
 		return Spread{Values: c.corrected(s.value, rows)}
 	case bounded:
@@ -133,12 +133,8 @@ func (v *View) storedRows(c Column) (rows float64, counted bool) {
 }
 
 func (v *View) valueRange(c Column, wanted *[]*statistic) (least, greatest float64, _ state) {
-	low := v.lookUp(statistic{table: c.table, expression: ast.Builtin("min", ast.Column(c.name))}, wanted)
-	high := v.lookUp(statistic{table: c.table, expression: ast.Builtin("max", ast.Column(c.name))}, wanted)
-	if low.state != known {
-		return 0, 0, low.state
-	}
-	return low.value, high.value, high.state
+	s := v.lookUp(statistic{kind: valueRange, column: c}, wanted)
+	return s.low, s.high, s.state
 }
 
 func (c Column) isDiscrete() bool {

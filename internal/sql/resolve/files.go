@@ -19,6 +19,12 @@ func (s *Resolver) HasNoPlan(table *ast.Node) bool {
 	})
 }
 
+// HasPlan reports whether an earlier round has shown that a table reference reads no file.
+func (s *Resolver) HasPlan(table *ast.Node) bool {
+	l := s.leaves[table]
+	return l != nil && s.knownPlan(l) != nil
+}
+
 // readsFile reports whether DuckDB bound a query, and then could not print its scan of a file.
 func readsFile(failure *binder.Failure) bool {
 	return strings.Contains(failure.Message, "'LOGICAL_GET' does not support serialization") || strings.Contains(failure.Message, "CSVReaderSerialize")
