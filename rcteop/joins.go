@@ -10,6 +10,10 @@ import (
 )
 
 func (c *compiler) join(n *algebra.Join, wanted algebra.Set) pipeline.Operator {
+	if scan, keys := n.StateByComputedKeys(); scan != nil && !algebra.SetOf(join.Payloads(n, wanted)...).Meets(algebra.DefinedBy(keys)) {
+		state, restarts := c.side(scan, nil), &c.fixpoints[algebra.RecursionOf(scan.Source)].restarts
+		return join.New(c.exec, n, wanted, state, index.NewGrowing(c.exec, state, keys, join.RightKeys(n), restarts, pipeline.PartialKeyProbes))
+	}
 	compile := func() pipeline.Operator {
 		right := c.side(n.Right, algebra.Needs(n, n.Right, wanted))
 		return join.New(c.exec, n, wanted, right, c.chooseIndex(n, right, join.Payloads(n, wanted)))
@@ -54,7 +58,7 @@ func (c *compiler) chooseIndex(n *algebra.Join, right index.Side, payloads []int
 		if order := keyOrder(recursion, positions); order != nil {
 			return index.NewFullKey(f.form.slots(), f.form.recurring(), order)
 		}
-		x := index.NewGrowing(c.exec, right, keys, &f.restarts, pipeline.PartialKeyProbes)
+		x := index.NewGrowing(c.exec, right, nil, keys, &f.restarts, pipeline.PartialKeyProbes)
 		if !slices.ContainsFunc(right.Positions(payloads), func(position int) bool { return !recursion.Stable(position) }) {
 			x.AllowCopies(right, payloads)
 		}

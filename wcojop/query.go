@@ -13,6 +13,8 @@ const (
 type Query query.Query
 
 // The parts of a Query.
+//
+//nolint:revive // each is documented where it is declared
 type (
 	Atom       = query.Atom
 	Role       = query.Role
@@ -31,11 +33,38 @@ type (
 	Ranking    = query.Ranking
 )
 
-// The roles, operators, forms, algorithms and rankings.
+// The roles.
 const (
-	Inner, Semi, Anti, Optional = query.Inner, query.Semi, query.Anti, query.Optional
-	Less, LessOrEqual, NotEqual = query.Less, query.LessOrEqual, query.NotEqual
-	Rows, Partial, Groups       = query.Rows, query.Partial, query.Groups
-	Auto, HashTrie, Leapfrog    = query.Auto, query.HashTrie, query.Leapfrog
-	RowNumber, Rank, DenseRank  = query.RowNumber, query.Rank, query.DenseRank
+	Inner    = query.Inner
+	Semi     = query.Semi
+	Anti     = query.Anti
+	Optional = query.Optional
+)
+
+// The operators.
+const (
+	Less        = query.Less
+	LessOrEqual = query.LessOrEqual
+	NotEqual    = query.NotEqual
+)
+
+// The forms.
+const (
+	Rows    = query.Rows
+	Partial = query.Partial
+	Groups  = query.Groups
+)
+
+// The algorithms.
+const (
+	Auto     = query.Auto
+	HashTrie = query.HashTrie
+	Leapfrog = query.Leapfrog
+)
+
+// The rankings.
+const (
+	RowNumber = query.RowNumber
+	Rank      = query.Rank
+	DenseRank = query.DenseRank
 )

@@ -22,6 +22,8 @@ func (d *recursionDraw) fromManySources() string {
 		edge + " JOIN t g ON g.o = e.b AND g.k = f.k",
 		edge + " ANTI JOIN recurring.t s ON s.o = f.o AND s.k = e.b",
 		edge + " ANTI JOIN recurring.t s ON s.k = e.b",
+		edge + " ANTI JOIN recurring.t s ON s.o = f.o AND s.k // 2 = e.b // 2",
+		edge + " SEMI JOIN recurring.t s ON s.k % 3 = e.b % 3 AND s.v < 2",
 		edge + " SEMI JOIN recurring.t s ON s.o IS NOT DISTINCT FROM f.o AND s.v = f.v",
 		edge + " LEFT JOIN recurring.t s ON s.o = f.o AND s.k = e.b AND s.v < 1",
 		"t f FULL JOIN e ON e.a = f.k",

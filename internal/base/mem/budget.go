@@ -69,7 +69,7 @@ func (b *Budget) obtain(want request, preferDisk bool) (region, error) {
 			return spilled, nil
 		}
 	}
-	shortage := ""
+	var shortage string
 	if b.charge(want.bytes) {
 		found, err := b.mapMemory(want)
 		if err == nil {

@@ -8,13 +8,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/base/fault"
 	"github.com/quiver-duckdb/quiver/internal/base/mem"
 	"github.com/quiver-duckdb/quiver/internal/base/work"
 	"github.com/quiver-duckdb/quiver/internal/exec/agg"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
-	"github.com/stretchr/testify/require"
 )
 
 // evaluate computes an expression for the first row of the sample. DuckDB's binder would compute constants itself.

@@ -150,7 +150,7 @@ func (s *session) lookUp(words []int64, from, to int) (absent int) {
 	for i, row := range s.rows[:n] {
 		hash, cell := s.hashes[i], s.cells[i]
 		found := int64(cell & addressMask)
-		if cell != 0 && !(hasTag(cell, hash) && sameContent(found, words[row])) {
+		if cell != 0 && (!hasTag(cell, hash) || !sameContent(found, words[row])) {
 			_, found = seek(s.shards[hash%shardCount].table(), hash, words[row])
 		}
 		if found != 0 {

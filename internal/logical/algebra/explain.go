@@ -106,8 +106,9 @@ func (p *Plan) explainJoin(join *Join) operator.Note {
 	}
 	text := fmt.Sprintf("%s join on %s, ", join.Kind, p.format(expr.AllOf(append(conditions, join.Conditions...)...)))
 	state, _ := join.ProbedState()
+	scan, _ := join.StateByComputedKeys()
 	switch {
-	case state != nil:
+	case state != nil || scan != nil:
 		text += "probing the state in place"
 	case Invariant(join.Right):
 		text += "indexed once"

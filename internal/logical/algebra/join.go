@@ -103,6 +103,32 @@ func (j *Join) ProbedState() (*Recursion, []int) {
 	return recurring.Of, positions
 }
 
+// StableIn reports whether some columns of a scan of a recurring table keep their values once a row exists.
+func StableIn(state *Scan, columns Set) bool {
+	return !slices.ContainsFunc(columns, func(col int) bool { return !RecursionOf(state.Source).Stable(slices.Index(state.Columns, col)) })
+}
+
+// StateByComputedKeys returns the scan of a recurring table that the join can probe in place by values
+// which are computed from its stable columns, with the definitions of those. Otherwise it returns nil.
+func (j *Join) StateByComputedKeys() (*Scan, []Definition) {
+	project, isProject := j.Right.(*Project)
+	if !isProject || len(j.Keys) == 0 || j.Kind == Mark && !j.Exists {
+		return nil, nil
+	}
+	scan, isScan := project.Input.(*Scan)
+	if !isScan {
+		return nil, nil
+	}
+	read := project.Reads()
+	for _, key := range j.Keys {
+		read = read.With(key.Right)
+	}
+	if _, isState := scan.Source.(Recurring); !isState || !StableIn(scan, read.Within(scan.Outputs())) {
+		return nil, nil
+	}
+	return scan, project.Definitions
+}
+
 // Multiway joins its input with several invariant relations at once, one variable at a time. It
 // takes the place of a cycle of joins, in which a chain of lookups would build rows only to drop them.
 type Multiway struct {

@@ -24,7 +24,7 @@ func (o *optimizer) chooseKeys(join *algebra.Join) {
 	}
 
 	state, filters := scanOfState(join.Right)
-	inPlace, _ := partition(found, func(eq equality) bool { return state != nil && stableColumn(state, eq.right) })
+	inPlace := probesOfState(state, found, !threeValued)
 	pinned, pinFilters := scanOfPin(join.Right)
 	probes, _ := partition(found, equality.probesPin)
 	switch {
@@ -83,7 +83,16 @@ func filteredScan(n algebra.Node) (*algebra.Scan, []*expr.Expr) {
 	return nil, nil
 }
 
-func stableColumn(state *algebra.Scan, e *expr.Expr) bool {
-	recurring, _ := state.Source.(algebra.Recurring)
-	return e.Kind == expr.Column && recurring.Of.Stable(slices.Index(state.Columns, e.Index))
+// probesOfState returns the equalities by which a recurring table can be probed in place. Unless its
+// columns make up the whole key, it takes values that are computed from them too, such as a collated key.
+func probesOfState(state *algebra.Scan, found []equality, mayCompute bool) []equality {
+	if state == nil {
+		return nil
+	}
+	stable, _ := partition(found, func(eq equality) bool { return algebra.StableIn(state, algebra.ColumnsOf(eq.right)) && !eq.right.CanFail() })
+	columns, _ := partition(stable, func(eq equality) bool { return eq.right.Kind == expr.Column })
+	if key := algebra.RecursionOf(state.Source).Key; !mayCompute || key != nil && len(columns) >= len(key.Columns) {
+		return columns
+	}
+	return stable
 }

@@ -140,7 +140,7 @@ func (l *lowering) epochLimit() (epochs float64) {
 		}
 		for _, c := range filter.Conditions {
 			if (c.Is(expr.Less) || c.Is(expr.LessOrEqual)) && c.Args[1].Kind == expr.Constant && c.Args[1].Type.Integral() {
-				epochs = max(epochs, float64(int64(c.Args[1].Value.Word)))
+				epochs = max(epochs, float64(c.Args[1].Value.Word))
 			}
 		}
 	})

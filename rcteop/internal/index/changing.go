@@ -23,7 +23,7 @@ type Changing struct {
 func NewChanging(exec *pipeline.Executor, right Side, keyColumns, payloads []int) *Changing {
 	x := &Changing{
 		exec: exec, source: right.Relation, keys: right.keys(exec.Plan, keyColumns), payloads: Columns{},
-		small: NewGrowing(exec, right, keyColumns, &right.Version, pipeline.IndexProbes),
+		small: NewGrowing(exec, right, nil, keyColumns, &right.Version, pipeline.IndexProbes),
 	}
 	right.addPayloads(x.payloads, exec.Plan, payloads)
 	return x

@@ -19,7 +19,7 @@ type Growing struct {
 	source     *pipeline.Relation
 	generation *int64
 	probes     pipeline.Counter
-	// columns has the key columns at their positions, and None elsewhere.
+	// columns has those that the keys need at their positions, and None elsewhere.
 	columns []int
 	insert  pipeline.Stage
 
@@ -35,18 +35,21 @@ type Growing struct {
 
 type span struct{ from, to int32 }
 
-// NewGrowing returns an index by some columns, whose probes are counted under the given name.
-func NewGrowing(exec *pipeline.Executor, right Side, keyColumns []int, generation *int64, probes pipeline.Counter) *Growing {
-	positions := right.Positions(keyColumns)
+// NewGrowing returns an index by some columns, whose probes are counted under the given name. It computes
+// those that are defined.
+func NewGrowing(exec *pipeline.Executor, right Side, defined []algebra.Definition, keyColumns []int, generation *int64, probes pipeline.Counter) *Growing {
 	x := &Growing{
 		w: exec.Worker(0), source: right.Relation, generation: generation, probes: probes,
-		columns: slices.Repeat([]int{algebra.None}, slices.Max(positions)+1), slots: keys.NewTable(exec.Run, len(positions), purpose),
+		columns: slices.Repeat([]int{algebra.None}, len(right.Columns)), slots: keys.NewTable(exec.Run, len(keyColumns), purpose),
 	}
-	for i, position := range positions {
-		x.columns[position] = keyColumns[i]
+	for _, col := range (&algebra.Project{Definitions: defined}).Reads().With(keyColumns...) {
+		if position := slices.Index(right.Columns, col); position >= 0 {
+			x.columns[position] = col
+		}
 	}
-	frame, encoder, slots := &x.w.Frame, exec.NewKeyEncoder(keyColumns), exec.NewRows()
+	frame, computed, encoder, slots := &x.w.Frame, x.w.NewProjection(defined), exec.NewKeyEncoder(keyColumns), exec.NewRows()
 	x.insert = pipeline.StageFunc(func() {
+		computed.Compute()
 		x.slots.Insert(encoder.Encode(frame), slots[:frame.Rows])
 		x.list(slots[:frame.Rows])
 	})

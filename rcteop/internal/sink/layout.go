@@ -27,7 +27,7 @@ func (g *Grouping) Mergeable() bool {
 // combinable reports whether the workers of a round may aggregate apart until the end of the pass.
 func (g *Grouping) combinable() bool {
 	return !slices.ContainsFunc(g.Calls, func(call algebra.Call) bool {
-		return !call.Function.Mergeable && !(g.OneStream && call.Function.Idempotent)
+		return !call.Function.Mergeable && (!g.OneStream || !call.Function.Idempotent)
 	})
 }
 

@@ -172,7 +172,7 @@ func (s *sample) ascendTogether(a, b *expr.Expr) bool {
 // cheapestFirst orders conditions by what it costs each to reject a tuple that the earlier ones passed.
 func (s *sample) cheapestFirst(conditions []*expr.Expr) []*expr.Expr {
 	ordered := slices.Clone(conditions)
-	for done := 0; done < len(ordered)-1; done++ {
+	for done := range len(ordered) - 1 {
 		before := s.jointSelectivity(ordered[:done])
 		price := func(e *expr.Expr) float64 {
 			const fewestRejected = 0.01

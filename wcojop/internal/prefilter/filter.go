@@ -207,7 +207,8 @@ func (f *Filter) keep(kept []int32) {
 		return
 	}
 	if f.rows == nil {
-		f.rows = append(f.rowScratch[:0], kept...)
+		f.rows = f.rowScratch[:len(kept)]
+		copy(f.rows, kept)
 	} else {
 		f.rows = column.Pick(f.rows, f.rows, kept)
 	}

@@ -63,16 +63,17 @@ func (t *tally) addTable(table *ast.Node) {
 
 func (t *tally) addConditions(condition *ast.Node) {
 	for _, conjunct := range condition.Conjuncts() {
-		if block.IsMembership(conjunct) {
+		switch {
+		case block.IsMembership(conjunct):
 			t.equalities += unseenEqualities
 			for _, inner := range cmp.Or(conjunct.Negated(), conjunct).Subquery().Where().Conjuncts() {
 				if mayRelateTables(inner, true) {
 					t.limits += limitsIn(inner)
 				}
 			}
-		} else if block.IsEquality(conjunct.Type()) && conjunct.Left().Contains(block.IsColumn) && conjunct.Right().Contains(block.IsColumn) {
+		case block.IsEquality(conjunct.Type()) && conjunct.Left().Contains(block.IsColumn) && conjunct.Right().Contains(block.IsColumn):
 			t.equalities++
-		} else if mayRelateTables(conjunct, false) {
+		case mayRelateTables(conjunct, false):
 			t.otherConditions++
 			t.limits += limitsIn(conjunct)
 		}

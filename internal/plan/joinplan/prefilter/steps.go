@@ -123,7 +123,7 @@ func (b *builder) settle() {
 func (b *builder) takeConditions() {
 	var left []*expr.Expr
 	for _, condition := range b.conditions {
-		if b.canEvaluate(condition) && !(b.missesErrors && condition.CanFail()) {
+		if b.canEvaluate(condition) && (!b.missesErrors || !condition.CanFail()) {
 			b.Steps = append(b.Steps, wcojop.Step{Condition: condition})
 		} else {
 			left = append(left, condition)
