@@ -26,6 +26,9 @@ func (r *round) readAnswers(context *cabi.Context, outputs []cabi.Vector) {
 			continue
 		}
 		answer.Plans, answer.Failure = readPlans(textOf(context, outputs[i]))
+		if answer.Failure == nil && unprintable(r.questions[number]) {
+			answer.Plans, answer.Failure = nil, &unprintableFailure
+		}
 		if answer.Failure != nil {
 			continue
 		}

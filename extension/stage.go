@@ -135,10 +135,15 @@ func (db *database) question(context *cabi.Context, arguments []cabi.Vector) str
 	j, done := db.lock(arguments[0].Value(&context.Scope, 0))
 	defer done()
 	i := j.currentQuestion(arguments[1].Value(&context.Scope, 0))
-	if question := j.round.questions[i]; question.Kind != binder.RowTypeApart {
-		return ast.Statement(question.Query)
+	question := j.round.questions[i]
+	query := question.Query
+	if question.Kind == binder.RowTypeApart {
+		query = j.probe(j.round, i)
 	}
-	return ast.Statement(j.probe(j.round, i))
+	if unprintable(question) {
+		query = j.boundOnly(query)
+	}
+	return ast.Statement(query)
 }
 
 // lastStage returns the query that DuckDB runs in the place of the call.

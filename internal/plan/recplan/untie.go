@@ -37,7 +37,10 @@ func (r *recursion) boundPlan() (*bound.Plan, *binder.RowType) {
 func (r *recursion) untied() *ast.Node {
 	standIns := r.standIns()
 	finished := r.resolver.RowTypeOf(must(r.resolver.Stubbed(r.wholeCTE(), standIns)))
-	anchor := r.resolver.RowType(r.cte.Query().Left())
+	frontierType := finished
+	if r.cte.Query().KeepsDuplicates() {
+		frontierType = r.resolver.RowType(r.cte.Query().Left())
+	}
 	for _, use := range r.cte.SelfUses {
 		name := untiedFrontier
 		if reference, _ := r.resolver.Reference(use); reference.Kind == resolve.Recurring {
@@ -46,11 +49,7 @@ func (r *recursion) untied() *ast.Node {
 		standIns[use] = ast.Table(name).As(cmp.Or(use.Alias(), use.Name())).
 			WithColumnAliases(use.ColumnAliases()...).WithSample(use.Sample())
 	}
-	result := must(finished())
-	frontier := result
-	if r.cte.Query().KeepsDuplicates() {
-		frontier = must(anchor())
-	}
+	result, frontier := must(finished()), must(frontierType())
 	var names []string
 	for _, c := range result.Columns {
 		names = append(names, c.Name)

@@ -123,7 +123,8 @@ func (d description) inputs(relations []cost.Relation, read []block.Field) []cos
 			return d.Resolver.SameSource(r.Table, other.Table) && relations[slices.Index(d.atoms, other)].Rows == relations[i].Rows
 		})
 		if at == len(inputs) {
-			inputs, fed = append(inputs, cost.Input{Stored: relations[i].Stored, Rows: relations[i].Rows}), append(fed, nil)
+			input := cost.Input{Stored: relations[i].Stored, Rows: relations[i].Rows, Pinned: d.Resolver.Pinned(r.Table) != nil}
+			inputs, fed = append(inputs, input), append(fed, nil)
 		}
 		relations[i].Input = at
 		add := func(f block.Field, described cost.Column) {

@@ -20,21 +20,22 @@ func (g *Graph) canMatchBy(r *block.Relation, c *typing.Condition) bool {
 }
 
 // compareInOperator takes a filter such as a.src <> a.dst out of the scan of one edge of a ring. The
-// table is then fed once for all its aliases, and the operator compares the two variables.
+// table is then fed once for all its aliases, and the operator compares the two variables. A pin gains
+// from that with any comparison, since it keeps ids and tries only for a scan without a filter.
 func (g *Graph) compareInOperator(r *block.Relation) {
-	filters := g.Filters[r]
-	if len(filters) != 1 || filters[0].Node.Type() != ast.NotEqual || !g.ComparesAsStored(filters[0].Node) {
+	filters, pinned := g.Filters[r], g.Resolver.Pinned(r.Table) != nil
+	if len(filters) != 1 || filters[0].Node.Type() != ast.NotEqual && !pinned || !g.ComparesAsStored(filters[0].Node) {
 		return
 	}
 	left, _ := g.PlainField(filters[0].Node.Left())
 	right, _ := g.PlainField(filters[0].Node.Right())
-	comparison := &typing.Comparison{Operator: ast.NotEqual, Left: left.Value(), Right: right.Value()}
+	comparison := &typing.Comparison{Operator: filters[0].Node.Type(), Left: left.Value(), Right: right.Value()}
 	_, leftJoins := g.variableOf(comparison.Left)
 	_, rightJoins := g.variableOf(comparison.Right)
 	isUnfilteredAlias := func(other *block.Relation) bool {
 		return len(g.Filters[other]) == 0 && g.Resolver.SameSource(r.Table, other.Table)
 	}
-	if leftJoins && rightJoins && g.canCompare(comparison) && slices.ContainsFunc(g.Atoms(), isUnfilteredAlias) && g.Cyclic() {
+	if leftJoins && rightJoins && g.canCompare(comparison) && (pinned || slices.ContainsFunc(g.Atoms(), isUnfilteredAlias) && g.Cyclic()) {
 		delete(g.Filters, r)
 		g.addComparison(comparison)
 	}
