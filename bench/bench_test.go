@@ -40,7 +40,7 @@ func TestEveryCaseGivesDuckDBsAnswer(t *testing.T) {
 			if c.kind == unsuited {
 				mode = "auto"
 			}
-			o := outcome{native: quick.repeat(t.Context(), c.native(), 1), own: quick.repeat(t.Context(), c.wrapped(mode, "auto"), 1)}
+			o := outcome{native: quick.repeat(t.Context(), c.native(), 1), own: quick.repeat(t.Context(), c.own(mode, "auto"), 1)}
 			require.NoError(t, o.failure(), "%s/%s", s.name, c.name)
 		}
 	}
@@ -48,10 +48,10 @@ func TestEveryCaseGivesDuckDBsAnswer(t *testing.T) {
 
 func TestAnotherAnswerIsAFailure(t *testing.T) {
 	quick := trial{client{program: worker("static")}, dataset{t.TempDir()}, 1, time.Minute}
-	native := quick.repeat(t.Context(), "FROM (VALUES (1), (1), (2)) t(x)", 1)
-	require.NoError(t, outcome{native: native, own: quick.repeat(t.Context(), "FROM (VALUES (2), (1), (1)) t(x)", 1)}.failure())
+	native := quick.repeat(t.Context(), workload{query: "FROM (VALUES (1), (1), (2)) t(x)"}, 1)
+	require.NoError(t, outcome{native: native, own: quick.repeat(t.Context(), workload{query: "FROM (VALUES (2), (1), (1)) t(x)"}, 1)}.failure())
 	for _, other := range []string{"FROM (VALUES (1), (2), (2)) t(x)", "FROM (VALUES (1), (1), (2)) t(y)", "FROM (VALUES (1), (1), (2::BIGINT)) t(x)"} {
-		require.ErrorContains(t, outcome{native: native, own: quick.repeat(t.Context(), other, 1)}.failure(), "wrong answer")
+		require.ErrorContains(t, outcome{native: native, own: quick.repeat(t.Context(), workload{query: other}, 1)}.failure(), "wrong answer")
 	}
 }
 

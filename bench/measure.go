@@ -89,6 +89,9 @@ const (
 	enoughTime = 1500 * time.Millisecond
 )
 
+// A workload is a query that is timed, and the statements that a process runs once before it.
+type workload struct{ preparation, query string }
+
 // A trial measures queries in one setting.
 type trial struct {
 	client  client
@@ -99,13 +102,13 @@ type trial struct {
 
 // measure takes the memory from a process that runs the query once. If that was quick, it takes
 // the time from a second process that repeats it.
-func (t trial) measure(ctx context.Context, query string) measurement {
-	first := t.repeat(ctx, query, 1)
+func (t trial) measure(ctx context.Context, w workload) measurement {
+	first := t.repeat(ctx, w, 1)
 	if first.err != nil {
 		return first
 	}
 	if runs := min(maxRuns, int(enoughTime/max(first.elapsed, 1))); runs >= 3 {
-		again := t.repeat(ctx, query, runs)
+		again := t.repeat(ctx, w, runs)
 		first.elapsed, first.err = again.elapsed, again.err
 		if again.err == nil && again.answer != first.answer {
 			first.err = errors.New("the answer changes from run to run")
@@ -114,10 +117,10 @@ func (t trial) measure(ctx context.Context, query string) measurement {
 	return first
 }
 
-func (t trial) repeat(ctx context.Context, query string, runs int) (m measurement) {
+func (t trial) repeat(ctx context.Context, w workload, runs int) (m measurement) {
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
-	script := fmt.Sprintf(prologue, t.threads) + strings.Repeat(fmt.Sprintf(timedRun, query), runs) + epilogue
+	script := fmt.Sprintf(prologue, t.threads) + w.preparation + strings.Repeat(fmt.Sprintf(timedRun, w.query), runs) + epilogue
 	var line string
 	line, m.peakBytes, m.err = t.client.run(ctx, t.data.database(), t.data.expand(script))
 	if errors.Is(m.err, context.DeadlineExceeded) {

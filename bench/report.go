@@ -28,14 +28,17 @@ const (
 	textbookJoins      group = "Textbook joins"
 	textbookRecursions group = "Textbook recursions"
 	unsuitedQueries    group = "Queries that quiver cannot help"
+	pinnedQueries      group = "Queries on pins"
 )
 
-var groups = []group{everydayJoins, everydayRecursions, textbookJoins, textbookRecursions, unsuitedQueries}
+var groups = []group{everydayJoins, everydayRecursions, textbookJoins, textbookRecursions, unsuitedQueries, pinnedQueries}
 
 func (c benchCase) group() group {
 	switch {
 	case c.kind == unsuited:
 		return unsuitedQueries
+	case c.kind == pinned:
+		return pinnedQueries
 	case c.kind == everyday && c.isRecursion():
 		return everydayRecursions
 	case c.kind == everyday:

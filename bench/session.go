@@ -42,7 +42,7 @@ func (s *session) runSuite(ctx context.Context, suite suite, scale float64) erro
 			for _, threads := range s.threads {
 				t := trial{s.byName[name], data, threads, s.timeout}
 				o := outcome{name: suite.name + "/" + c.name, benchCase: c, setting: setting{name, scale, threads}}
-				o.own, o.native = t.measure(ctx, c.wrapped(s.mode, s.algorithm)), t.measure(ctx, c.native())
+				o.own, o.native = t.measure(ctx, c.own(s.mode, s.algorithm)), t.measure(ctx, c.native())
 				if ctx.Err() != nil {
 					return ctx.Err()
 				}

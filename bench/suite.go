@@ -40,14 +40,31 @@ const (
 	textbook kind = ""         // A graph pattern or a classic recursion.
 	everyday kind = "everyday" // A query as people write it.
 	unsuited kind = "unsuited" // One that quiver cannot help, and should not slow down.
+	pinned   kind = "pinned"   // A question to a table that an application has pinned under its own name.
 )
 
 func (c benchCase) isRecursion() bool { return strings.Contains(c.sql, "WITH RECURSIVE") }
 
-// native returns the query as DuckDB runs it alone.
-func (c benchCase) native() string { return strings.ReplaceAll(c.sql, "$OPTIONS", "mode := 'native'") }
+var pinnedTable = regexp.MustCompile(`quiver_pinned\('(\w+)'\)`)
 
-// wrapped returns the query as quiver runs it.
+// native returns the query as DuckDB runs it alone, on tables.
+func (c benchCase) native() workload {
+	return workload{query: pinnedTable.ReplaceAllString(strings.ReplaceAll(c.sql, "$OPTIONS", "mode := 'native'"), "$1")}
+}
+
+// own returns the query as quiver runs it. An untimed first run builds the indexes that its pins keep.
+func (c benchCase) own(mode, algorithm string) workload {
+	w := workload{query: c.wrapped(mode, algorithm)}
+	if c.kind != pinned {
+		return w
+	}
+	for _, table := range pinnedTable.FindAllStringSubmatch(c.sql, -1) {
+		w.preparation += fmt.Sprintf("CALL quiver_pin('%[1]s', 'FROM %[1]s');\n", table[1])
+	}
+	w.preparation += "CREATE TEMP TABLE result AS " + w.query + ";\n"
+	return w
+}
+
 func (c benchCase) wrapped(mode, algorithm string) string {
 	options := "mode := " + textdb.Literal(mode)
 	if c.isRecursion() {
@@ -79,7 +96,7 @@ func (s suite) overParquet() suite {
 	for _, created := range createdTable.FindAllStringSubmatch(s.setup, -1) {
 		setup += fmt.Sprintf("COPY %[1]s TO '$FOLDER/%[1]s.parquet'; DROP TABLE %[1]s; CREATE VIEW %[1]s AS FROM '$FOLDER/%[1]s.parquet';\n", created[1])
 	}
-	cases := slices.DeleteFunc(slices.Clone(s.cases), func(c benchCase) bool { return c.kind == textbook })
+	cases := slices.DeleteFunc(slices.Clone(s.cases), func(c benchCase) bool { return c.kind == textbook || c.kind == pinned })
 	return suite{s.name + ".parquet", setup, cases}
 }
 

@@ -28,3 +28,14 @@ WITH RECURSIVE walk(node, route, cost) AS (
   SELECT dst, list_append(route, dst), cost + metres FROM walk JOIN road ON src = node
   WHERE len(route) < 14 AND NOT list_contains(route, dst))
 SELECT node, count(*), min(cost) FROM walk GROUP BY node;
+
+-- case route_pinned pinned
+WITH RECURSIVE best(node, cost, previous) USING KEY (node, min(cost), arg_min(previous, cost)) AS (
+  SELECT 1_025, 0::BIGINT, -1 UNION SELECT dst, cost + metres, src FROM best JOIN quiver_pinned('road') ON src = node)
+SELECT cost FROM best WHERE node = 1_050;
+
+-- case isochrone_pinned pinned
+WITH RECURSIVE best(node, cost) USING KEY (node, min(cost)) AS (
+  SELECT 1_025, 0::BIGINT
+  UNION SELECT dst, cost + metres FROM best JOIN quiver_pinned('road') ON src = node WHERE cost + metres <= 5_000)
+FROM best;

@@ -20,3 +20,11 @@ FROM hop;
 WITH RECURSIVE part(node, label) USING KEY (node, min(label)) AS (
   SELECT DISTINCT src, src FROM link UNION SELECT dst, label FROM part JOIN link ON src = node)
 SELECT label, count(*) FROM part GROUP BY label;
+
+-- case two_hops_pinned pinned
+SELECT count(DISTINCT y.dst) FROM quiver_pinned('link') x JOIN quiver_pinned('link') y ON x.dst = y.src WHERE x.src = 7;
+
+-- case hops_pinned pinned
+WITH RECURSIVE hop(node, depth) USING KEY (node, min(depth)) AS (
+  SELECT 1, 0 UNION SELECT dst, depth + 1 FROM hop JOIN quiver_pinned('link') ON src = node)
+FROM hop;
