@@ -6,8 +6,8 @@ extension:
   language: Go
   build: cmake
   requires_toolchains: go
-  # Only Linux with glibc on x86-64 has been tested.
-  excluded_platforms: "linux_amd64_musl;linux_arm64;linux_arm64_musl;osx_amd64;osx_arm64;windows_amd64;windows_amd64_mingw;windows_amd64_rtools;windows_arm64;wasm_mvp;wasm_eh;wasm_threads"
+  # Only Linux with glibc has been tested.
+  excluded_platforms: "linux_amd64_musl;linux_arm64_musl;osx_amd64;osx_arm64;windows_amd64;windows_amd64_mingw;windows_amd64_rtools;windows_arm64;wasm_mvp;wasm_eh;wasm_threads"
   # Fill in license, maintainers and repo.ref when submitting.
 
 repo:

@@ -89,7 +89,9 @@ func probesOfState(state *algebra.Scan, found []equality, mayCompute bool) []equ
 	if state == nil {
 		return nil
 	}
-	stable, _ := partition(found, func(eq equality) bool { return algebra.StableIn(state, algebra.ColumnsOf(eq.right)) && !eq.right.CanFail() })
+	stable, _ := partition(found, func(eq equality) bool {
+		return algebra.StableIn(state, algebra.ColumnsOf(eq.right)) && !eq.right.CanFail()
+	})
 	columns, _ := partition(stable, func(eq equality) bool { return eq.right.Kind == expr.Column })
 	if key := algebra.RecursionOf(state.Source).Key; !mayCompute || key != nil && len(columns) >= len(key.Columns) {
 		return columns
