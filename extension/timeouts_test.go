@@ -5,6 +5,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -16,7 +17,9 @@ func TestAJobThatIsNeverClaimedTimesOut(t *testing.T) {
 		j := db.newJob(&planning{token: newToken()})
 		j.awaitClaim(claimTimeout)
 		j.Release()
-		require.Len(t, db.jobs, 1)
+		db.mutex.Lock()
+		assert.Len(t, db.jobs, 1)
+		db.mutex.Unlock()
 		time.Sleep(claimTimeout)
 		synctest.Wait()
 		require.Empty(t, db.jobs)
@@ -27,7 +30,9 @@ func TestAPlanThatNeverRunsLeavesTheCache(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var cache planCache
 		cache.put(&planning{})
-		require.Len(t, cache.plans, 1)
+		cache.mutex.Lock()
+		assert.Len(t, cache.plans, 1)
+		cache.mutex.Unlock()
 		time.Sleep(planLifetime)
 		synctest.Wait()
 		require.Empty(t, cache.plans)

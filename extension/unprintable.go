@@ -18,7 +18,9 @@ var unprintableFailure = binder.Failure{Type: "internal", Message: "this version
 func unprintable(question binder.Question) bool {
 	wantsPlan := slices.Contains([]binder.Kind{binder.PlanApart, binder.RowTypeApart, binder.OptimizedApart}, question.Kind)
 	return release.First() && wantsPlan && question.Query.IsQuery() && question.Query.Contains(func(owner *ast.Node) bool {
-		return slices.ContainsFunc(owner.CTEs(), func(cte ast.CTE) bool { return hasPayload(cte) && isRead(cte, owner) })
+		return slices.ContainsFunc(owner.CTEs(), func(cte ast.CTE) bool {
+			return hasPayload(cte) && isRead(cte, cte.Query().Right()) && isRead(cte, owner)
+		})
 	})
 }
 
@@ -29,9 +31,9 @@ func hasPayload(cte ast.CTE) bool {
 	return len(keys) > 0 && (width > len(keys) || slices.ContainsFunc(keys, isAggregate))
 }
 
-// isRead reports whether a query names a CTE of its own outside that CTE's definition.
-func isRead(cte ast.CTE, owner *ast.Node) (read bool) {
-	owner.Walk(func(n *ast.Node) bool {
+// isRead reports whether a query names a CTE, other than inside that CTE's definition.
+func isRead(cte ast.CTE, query *ast.Node) (read bool) {
+	query.Walk(func(n *ast.Node) bool {
 		read = read || n.IsTable(ast.TableBase) && ast.SameName(n.Name(), cte.Name)
 		return !read && n != cte.Definition
 	})
