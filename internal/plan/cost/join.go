@@ -67,6 +67,8 @@ func (j *Join) Compare(m Machine) Comparison {
 	switch {
 	case !grows && j.Preaggregated:
 		expected.Take, expected.Reason = false, "DuckDB aggregates both tables before it joins them"
+	case grows && j.keepsItsPairs():
+		expected.Take, expected.Reason = false, "each of its rows is needed, and DuckDB lists them as fast"
 	case expected.Take && grows && j.Cyclic:
 		expected.Reason = "it has a cycle, and a binary plan builds rows only to drop them"
 	case expected.Take && grows && j.lists():
@@ -100,13 +102,18 @@ func (j *Join) whyNot(c Comparison, grows bool) string {
 		return "its filters leave so few rows that DuckDB reads little of the other tables"
 	case c.DuckDB < joinStart:
 		return "it is too small to repay the planning"
-	case j.lists() && !j.Cyclic:
-		return "each of its rows is needed, and DuckDB lists them as fast"
 	}
 	return costlyInputs(j.Inputs)
 }
 
 func (j *Join) lists() bool { return len(j.Groupings) == 0 }
+
+// keepsItsPairs reports whether all rows are wanted of a join that drops hardly any on the way. DuckDB
+// may then do much better than expected, by filters that it derives from the query around the join.
+func (j *Join) keepsItsPairs() bool {
+	dropsPairs := func(c Condition) bool { return c.Selectivity < 1 }
+	return j.lists() && !j.Cyclic && !slices.ContainsFunc(j.Conditions, dropsPairs)
+}
 
 func (j *Join) compare(m Machine, skew skew) (c Comparison, grows bool) {
 	plan := j.binaryPlan(skew)

@@ -166,6 +166,12 @@ func (n *Node) IsUnionAll() bool {
 	return n.Type() == QuerySetOperation && n.Text("setop_type") == "UNION" && n.KeepsDuplicates()
 }
 
+// IsIntersect reports whether n is an INTERSECT.
+func (n *Node) IsIntersect() bool { return n.Text("setop_type") == "INTERSECT" }
+
+// IsExcept reports whether n is an EXCEPT.
+func (n *Node) IsExcept() bool { return n.Text("setop_type") == "EXCEPT" }
+
 // KeepsDuplicates reports whether a set operation or a recursive CTE node says ALL.
 func (n *Node) KeepsDuplicates() bool {
 	if n.Type() == QueryRecursive {

@@ -137,7 +137,11 @@ func (v *View) size(n *ast.Node) (rows float64) {
 	case n.IsTable(ast.TableJoin):
 		return max(v.Size(n.Left()), v.Size(n.Right()))
 	case n.Type() == ast.QuerySelect:
-		rows = v.groups(n, v.Size(n.From())*v.Selectivity(n.From(), n.Where().Conjuncts()))
+		rows = v.groups(n, v.Size(n.From())*v.Selectivity(n.From(), n.Where().Conjuncts())) * v.Selectivity(n.From(), n.Having().Conjuncts())
+	case n.IsIntersect():
+		rows = min(v.Size(n.Children()[0]), v.Size(n.Children()[1])) * keptByAny
+	case n.IsExcept():
+		rows = v.Size(n.Children()[0])
 	case n.IsQuery():
 		for _, branch := range branchesOf(n) {
 			rows += v.Size(branch)
