@@ -55,6 +55,8 @@ const (
 	// toleratedLoss are left after the decision.
 	toleratedRatio = 4.0 / 3
 	toleratedLoss  = 3 * float64(time.Millisecond)
+	// smallStake is the expected time of quiver up to which a wrong choice of it hardly breaks the promise.
+	smallStake = 12 * float64(time.Millisecond)
 )
 
 // Machine is where the work is done.

@@ -64,6 +64,12 @@ type Grouping struct {
 // Compare decides which engine runs a join.
 func (j *Join) Compare(m Machine) Comparison {
 	expected, grows := j.compare(m, usualSkew)
+	// Without a cycle, DuckDB mostly does better than expected, as the keys of one input filter the scans of the others.
+	const margin = 1.4
+	needsMargin := !j.Cyclic && len(j.Inputs) > 1 && expected.Quiver > smallStake
+	if needsMargin {
+		expected.Take = margin*expected.Quiver < expected.DuckDB
+	}
 	switch {
 	case !grows && j.Preaggregated:
 		expected.Take, expected.Reason = false, "DuckDB aggregates both tables before it joins them"
@@ -75,7 +81,7 @@ func (j *Join) Compare(m Machine) Comparison {
 		expected.Reason = "its conditions drop most pairs of a many-to-many join"
 	case expected.Take && grows:
 		expected.Reason = "it aggregates a many-to-many join"
-	case expected.keepsPromise() && j.winsWithHeavyKeys(m):
+	case !needsMargin && expected.keepsPromise() && j.winsWithHeavyKeys(m):
 		expected.Take, expected.Reason = true, "a few frequent keys would make it grow, and little is lost if there are none"
 	default:
 		expected.Take, expected.Reason = false, j.whyNot(expected, grows)
