@@ -98,6 +98,8 @@ func (m Machine) compare(start, quiver, duckDB float64, inputs []Input) Comparis
 	return c
 }
 
+func (c Comparison) winsClearly() bool { return 2*c.Quiver < c.DuckDB }
+
 // keepsPromise reports whether quiver may run even if it is the slower.
 func (c Comparison) keepsPromise() bool { return c.Quiver <= toleratedRatio*c.DuckDB+toleratedLoss }
 

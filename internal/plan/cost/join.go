@@ -41,6 +41,8 @@ type Key struct {
 	Variable int
 	// Repeats says that the table has several rows for a value.
 	Repeats bool
+	// Filtered says that a filter reads only this column, and so narrows all that are joined to it.
+	Filtered bool
 }
 
 // Condition is one over several relations that is no equality.
@@ -71,6 +73,8 @@ func (j *Join) Compare(m Machine) Comparison {
 		expected.Take = margin*expected.Quiver < expected.DuckDB
 	}
 	switch {
+	case !grows && j.Preaggregated && expected.winsClearly():
+		expected.Reason = "it aggregates a many-to-many join, and groups the tables faster than DuckDB"
 	case !grows && j.Preaggregated:
 		expected.Take, expected.Reason = false, "DuckDB aggregates both tables before it joins them"
 	case grows && j.keepsItsPairs():
@@ -81,6 +85,9 @@ func (j *Join) Compare(m Machine) Comparison {
 		expected.Reason = "its conditions drop most pairs of a many-to-many join"
 	case expected.Take && grows:
 		expected.Reason = "it aggregates a many-to-many join"
+	case j.isCheaperToRunThanToJudge(m):
+		expected, _ = j.ofForeignKeys().compare(m, usualSkew)
+		expected.Take, expected.Reason = true, "it grows if its filters keep most rows, and its tables are so small that little is lost if not"
 	case !needsMargin && expected.keepsPromise() && j.winsWithHeavyKeys(m):
 		expected.Take, expected.Reason = true, "a few frequent keys would make it grow, and little is lost if there are none"
 	default:
@@ -90,17 +97,12 @@ func (j *Join) Compare(m Machine) Comparison {
 }
 
 func (j *Join) winsWithHeavyKeys(m Machine) bool {
-	const clearly = 2
 	c, grows := j.compare(m, heavySkew)
-	return grows && clearly*c.Quiver < c.DuckDB
+	return grows && c.winsClearly()
 }
 
 func (j *Join) whyNot(c Comparison, grows bool) string {
-	unfiltered := *j
-	unfiltered.Relations = slices.Clone(j.Relations)
-	for i := range unfiltered.Relations {
-		unfiltered.Relations[i].Rows = unfiltered.Relations[i].Stored
-	}
+	unfiltered := j.unfiltered()
 	switch {
 	case !grows && !unfiltered.grows(unfiltered.binaryPlan(usualSkew)):
 		return "it does not grow beyond its largest table"

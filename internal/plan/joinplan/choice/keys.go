@@ -34,7 +34,8 @@ func (d description) key(t graph.Term) cost.Key {
 		spread.Values = min(spread.Values, stored/patternFanOut)
 	}
 	readsOnlyKey := func(filter block.Value) bool { return slices.Equal(d.FieldsOf(filter.Node), fields) }
-	key.Values = max(min(spread.Values, stored)*d.selectivity(r, seq.Filter(d.Filters[r], readsOnlyKey)), 1)
+	filters := seq.Filter(d.Filters[r], readsOnlyKey)
+	key.Values, key.Filtered = max(min(spread.Values, stored)*d.selectivity(r, filters), 1), len(filters) > 0
 	key.Dense, key.Repeats = spread.Dense, stored > cost.LeastFanOut*spread.Values
 	return key
 }
