@@ -85,11 +85,11 @@ func (j *Join) Compare(m Machine) Comparison {
 		expected.Reason = "its conditions drop most pairs of a many-to-many join"
 	case expected.Take && grows:
 		expected.Reason = "it aggregates a many-to-many join"
-	case j.isCheaperToRunThanToJudge(m):
-		expected, _ = j.ofForeignKeys().compare(m, usualSkew)
-		expected.Take, expected.Reason = true, "it grows if its filters keep most rows, and its tables are so small that little is lost if not"
 	case !needsMargin && expected.keepsPromise() && j.winsWithHeavyKeys(m):
 		expected.Take, expected.Reason = true, "a few frequent keys would make it grow, and little is lost if there are none"
+	case j.isCheaperToRunThanToJudge(m):
+		expected, _ = j.ofForeignKeys().compare(m, usualSkew)
+		expected.Take, expected.Reason = true, "it may grow, and its tables are so small that little is lost if it does not"
 	default:
 		expected.Take, expected.Reason = false, j.whyNot(expected, grows)
 	}
