@@ -18,7 +18,23 @@ func (j *Join) isCheaperToRunThanToJudge(m Machine) bool {
 	}
 	whole := j.ofForeignKeys()
 	c, grows := whole.compare(m, usualSkew)
-	return grows && !j.Cyclic && c.Quiver <= stakeOfTable*float64(len(j.Relations)) && whole.winsWithHeavyKeys(m)
+	stake := stakeOfTable * float64(len(j.Relations))
+	if j.isPattern() && c.Quiver <= stake/2 {
+		return true
+	}
+	return grows && !j.Cyclic && c.Quiver <= stake && whole.winsWithHeavyKeys(m)
+}
+
+// isPattern reports whether a table is joined with itself, which as a rule is many-to-many although its size
+// cannot show that, and has enough rows for that to matter.
+func (j *Join) isPattern() bool {
+	const leastRows = 5000
+	for i, r := range j.Relations {
+		if j.readers(i) > 1 && r.Stored >= leastRows {
+			return true
+		}
+	}
+	return false
 }
 
 // unfiltered returns the join of all stored rows.
