@@ -59,7 +59,10 @@ var bandFamilies = []bandFamily{
 			"extract(day FROM $.x - %.x) BETWEEN -1 AND 1", "date_sub('day', %.x, $.x) <= 1",
 		},
 	},
-	{values: []string{"'name ' || ?", "md5(?::VARCHAR)::UUID", "to_days(? * 15)", "TIME '20:00:00' + to_hours(?)", "['a', 'B', 'A', 'c'][? % 4 + 1] COLLATE NOCASE"}},
+	{values: []string{
+		"'name ' || ?", "'a long shared start ' || ?", "repeat('é', ? % 6)", "md5(?::VARCHAR)::UUID", "('ffffffff-0000-0000-0000-' || md5(?::VARCHAR)[:12])::UUID",
+		"to_days(? * 15)", "TIME '20:00:00' + to_hours(?)", "['a', 'B', 'A', 'c'][? % 4 + 1] COLLATE NOCASE",
+	}},
 }
 
 // drawEvents returns the script for a table ev of edges from a to b, with the values x and y of a

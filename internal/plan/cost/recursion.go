@@ -55,12 +55,20 @@ func (r *Recursion) Compare(m Machine) Comparison {
 	switch {
 	case c.Take:
 		c.Reason = "its rows and epochs cost less than in DuckDB"
-	case c.keepsPromise():
+	case c.keepsPromise() || r.mayBranchUnseen() && c.Quiver <= c.DuckDB+smallStake:
 		c.Take, c.Reason = true, "it gains if it is long, and little is lost if it is not"
 	default:
 		c.Reason = "it visits about " + formatRows(rows) + " rows, so " + costlyInputs(inputs)
 	}
 	return m.overridden(c)
+}
+
+// mayBranchUnseen reports whether many rows start to follow a key of strings. DuckDB counts those in a sample,
+// where one that repeats a few times looks unique.
+func (r *Recursion) mayBranchUnseen() bool {
+	const manyRows = 100
+	isBoxedKey := func(c Column) bool { return c.Indexed && c.Type.Boxed() }
+	return r.Anchor >= manyRows && slices.ContainsFunc(r.Tables, func(table Lookup) bool { return slices.ContainsFunc(table.Columns, isBoxedKey) })
 }
 
 // size estimates the rows that all epochs make together, and the number of those.

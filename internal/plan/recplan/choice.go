@@ -105,8 +105,8 @@ func (l *lowering) describeInput(view *estimate.View, p *part, input *algebra.In
 			described.Values, described.Dense = spread.Values, spread.Dense
 			leadsOn = leadsOn || !described.Indexed && slices.Contains(keyed, i) && stored <= cost.LeastFanOut*spread.Values
 		}
-		if described.Indexed {
-			lookup.FanOut /= described.Values
+		if described.Indexed { // of a composite key, the further columns often follow from the first
+			lookup.FanOut = min(lookup.FanOut, lookup.Rows/described.Values)
 		}
 		lookup.Columns = append(lookup.Columns, described)
 	}

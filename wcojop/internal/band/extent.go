@@ -9,6 +9,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/base/column"
 	"github.com/quiver-duckdb/quiver/internal/exec/expr"
 	"github.com/quiver-duckdb/quiver/internal/exec/wide"
+	"github.com/quiver-duckdb/quiver/internal/index/keys"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/query"
 	"github.com/quiver-duckdb/quiver/wcojop/internal/relation"
 )
@@ -135,8 +136,13 @@ func (a *Analyzer) scan(e *expr.Expr, r *relation.Relation) *extent {
 
 // including returns an extent that also holds some values. The nil extent holds none.
 func (x *extent) including(t *column.Type, values column.Vector) *extent {
-	if x == nil && len(values.Nulls) == 0 && len(values.Words) > 0 && ascendsWithWords(t) {
-		return &extent{t: t, low: slices.Min(values.Words), high: slices.Max(values.Words)}
+	if x == nil && ascendsWithWords(t) {
+		words := keys.NoExtent
+		words.Cover(values)
+		if words.Low > words.High {
+			return nil
+		}
+		return &extent{t: t, low: words.Low, high: words.High}
 	}
 	for i, word := range values.Words {
 		switch {

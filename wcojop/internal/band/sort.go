@@ -2,6 +2,7 @@ package band
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -27,15 +28,40 @@ type sorter struct {
 	key             column.Vector
 	ranks           []int64
 	lowest, highest int64
+	// abbreviated is the key's type if ranks are only the starts of its values, which then break their ties.
+	abbreviated *column.Type
 }
 
 func (s *sorter) setKey(t *column.Type, key column.Vector) {
 	s.key, s.ranks = key, key.Words
-	if !ascendsWithWords(t) {
+	switch {
+	case t.ID == column.UUID || t.Layout == column.LayoutBytes:
+		s.ranks, s.abbreviated = abbreviationsOf(s.run, t, key), t
+	case !ascendsWithWords(t):
 		s.ranks = ranksOf(s.run, t, key)
 	}
 	extent := keys.ExtentOf(s.run, column.Vector{Words: s.ranks, Nulls: key.Nulls})
 	s.lowest, s.highest = extent.Low, max(extent.High, extent.Low)
+}
+
+// abbreviationsOf returns the leading 64 bits of UUIDs or strings, as words in their order.
+func abbreviationsOf(run *work.Run, t *column.Type, values column.Vector) []int64 {
+	leading := mem.Raw[int64](run.Arena, len(values.Words), purpose)
+	run.Ranges(len(leading), func(_, from, to int) {
+		for row := from; row < to; row++ {
+			switch word := values.Words[row]; {
+			case values.IsNull(row):
+				leading[row] = 0
+			case t.ID == column.UUID:
+				_, leading[row] = column.Halves(word)
+			default:
+				var start [8]byte
+				copy(start[:], column.Bytes(word))
+				leading[row] = int64(binary.BigEndian.Uint64(start[:])) ^ math.MinInt64
+			}
+		}
+	})
+	return leading
 }
 
 // ranksOf returns words that are in the order of some values.
@@ -84,7 +110,7 @@ func (s *sorter) sort(x *index) {
 		mem.Free(arena, sorted)
 		return
 	}
-	if leadingBits < rankBits {
+	if leadingBits < rankBits || s.abbreviated != nil {
 		s.breakTies(x.rows, sorted[:x.starts[s.groups]])
 	}
 	s.run.Ranges(s.rows, func(_, from, to int) { column.Pick(sorted[from:to], s.key.Words, x.rows[from:to]) })
@@ -146,6 +172,9 @@ func (s *sorter) breakTies(rows []int32, sorted []int64) {
 			comparisons++
 			if comparisons%column.BatchRows == 0 {
 				s.run.Check()
+			}
+			if s.abbreviated != nil && s.ranks[a] == s.ranks[b] {
+				return column.Compare(s.abbreviated, s.key.Words[a], s.key.Words[b])
 			}
 			return cmp.Compare(s.ranks[a], s.ranks[b])
 		}
