@@ -100,6 +100,9 @@ func (e *Estimator) exactRows(table *ast.Node) Count {
 	count := func() (int64, bool) {
 		folded, _ := resolve.FoldedCount(plan())
 		rows, err := strconv.ParseInt(folded, 10, 64)
+		if err == nil {
+			e.resolver.NoteCounted(table)
+		}
 		return rows, err == nil
 	}
 	e.tables, e.counts = append(e.tables, table), append(e.counts, count)

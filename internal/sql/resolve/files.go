@@ -81,6 +81,9 @@ func (s *Resolver) undefinedRepeats(name string, query *ast.Node) error {
 	return nil
 }
 
+// NoteCounted records that the optimizer has folded the count of a leaf, which therefore holds no join or recursion.
+func (s *Resolver) NoteCounted(table *ast.Node) { s.leaves[table].counted = true }
+
 // FoldedCount returns the constant to which DuckDB's optimizer has reduced a count(*), if it has.
 func FoldedCount(plan *ast.Node) (rows string, folded bool) {
 	var values []*ast.Node

@@ -25,6 +25,8 @@ type leaf struct {
 	// pin is what the leaf reads, or nil, once pinKnown is set.
 	pin      *pin.Input
 	pinKnown bool
+	// counted says that DuckDB's optimizer knows the number of its rows.
+	counted bool
 }
 
 // name is for messages.

@@ -61,7 +61,7 @@ func (s *Resolver) leavesThatMayHold() []*leaf {
 	var rows, counts []*ast.Node
 	for _, l := range s.distinct {
 		known := s.knownPlan(l)
-		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil || planHasJoinOrRecursion(known)) {
+		if l.source.IsTable(ast.TableBase) && !IsFile(l.source) && (known == nil && !l.counted || planHasJoinOrRecursion(known)) {
 			leaves = append(leaves, l)
 			rows = append(rows, l.probe.WithSelectList(ast.Integer(1)))
 			counts = append(counts, l.probe.WithSelectList(ast.Builtin("count_star")))
