@@ -87,10 +87,10 @@ func (j *Join) Compare(m Machine) Comparison {
 		expected.Reason = "it aggregates a many-to-many join"
 	case !needsMargin && expected.keepsPromise() && j.winsWithHeavyKeys(m):
 		expected.Take, expected.Reason = true, "a few frequent keys would make it grow, and little is lost if there are none"
-	case j.isCheaperToRunThanToJudge(m):
-		expected, _ = j.ofForeignKeys().compare(m, usualSkew)
-		expected.Take, expected.Reason = true, "it may grow, and its tables are so small that little is lost if it does not"
 	default:
+		if small := j.compareAsSmall(m); small.Take {
+			return m.overridden(small)
+		}
 		expected.Take, expected.Reason = false, j.whyNot(expected, grows)
 	}
 	return m.overridden(expected)

@@ -8,26 +8,26 @@ import (
 // stakeOfTable is the expected time of quiver that is worth as much as the questions about one table.
 const stakeOfTable = 5 * float64(time.Millisecond)
 
-// isCheaperToRunThanToJudge reports whether a many-to-many join of small tables should be taken whatever its
-// filters keep. To estimate those takes about as long as to run it, and errs by far where values are skewed.
-func (j *Join) isCheaperToRunThanToJudge(m Machine) bool {
+// compareAsSmall takes a many-to-many join of small tables whatever its filters keep. To estimate those
+// takes about as long as to run it, and errs by far where values are skewed.
+func (j *Join) compareAsSmall(m Machine) Comparison {
 	for _, r := range j.Relations {
 		if slices.ContainsFunc(r.Keys, func(key Key) bool { return key.Filtered }) {
-			return false
+			return Comparison{}
 		}
 	}
 	whole := j.ofForeignKeys()
 	c, grows := whole.compare(m, usualSkew)
 	stake := stakeOfTable * float64(len(j.Relations))
-	if j.isPattern() && c.Quiver <= stake/2 {
-		return true
-	}
-	return grows && !j.Cyclic && c.Quiver <= stake && whole.winsWithHeavyKeys(m)
+	isCheapSelfJoin := j.hasSelfJoin() && c.Quiver <= stake/2
+	c.Take = isCheapSelfJoin || grows && !j.Cyclic && c.Quiver <= stake && whole.winsWithHeavyKeys(m)
+	c.Reason = "it may grow, and its tables are so small that little is lost if it does not"
+	return c
 }
 
-// isPattern reports whether a table is joined with itself, which as a rule is many-to-many although its size
+// hasSelfJoin reports whether a table is joined with itself, which as a rule is many-to-many although its size
 // cannot show that, and has enough rows for that to matter.
-func (j *Join) isPattern() bool {
+func (j *Join) hasSelfJoin() bool {
 	const leastRows = 5000
 	for i, r := range j.Relations {
 		if j.readers(i) > 1 && r.Stored >= leastRows {

@@ -139,7 +139,7 @@ func (x *extent) including(t *column.Type, values column.Vector) *extent {
 	if x == nil && ascendsWithWords(t) {
 		words := keys.NoExtent
 		words.Cover(values)
-		if words.Low > words.High {
+		if words.Span() == 0 {
 			return nil
 		}
 		return &extent{t: t, low: words.Low, high: words.High}
