@@ -12,6 +12,7 @@ import (
 	"github.com/quiver-duckdb/quiver/internal/sql/ast"
 	"github.com/quiver-duckdb/quiver/internal/sql/binder"
 	"github.com/quiver-duckdb/quiver/internal/sql/bound"
+	"github.com/quiver-duckdb/quiver/wcojop"
 )
 
 // A view or subquery may compute a column that fails on some rows, such as a cast of text, and so may
@@ -21,6 +22,9 @@ import (
 
 // checkNeedlessErrors takes what the operator evaluates on joined rows, and whether a feed has a guard.
 func (c candidate) checkNeedlessErrors(evaluated []typing.Expression, guarded bool) {
+	if slices.ContainsFunc(c.Atoms(), c.isUnreadAndCanFail) {
+		fault.Refuse("the condition of a left join can raise an error, and DuckDB may drop that join")
+	}
 	if !c.leavesFilterAbove() && !c.isFilteredOrPrunedOutside() {
 		return
 	}
@@ -33,6 +37,15 @@ func (c candidate) checkNeedlessErrors(evaluated []typing.Expression, guarded bo
 			fault.Refuse("%s computes a column that can raise an error, on rows that DuckDB may never read", r.Name)
 		}
 	}
+}
+
+// isUnreadAndCanFail reports whether a relation is left-joined by a condition that can fail, and only an ON
+// reads it. DuckDB drops such a join if its duplicates cannot show.
+func (c candidate) isUnreadAndCanFail(r *block.Relation) bool {
+	canFail := func(condition *typing.Condition) bool { return condition.Fallible }
+	filtersBy := func(condition *block.Condition) bool { return slices.Contains(c.RelationsOf(condition.Node), r) }
+	return r.Role == wcojop.Optional && slices.ContainsFunc(c.On[r], canFail) &&
+		!slices.ContainsFunc(c.Conditions, filtersBy) && len(fieldsOf(r, c.guessDemand().read)) == 0
 }
 
 // failsOnOrdinaryValues reports whether an expression can fail otherwise than by overflow, which nearly
